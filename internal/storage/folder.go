@@ -1,0 +1,178 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A Folder is a directory, or a prefix in a bucket, as a [Snapshot] saw it.
+// One that cannot be listed looks empty.
+type Folder struct {
+	snapshot *Snapshot
+	volume   volume
+	path     string
+
+	mu      sync.Mutex
+	listed  bool
+	listing []entry
+	byLower map[string]string
+	err     error
+	files   map[string]*File
+}
+
+// Path returns the full path or URL.
+func (f *Folder) Path() string { return f.path }
+
+// Name returns the last element of the path.
+func (f *Folder) Name() string {
+	_, name := f.volume.split(f.path)
+	return name
+}
+
+// Parent returns the folder above. The top folder is its own parent.
+func (f *Folder) Parent() *Folder {
+	parent, _ := f.volume.split(f.path)
+	return f.snapshot.folder(f.volume, parent)
+}
+
+// Sub returns the folder of that name inside this one.
+func (f *Folder) Sub(name string) *Folder {
+	return f.snapshot.folder(f.volume, f.volume.join(f.path, name))
+}
+
+// Err returns the reason why the folder cannot be listed, if it cannot.
+func (f *Folder) Err() error {
+	if f.entries(); f.err != nil {
+		return fmt.Errorf("listing %s: %w", f.Name(), withoutPath(f.err))
+	}
+	return nil
+}
+
+// Names returns the names of the files, in order.
+func (f *Folder) Names() []string {
+	var names []string
+	for _, e := range f.entries() {
+		if !e.isFolder {
+			names = append(names, e.name)
+		}
+	}
+	return names
+}
+
+// File returns the file of that name, in any letter case, or nil.
+func (f *Folder) File(name string) *File {
+	e, ok := find(f.entries(), name)
+	if !ok {
+		e, ok = find(f.listing, f.byLower[strings.ToLower(name)])
+	}
+	if !ok || e.isFolder {
+		return nil
+	}
+	return f.file(e)
+}
+
+// Inside returns the file at a slash-separated path that came from data. It
+// refuses a path that leaves the folder, whether by ".." or by a link.
+func (f *Folder) Inside(relative string) (*File, error) {
+	if !filepath.IsLocal(relative) {
+		return nil, fmt.Errorf("%q is outside the folder %s", relative, f.Name())
+	}
+	dir, name := path.Split(path.Clean(relative))
+	folder := f
+	for part := range strings.FieldsFuncSeq(dir, func(r rune) bool { return r == '/' }) {
+		folder = folder.Sub(part)
+	}
+	file := folder.File(name)
+	if file == nil {
+		return nil, fmt.Errorf("%q: %w", relative, fs.ErrNotExist)
+	}
+	root, rootErr := f.volume.resolve(f.path)
+	target, targetErr := f.volume.resolve(file.Path())
+	if err := errors.Join(rootErr, targetErr); err != nil {
+		return nil, fmt.Errorf("%q: %w", relative, withoutPath(err))
+	}
+	if within, err := filepath.Rel(root, target); err != nil || !filepath.IsLocal(within) {
+		return nil, fmt.Errorf("%q is a link that leads outside the folder %s", relative, f.Name())
+	}
+	return file, nil
+}
+
+func (f *Folder) entries() []entry {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if !f.listed {
+		f.listing, f.err = f.volume.list(f.snapshot.ctx, f.path)
+		f.byLower = make(map[string]string, len(f.listing))
+		for _, e := range f.listing {
+			f.byLower[strings.ToLower(e.name)] = e.name
+		}
+		f.listed = true
+	}
+	return f.listing
+}
+
+func find(listing []entry, name string) (entry, bool) {
+	i, ok := slices.BinarySearchFunc(listing, name, func(e entry, name string) int { return strings.Compare(e.name, name) })
+	if !ok {
+		return entry{name: name}, false
+	}
+	return listing[i], true
+}
+
+// unlisted returns a file that is known to exist, even if the folder may not be listed.
+func (f *Folder) unlisted(name string) *File {
+	e, _ := find(f.entries(), name)
+	return f.file(e)
+}
+
+func (f *Folder) file(e entry) *File {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	file := f.files[e.name]
+	if file == nil {
+		file = &File{folder: f, name: e.name}
+		var err error
+		if file.version, err = f.volume.stat(f.path, e); err != nil {
+			file.content = unreadable{err}
+		} else {
+			file.content = f.volume.open(file.Path(), file.version)
+		}
+		f.files[e.name] = file
+	}
+	return file
+}
+
+func (f *Folder) stale(ctx context.Context) bool {
+	f.mu.Lock()
+	listed, before, files := f.listed, f.listing, slices.Collect(maps.Values(f.files))
+	f.mu.Unlock()
+	if !listed {
+		return false
+	}
+	now, err := f.volume.list(ctx, f.path)
+	if err != nil && f.volume.remote() {
+		return false // An outage is not a change.
+	}
+	sameName := func(a, b entry) bool { return a.name == b.name && a.isFolder == b.isFolder }
+	return !slices.EqualFunc(before, now, sameName) || slices.ContainsFunc(files, func(file *File) bool {
+		e, _ := find(now, file.name)
+		current, _ := f.volume.stat(f.path, e) // A file that cannot be opened has the zero version.
+		return !current.equal(file.version)
+	})
+}
+
+// unreadable is the content of a file that was listed but cannot be opened.
+type unreadable struct{ err error }
+
+func (u unreadable) read([]byte, int64) error              { return u.err }
+func (u unreadable) gather([]Range) error                  { return u.err }
+func (u unreadable) view(int64, int64, func([]byte)) error { return u.err }
+func (u unreadable) check() error                          { return u.err }

@@ -1,0 +1,210 @@
+package storage
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/edsrzf/mmap-go"
+)
+
+// clockTick bounds the granularity of file times. A second write within one
+// tick leaves them as they were, so a file is first read only once it is older.
+const clockTick = 10 * time.Millisecond
+
+// slowCopy is longer than a copy from the page cache and shorter than a disk read.
+const slowCopy = 40 * time.Microsecond
+
+// localFile opens on demand and is closed by its pool.
+type localFile struct {
+	pool   *handlePool
+	path   string
+	listed version
+	used   atomic.Bool
+
+	mu     sync.RWMutex // Readers share it; opening and closing exclude them.
+	handle *handle
+}
+
+type handle struct {
+	file  *os.File
+	stamp stamp
+	// mapping returns nil where the file cannot be mapped.
+	mapping func() mmap.MMap
+	mapped  mmap.MMap
+}
+
+// acquire returns the open handle. The caller must then release f.mu for reading.
+func (f *localFile) acquire() (*handle, error) {
+	for {
+		f.mu.RLock()
+		if f.handle != nil {
+			if !f.used.Load() {
+				f.used.Store(true)
+			}
+			return f.handle, nil
+		}
+		f.mu.RUnlock()
+		if err := f.reopen(); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (f *localFile) reopen() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.handle != nil {
+		return nil
+	}
+	file, err := os.OpenFile(f.path, openFlags, 0)
+	if errors.Is(err, fs.ErrNotExist) {
+		return ErrChanged
+	} else if err != nil {
+		return err
+	}
+	h := &handle{file: file}
+	if h.stamp, err = stampOf(file); err == nil && !h.stamp.version().equal(f.listed) {
+		err = ErrChanged
+	}
+	if err != nil {
+		_ = file.Close()
+		return err
+	}
+	if age := time.Since(time.Unix(0, h.stamp.changed)); age >= 0 {
+		time.Sleep(clockTick - age)
+	}
+	h.mapping = sync.OnceValue(func() mmap.MMap {
+		if f.listed.size <= math.MaxInt {
+			h.mapped, _ = mmap.MapRegion(file, int(f.listed.size), mmap.RDONLY, 0, 0)
+		}
+		return h.mapped
+	})
+	f.handle = h
+	f.used.Store(true)
+	f.pool.add(f)
+	return nil
+}
+
+// tryClose closes the file unless it is being read.
+func (f *localFile) tryClose() bool {
+	if !f.mu.TryLock() {
+		return false
+	}
+	defer f.mu.Unlock()
+	if f.handle.mapped != nil {
+		_ = f.handle.mapped.Unmap()
+	}
+	_ = f.handle.file.Close()
+	f.handle = nil
+	return true
+}
+
+func (f *localFile) check() error {
+	h, err := f.acquire()
+	if err != nil {
+		return err
+	}
+	defer f.mu.RUnlock()
+	return h.check()
+}
+
+func (f *localFile) read(dst []byte, offset int64) error {
+	h, err := f.acquire()
+	if err != nil {
+		return err
+	}
+	defer f.mu.RUnlock()
+	return h.read(dst, offset)
+}
+
+func (f *localFile) gather(ranges []Range) (err error) {
+	h, err := f.acquire()
+	if err != nil {
+		return err
+	}
+	defer f.mu.RUnlock()
+	data := h.mapping()
+	if data == nil {
+		for _, r := range ranges {
+			if err := h.read(r.Dst, r.Offset); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	defer h.recoverFault(debug.SetPanicOnFault(true), &err)
+	copyRanges(data, ranges)
+	return nil
+}
+
+// copyRanges times its first copies. If they went to the disk, so will the
+// rest, and asking for all of those at once lets the disk overlap them.
+func copyRanges(data []byte, ranges []Range) {
+	const trial = 2
+	if len(ranges) > 2*trial {
+		began := time.Now()
+		copyRanges(data, ranges[:trial])
+		if ranges = ranges[trial:]; time.Since(began) > slowCopy {
+			prefetch(data, ranges)
+		}
+	}
+	for _, r := range ranges {
+		copy(r.Dst, data[r.Offset:])
+	}
+}
+
+func (f *localFile) view(offset, length int64, use func([]byte)) (err error) {
+	h, err := f.acquire()
+	if err != nil {
+		return err
+	}
+	defer f.mu.RUnlock()
+	if data := h.mapping(); data != nil {
+		defer h.recoverFault(debug.SetPanicOnFault(true), &err)
+		use(data[offset : offset+length : offset+length])
+		return nil
+	}
+	data := make([]byte, length)
+	if err := h.read(data, offset); err != nil {
+		return err
+	}
+	use(data)
+	return nil
+}
+
+func (h *handle) check() error {
+	if now, err := stampOf(h.file); err != nil || now != h.stamp {
+		return ErrChanged // NFS reports a removed file as a stale handle.
+	}
+	return nil
+}
+
+func (h *handle) read(dst []byte, offset int64) error {
+	_, err := h.file.ReadAt(dst, offset)
+	if err != nil && (errors.Is(err, io.EOF) || h.check() != nil) {
+		return ErrChanged
+	}
+	return err
+}
+
+// recoverFault turns a fault in the mapping, as when the file has shrunk, into
+// an error. It must be deferred with the setting that SetPanicOnFault returned.
+func (h *handle) recoverFault(previous bool, err *error) {
+	debug.SetPanicOnFault(previous)
+	switch cause := recover().(type) { //nolint:revive // This function is itself deferred.
+	case nil:
+	case interface{ Addr() uintptr }:
+		if *err = h.check(); *err == nil {
+			*err = errors.New("input/output error")
+		}
+	default:
+		panic(cause)
+	}
+}

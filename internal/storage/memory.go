@@ -1,0 +1,89 @@
+package storage
+
+import (
+	"context"
+	"io/fs"
+	"path"
+	"strconv"
+
+	"github.com/zeebo/xxh3"
+)
+
+// Mount returns the top folder of fsys, such as an embedded one, under a name.
+// Its files are read whole and must not change.
+func (s *Snapshot) Mount(name string, fsys fs.FS) *Folder {
+	return s.folder(memoryVolume{name: name, fsys: fsys}, name)
+}
+
+// memoryVolume's paths start with its name.
+type memoryVolume struct {
+	name string
+	fsys fs.FS
+}
+
+func (m memoryVolume) inner(outer string) string {
+	if len(outer) < len(m.name) || outer[:len(m.name)] != m.name {
+		return ""
+	}
+	return path.Join(".", outer[len(m.name):])
+}
+
+func (m memoryVolume) locate(_ context.Context, name string) (string, bool, error) {
+	info, err := fs.Stat(m.fsys, m.inner(name))
+	return name, err == nil && info.IsDir(), err
+}
+
+func (m memoryVolume) list(_ context.Context, folder string) ([]entry, error) {
+	found, err := fs.ReadDir(m.fsys, m.inner(folder))
+	entries := make([]entry, len(found))
+	for i, e := range found {
+		entries[i] = entry{name: e.Name(), isFolder: e.IsDir()}
+	}
+	return entries, err
+}
+
+func (m memoryVolume) stat(folder string, e entry) (version, error) {
+	data, err := fs.ReadFile(m.fsys, m.inner(m.join(folder, e.name)))
+	return version{size: int64(len(data)), tag: strconv.FormatUint(xxh3.Hash(data), 16)}, err
+}
+
+func (m memoryVolume) open(name string, _ version) content {
+	data, err := fs.ReadFile(m.fsys, m.inner(name))
+	if err != nil {
+		return unreadable{err}
+	}
+	return memoryContent(data)
+}
+
+func (memoryVolume) join(folder, name string) string { return path.Join(folder, name) }
+
+func (m memoryVolume) split(name string) (folder, base string) {
+	if name == m.name {
+		return name, name
+	}
+	return path.Dir(name), path.Base(name)
+}
+
+func (memoryVolume) resolve(name string) (string, error) { return name, nil }
+func (memoryVolume) remote() bool                        { return false }
+
+type memoryContent []byte
+
+func (m memoryContent) read(dst []byte, offset int64) error {
+	copy(dst, m[offset:])
+	return nil
+}
+
+func (m memoryContent) gather(ranges []Range) error {
+	for _, r := range ranges {
+		copy(r.Dst, m[r.Offset:])
+	}
+	return nil
+}
+
+func (m memoryContent) view(offset, length int64, use func([]byte)) error {
+	use(m[offset : offset+length : offset+length])
+	return nil
+}
+
+func (memoryContent) check() error { return nil }
