@@ -72,3 +72,5 @@ require (
 	golang.org/x/net v0.61.0 // indirect
 	gopkg.in/ini.v1 v1.67.3 // indirect
 )
+
+ignore ./web/node_modules
