@@ -1,0 +1,1176 @@
+openapi: 3.1.0
+info:
+  title: laltweb
+  version: "1"
+  summary: What is in a tokenized training set
+  description: |
+    Every figure is exact and covers the whole dataset.
+
+    **Waiting.** A request blocks until its answer is known. Give `wait` to get a 202 with the progress instead; the work carries on for the next poll, and equal requests share it.
+
+    **Errors** are RFC 9457 problems with a stable `code`, and a `detail` that says what to change. 400: a bad value, an unknown parameter (names that start with `_` are ignored) or a request past a limit. 401: no key, or a wrong one. 403: a refused host or site. 404: no such dataset, sample or tensor. 409: `revision` is out of date. 422: the data cannot be read. 503, with `Retry-After`: a file changed during the request, or the server is full.
+
+    **Caching.** Answers about a dataset carry `X-Revision`, which changes with its files or settings. Repeatable answers have a weak `ETag` for `If-None-Match`. `Accept-Encoding` selects zstd or gzip, and `HEAD` works wherever `GET` does.
+
+    **Values.** Booleans are read in any letter case. A list is comma-separated or a repeated parameter; spaces and brackets are ignored. In answers, a figure that does not exist is null, and a float that is not finite is the string `NaN`, `Infinity` or `-Infinity`. Ids come as stored, so they can be negative or above 2^53.
+
+    **Size.** One answer holds at most 16M ids, padding included. A single sample is cut there and marked `truncated`; a list or batch is refused, so give `max_len`. Exports stream and have no limit.
+
+    **Access.** Whoever started the server needs no key over loopback. Others send `Authorization: Bearer KEY`, or open `?api_key=KEY` once in a browser to get a cookie. Without the key, `Host` must be loopback or in `--allow-host`. Pages of other sites must be in `--cors-origin`.
+servers:
+  - url: /
+security:
+  - {}
+  - bearer: []
+tags:
+  - name: Datasets
+  - name: Samples
+  - name: Analysis
+  - name: Tensors
+  - name: Server
+
+paths:
+  /api/v1/datasets:
+    get:
+      tags: [Datasets]
+      operationId: listDatasets
+      summary: List the datasets
+      description: Answers at once with every dataset, indexed or not, so it is the route to poll.
+      responses:
+        "200":
+          description: The stats of each dataset.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [datasets]
+                properties:
+                  datasets: {type: array, items: {$ref: "#/components/schemas/Stats"}}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/datasets/{name}:
+    get:
+      tags: [Datasets]
+      operationId: getDataset
+      summary: One dataset's stats
+      description: Waits for the index. A failed dataset answers 200 here, with its `problem`, and 422 on its other routes.
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      responses:
+        "200":
+          description: The stats.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Stats"}
+              example:
+                name: chat
+                format: lalt
+                dtype: int32
+                unit: document
+                state: ready
+                progress: 1
+                problem: null
+                revision: 9f2c41d07a
+                n_samples: 7932
+                n_tokens: 188245
+                n_vocab: 32768
+                n_shards: 1
+                bytes: 784720
+                index_bytes: 7400
+                header: {magic: LALT, n_samples: 7932, n_vocab: 32768}
+                lengths: {min: 3, max: 128, mean: 23.73, std: 24.53, p50: 12, p90: 66, p99: 99}
+                tokenizer: {name: bpe.model, size: 32768, bos: 1, eos: 2, pad: null}
+                assumed: ["tokenizer bpe.model: the only one nearby with 32768 entries"]
+        "202": {$ref: "#/components/responses/Pending"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/datasets/{name}/shards:
+    get:
+      tags: [Datasets]
+      operationId: listShards
+      summary: The files of a dataset
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/offset"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      responses:
+        "200":
+          description: The shards, in sample order.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [total, next, shards]
+                properties:
+                  total: {$ref: "#/components/schemas/Count"}
+                  next: {$ref: "#/components/schemas/Next"}
+                  shards:
+                    type: array
+                    items:
+                      type: object
+                      additionalProperties: false
+                      required: [path, state, problem, first_sample, n_samples, n_tokens, bytes]
+                      properties:
+                        path: {type: string, description: Relative to the PATH that the server was given.}
+                        state: {$ref: "#/components/schemas/State"}
+                        problem: {type: [string, "null"]}
+                        first_sample: {$ref: "#/components/schemas/Count"}
+                        n_samples: {$ref: "#/components/schemas/Count"}
+                        n_tokens: {$ref: "#/components/schemas/Count"}
+                        bytes: {$ref: "#/components/schemas/Count"}
+              example:
+                total: 1
+                next: null
+                shards:
+                  - {path: chat.bin, state: ready, problem: null, first_sample: 0, n_samples: 7932, n_tokens: 188245, bytes: 784720}
+        "202": {$ref: "#/components/responses/Pending"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/datasets/{name}/histogram:
+    get:
+      tags: [Datasets]
+      operationId: getHistogram
+      summary: The distribution of sample lengths
+      description: Bin i holds lengths from `edges[i]` up to, but without, `edges[i+1]`. The edges are integers from the shortest length to the longest plus 1, and those that round alike merge.
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - {name: bins, in: query, description: The most bins to return., schema: {type: integer, minimum: 1, default: 50}}
+        - {name: scale, in: query, description: How the edges are spaced., schema: {type: string, enum: [linear, log], default: linear}}
+        - $ref: "#/components/parameters/length"
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      responses:
+        "200":
+          description: The samples (`counts`) and the tokens in each bin. With no samples, the lists are empty.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [edges, counts, tokens]
+                properties:
+                  edges: {$ref: "#/components/schemas/Counts"}
+                  counts: {$ref: "#/components/schemas/Counts"}
+                  tokens: {$ref: "#/components/schemas/Counts"}
+              example: {edges: [3, 66, 129], counts: [7100, 832], tokens: [120400, 67845]}
+        "202": {$ref: "#/components/responses/Pending"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/datasets/{name}/packing:
+    get:
+      tags: [Datasets]
+      operationId: getPacking
+      summary: What a sequence length would pad or cut
+      description: "`truncate` puts each sample in a row of its own. `concatenate` joins them all and cuts wherever a row ends. `best_fit` cuts only samples that exceed a row, and packs the pieces best-fit decreasing."
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - {name: seq_len, in: query, required: true, description: Tokens in a row., schema: {type: integer, minimum: 1}, example: 64}
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      responses:
+        "200":
+          description: The cost of each strategy.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [truncate, concatenate, best_fit]
+                properties:
+                  truncate: {$ref: "#/components/schemas/Packing"}
+                  concatenate: {$ref: "#/components/schemas/Packing"}
+                  best_fit: {$ref: "#/components/schemas/Packing"}
+              example:
+                truncate: {rows: 3, pad_tokens: 92, tokens_lost: 6, samples_cut: 1}
+                concatenate: {rows: 2, pad_tokens: 22, tokens_lost: 0, samples_cut: 1}
+                best_fit: {rows: 2, pad_tokens: 22, tokens_lost: 0, samples_cut: 1}
+        "202": {$ref: "#/components/responses/Pending"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/datasets/{name}/samples:
+    get:
+      tags: [Samples]
+      operationId: listSamples
+      summary: List samples, filtered and sorted
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/length"
+        - {name: finding, in: query, description: Keep the samples that this finding names., schema: {$ref: "#/components/schemas/FindingCode"}}
+        - {name: sort, in: query, description: "The order; `-length` is longest first.", schema: {type: string, enum: [index, length, -length], default: index}}
+        - $ref: "#/components/parameters/max_len"
+        - $ref: "#/components/parameters/include"
+        - $ref: "#/components/parameters/offset"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      responses:
+        "200":
+          description: A page of samples.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [total, next, samples]
+                properties:
+                  total: {$ref: "#/components/schemas/Count"}
+                  next: {$ref: "#/components/schemas/Next"}
+                  samples: {type: array, items: {$ref: "#/components/schemas/Sample"}}
+              example:
+                total: 7932
+                next: "?limit=1&offset=1"
+                samples: [{index: 0, length: 4, start: 0, truncated: false, tokens: [1, 912, 407, 2]}]
+        "202": {$ref: "#/components/responses/Pending"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/datasets/{name}/samples/{index}:
+    get:
+      tags: [Samples]
+      operationId: getSample
+      summary: One sample, or a window of it
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - {name: index, in: path, required: true, description: From 0; a negative index counts from the end., schema: {type: integer}, example: 0}
+        - {name: start, in: query, description: The first position to return., schema: {type: integer, minimum: 0, default: 0}}
+        - $ref: "#/components/parameters/max_len"
+        - $ref: "#/components/parameters/include"
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      responses:
+        "200":
+          description: The sample.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Sample"}
+              example:
+                index: 0
+                length: 5
+                start: 0
+                truncated: false
+                tokens: [1, 232, 159, 179, 2]
+                text: <s>地</s>
+                spans: [{n: 1, text: <s>, kind: special}, {n: 3, text: 地, kind: text}, {n: 1, text: </s>, kind: special}]
+        "202": {$ref: "#/components/responses/Pending"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/datasets/{name}/batch:
+    get:
+      tags: [Samples]
+      operationId: getBatch
+      summary: A random or chosen batch
+      description: |
+        A batch is a slice of a seeded shuffle. Steps 0 to ceil(n / size) - 1 give each sample once, with a short last batch, and further steps run into the next epoch. The same data, seed and step give the same batch on any machine and in any release.
+
+        `npy` is the matrix padded to its longest row: int32, or int64 if the stored type needs it. `npz` holds `input_ids`, `attention_mask`, the stored `lengths`, `indices` and any `labels`.
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - {name: size, in: query, description: Samples in the batch., schema: {type: integer, minimum: 1, default: 8}}
+        - {name: seed, in: query, description: "Left out, the server picks one below 2^53 and returns it.", schema: {type: integer, minimum: 0}, example: 7}
+        - {name: step, in: query, description: Which batch of the shuffle., schema: {type: integer, minimum: 0, default: 0}}
+        - $ref: "#/components/parameters/length"
+        - {name: indices, in: query, explode: false, description: "These samples in place of a shuffle, in this order, repeats kept.", schema: {type: array, items: {type: integer}}}
+        - $ref: "#/components/parameters/max_len"
+        - $ref: "#/components/parameters/include"
+        - {name: format, in: query, schema: {type: string, enum: [json, npy, npz], default: json}}
+        - {name: pad_id, in: query, description: "For npy and npz. The default is the tokenizer's, else 0.", schema: {type: integer}}
+        - {name: pad_to_multiple_of, in: query, description: "For npy and npz: rounds the row length up.", schema: {type: integer, minimum: 1}}
+        - {name: layout, in: query, description: "For npy and npz: `time_major` puts positions on the first axis.", schema: {type: string, enum: [batch_major, time_major], default: batch_major}}
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      responses:
+        "200": {$ref: "#/components/responses/Batch"}
+        "202": {$ref: "#/components/responses/Pending"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      tags: [Samples]
+      operationId: postBatch
+      summary: The same, for long lists of indices
+      description: The body is a JSON object of the parameters that `GET` takes.
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                size: {type: integer, minimum: 1}
+                seed: {type: integer, minimum: 0}
+                step: {type: integer, minimum: 0}
+                length: {type: string}
+                indices: {type: array, items: {type: integer}}
+                max_len: {type: integer, minimum: 0}
+                include: {$ref: "#/components/schemas/Include"}
+                format: {type: string, enum: [json, npy, npz]}
+                pad_id: {type: integer}
+                pad_to_multiple_of: {type: integer, minimum: 1}
+                layout: {type: string, enum: [batch_major, time_major]}
+            example: {indices: [5, 0, 5], max_len: 512}
+      responses:
+        "200": {$ref: "#/components/responses/Batch"}
+        "202": {$ref: "#/components/responses/Pending"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/datasets/{name}/locate:
+    get:
+      tags: [Samples]
+      operationId: locateToken
+      summary: The sample that holds a token position
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - {name: token, in: query, required: true, description: A position among all the dataset's tokens., schema: {type: integer}, example: 1000}
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      responses:
+        "200":
+          description: The sample, and the position inside it.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [index, position]
+                properties:
+                  index: {$ref: "#/components/schemas/Count"}
+                  position: {$ref: "#/components/schemas/Count"}
+              example: {index: 41, position: 7}
+        "202": {$ref: "#/components/responses/Pending"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/datasets/{name}/export:
+    get:
+      tags: [Samples]
+      operationId: exportSamples
+      summary: Download samples as a file
+      description: Streams whole samples in order. What the format cannot hold, such as an id over 65535 in `lalt16` or an unknown vocabulary size, is a 422 before any byte is sent. A failure after that aborts the connection.
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - {name: format, in: query, schema: {type: string, enum: [jsonl, lalt, lalt16], default: jsonl}}
+        - $ref: "#/components/parameters/include"
+        - $ref: "#/components/parameters/length"
+        - {name: finding, in: query, description: Keep only the samples that this finding names., schema: {$ref: "#/components/schemas/FindingCode"}}
+        - {name: exclude, in: query, explode: false, description: Leave out the samples that these findings name., schema: {type: array, items: {$ref: "#/components/schemas/FindingCode"}}}
+        - {name: dedup, in: query, description: Keep the first copy of each document. Not for sentences or windows., schema: {type: boolean, default: false}}
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      responses:
+        "200":
+          description: The file. Each line of JSONL is a sample.
+          content:
+            application/x-ndjson:
+              schema: {type: string}
+            application/octet-stream:
+              schema: {$ref: "#/components/schemas/File"}
+        "202": {$ref: "#/components/responses/Pending"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/datasets/{name}/findings:
+    get:
+      tags: [Analysis]
+      operationId: getFindings
+      summary: What is wrong with a dataset
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      responses:
+        "200":
+          description: The faults found, and the checks that could not run, each with the flag that would let it.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [findings, skipped]
+                properties:
+                  findings: {type: array, items: {$ref: "#/components/schemas/Finding"}}
+                  skipped:
+                    type: array
+                    items:
+                      type: object
+                      additionalProperties: false
+                      required: [code, reason]
+                      properties:
+                        code: {$ref: "#/components/schemas/FindingCode"}
+                        reason: {type: string}
+              example:
+                findings:
+                  - {code: duplicate_sample, severity: warning, message: 465 samples repeat an earlier one, count: 465, examples: [{index: 88, position: null}]}
+                skipped:
+                  - {code: id_beyond_embedding, reason: needs --model}
+        "202": {$ref: "#/components/responses/Pending"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/datasets/{name}/tokens:
+    get:
+      tags: [Analysis]
+      operationId: listTokens
+      summary: How often each token occurs
+      description: Ids of the vocabulary that never occur are listed too, with a count of 0.
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - {name: sort, in: query, description: "The order; `-count` is commonest first.", schema: {type: string, enum: [-count, count, id], default: -count}}
+        - {name: q, in: query, description: Keep the tokens whose piece contains this., schema: {type: string}}
+        - {name: ids, in: query, explode: false, description: Keep just these ids., schema: {type: array, items: {type: integer}}}
+        - $ref: "#/components/parameters/offset"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      responses:
+        "200":
+          description: Figures for the whole dataset, and a page of tokens.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [total, next, n_distinct, min_id, max_id, entropy_bits, n_trained_tokens, tokens]
+                properties:
+                  total: {$ref: "#/components/schemas/Count"}
+                  next: {$ref: "#/components/schemas/Next"}
+                  n_distinct: {type: integer, minimum: 0, description: Ids that occur.}
+                  min_id: {type: [integer, "null"]}
+                  max_id: {type: [integer, "null"]}
+                  entropy_bits: {type: [number, "null"], description: Of the token frequencies.}
+                  n_trained_tokens: {type: [integer, "null"], description: Tokens that the loss counts.}
+                  tokens: {type: array, items: {$ref: "#/components/schemas/TokenCount"}}
+              example:
+                total: 32768
+                next: "?limit=1&offset=1"
+                n_distinct: 9120
+                min_id: 1
+                max_id: 32767
+                entropy_bits: 9.41
+                n_trained_tokens: 188245
+                tokens: [{id: 1, piece: <s>, count: 7932}]
+        "202": {$ref: "#/components/responses/Pending"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/datasets/{name}/tokens/{id}:
+    get:
+      tags: [Analysis]
+      operationId: getToken
+      summary: One token, its count and its neighbours
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - {name: id, in: path, required: true, schema: {type: integer}, example: 1}
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      responses:
+        "200":
+          description: The token.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [id, piece, hex, kind, count, embedding]
+                properties:
+                  id: {type: integer}
+                  piece: {$ref: "#/components/schemas/Piece"}
+                  hex: {type: [string, "null"], description: The token's bytes.}
+                  kind:
+                    type: string
+                    enum: [text, special, byte, unk, unused, unknown]
+                    description: "`unk` and `unused` are the tokenizer's own marks; `unknown` is an id that it lacks."
+                  count: {$ref: "#/components/schemas/Count"}
+                  embedding:
+                    type: [object, "null"]
+                    description: Null without `--model`, or when the table has no such row.
+                    additionalProperties: false
+                    required: [norm, neighbors]
+                    properties:
+                      norm: {$ref: "#/components/schemas/Number"}
+                      neighbors:
+                        type: array
+                        description: The 10 nearest other rows.
+                        items:
+                          type: object
+                          additionalProperties: false
+                          required: [id, piece, cosine]
+                          properties:
+                            id: {type: integer}
+                            piece: {$ref: "#/components/schemas/Piece"}
+                            cosine: {$ref: "#/components/schemas/Number"}
+              example:
+                id: 912
+                piece: cat
+                hex: "636174"
+                kind: text
+                count: 31
+                embedding: {norm: 1.08, neighbors: [{id: 2210, piece: dog, cosine: 0.71}]}
+        "202": {$ref: "#/components/responses/Pending"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/datasets/{name}/search:
+    get:
+      tags: [Analysis]
+      operationId: search
+      summary: Find text or a run of ids
+      description: Finds each occurrence inside a sample, in file order, overlaps included. Text is matched on the decoded bytes, so it does not matter how it was tokenized, after the tokenizer's own Unicode normalization. Give `q` or `ids`.
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - {name: q, in: query, description: Text of at most 256 bytes. Needs a tokenizer., schema: {type: string}, example: the}
+        - {name: ids, in: query, explode: false, description: At most 256 ids., schema: {type: array, maxItems: 256, items: {type: integer}}}
+        - {name: ignore_case, in: query, schema: {type: boolean, default: false}}
+        - {name: context, in: query, description: Tokens to show on each side., schema: {type: integer, minimum: 0, default: 16}}
+        - {name: count, in: query, description: "With false, stop when the page is full; `count`, `n_samples` and `total` are then null.", schema: {type: boolean, default: true}}
+        - $ref: "#/components/parameters/offset"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      responses:
+        "200":
+          description: The number of matches, and a page of them.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [total, next, count, n_samples, hits, next_tokens]
+                properties:
+                  total: {$ref: "#/components/schemas/CountOrNull"}
+                  next: {$ref: "#/components/schemas/Next"}
+                  count: {$ref: "#/components/schemas/CountOrNull"}
+                  n_samples: {type: [integer, "null"], minimum: 0, description: Samples with a match.}
+                  hits:
+                    type: array
+                    items:
+                      type: object
+                      description: "`before`, `match` and `after` are text, or ids joined by spaces when there is no tokenizer."
+                      additionalProperties: false
+                      required: [index, start, end, before, match, after]
+                      properties:
+                        index: {$ref: "#/components/schemas/Count"}
+                        start: {type: integer, minimum: 0, description: The position of the first matching token.}
+                        end: {type: integer, minimum: 0, description: The position after the last.}
+                        before: {type: string}
+                        match: {type: string}
+                        after: {type: string}
+                  next_tokens:
+                    type: array
+                    description: The commonest tokens after a match.
+                    items: {$ref: "#/components/schemas/TokenCount"}
+              example:
+                total: 1
+                next: null
+                count: 1
+                n_samples: 1
+                hits: [{index: 12, start: 3, end: 4, before: "<s>Feed the", match: " cat", after: " twice.</s>"}]
+                next_tokens: [{id: 5120, piece: " twice", count: 1}]
+        "202": {$ref: "#/components/responses/Pending"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/datasets/{name}/duplicates:
+    get:
+      tags: [Analysis]
+      operationId: listDuplicates
+      summary: Groups of identical samples
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/offset"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      responses:
+        "200":
+          description: A page of groups, largest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [total, next, n_duplicates, groups]
+                properties:
+                  total: {$ref: "#/components/schemas/Count"}
+                  next: {$ref: "#/components/schemas/Next"}
+                  n_duplicates: {type: integer, minimum: 0, description: Samples less distinct samples.}
+                  groups:
+                    type: array
+                    items:
+                      type: object
+                      additionalProperties: false
+                      required: [count, length, indices]
+                      properties:
+                        count: {type: integer, minimum: 2}
+                        length: {$ref: "#/components/schemas/Count"}
+                        indices: {$ref: "#/components/schemas/Counts"}
+              example: {total: 1, next: null, n_duplicates: 2, groups: [{count: 3, length: 11, indices: [4, 88, 901]}]}
+        "202": {$ref: "#/components/responses/Pending"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/datasets/{name}/compare/{other}:
+    get:
+      tags: [Analysis]
+      operationId: compareDatasets
+      summary: Overlap and token shift between two datasets
+      description: Two datasets whose vocabularies differ are a 422.
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - {name: other, in: path, required: true, description: The other dataset's name., schema: {type: string}}
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      responses:
+        "200":
+          description: The comparison.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [n_shared, examples, js_divergence, shifted_tokens]
+                properties:
+                  n_shared: {type: integer, minimum: 0, description: "This dataset's samples that the other holds too, apart from BOS, EOS and padding at their ends."}
+                  examples:
+                    type: array
+                    items:
+                      type: object
+                      additionalProperties: false
+                      required: [index, other_index]
+                      properties:
+                        index: {$ref: "#/components/schemas/Count"}
+                        other_index: {$ref: "#/components/schemas/Count"}
+                  js_divergence: {type: [number, "null"], description: The Jensen-Shannon divergence of the token frequencies.}
+                  shifted_tokens:
+                    type: array
+                    items:
+                      type: object
+                      additionalProperties: false
+                      required: [id, piece, count, other_count, shift]
+                      properties:
+                        id: {type: integer}
+                        piece: {$ref: "#/components/schemas/Piece"}
+                        count: {$ref: "#/components/schemas/Count"}
+                        other_count: {$ref: "#/components/schemas/Count"}
+                        shift: {type: number, description: The token's share of this dataset less its share of the other.}
+              example:
+                n_shared: 1
+                examples: [{index: 3, other_index: 740}]
+                js_divergence: 0.12
+                shifted_tokens: [{id: 912, piece: cat, count: 31, other_count: 2, shift: 0.0004}]
+        "202": {$ref: "#/components/responses/Pending"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/tensors:
+    get:
+      tags: [Tensors]
+      operationId: listTensorFiles
+      summary: List the tensor files
+      responses:
+        "200":
+          description: The files.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [files]
+                properties:
+                  files:
+                    type: array
+                    items:
+                      type: object
+                      additionalProperties: false
+                      required: [name, format, n_tensors, bytes, problem]
+                      properties:
+                        name: {type: string}
+                        format: {type: string}
+                        n_tensors: {$ref: "#/components/schemas/CountOrNull"}
+                        bytes: {$ref: "#/components/schemas/Count"}
+                        problem: {type: [string, "null"]}
+              example:
+                files: [{name: model.safetensors, format: safetensors, n_tensors: 21, bytes: 4194304, problem: null}]
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/tensors/{file}:
+    get:
+      tags: [Tensors]
+      operationId: listTensors
+      summary: The tensors in a file
+      description: Reads none of their data.
+      parameters:
+        - $ref: "#/components/parameters/file"
+        - $ref: "#/components/parameters/offset"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/wait"
+      responses:
+        "200":
+          description: A page of tensors.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [total, next, tensors]
+                properties:
+                  total: {$ref: "#/components/schemas/Count"}
+                  next: {$ref: "#/components/schemas/Next"}
+                  tensors:
+                    type: array
+                    items:
+                      type: object
+                      additionalProperties: false
+                      required: [id, name, dtype, shape, storage, bytes]
+                      properties:
+                        id: {$ref: "#/components/schemas/Count"}
+                        name: {type: string}
+                        dtype: {type: string, description: "numpy's name, or `bfloat16`."}
+                        shape: {$ref: "#/components/schemas/Counts"}
+                        storage: {type: string, enum: [embedded, external]}
+                        bytes: {$ref: "#/components/schemas/Count"}
+              example:
+                total: 1
+                next: null
+                tensors: [{id: 0, name: wte.weight, dtype: bfloat16, shape: [32768, 64], storage: embedded, bytes: 4194304}]
+        "202": {$ref: "#/components/responses/Pending"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/tensors/{file}/values:
+    get:
+      tags: [Tensors]
+      operationId: getTensorValues
+      summary: A slice of a tensor
+      description: Reads only the chunks that hold the values. `npy` streams the whole selection, whatever the `limit`.
+      parameters:
+        - $ref: "#/components/parameters/file"
+        - $ref: "#/components/parameters/tensorName"
+        - $ref: "#/components/parameters/tensorId"
+        - $ref: "#/components/parameters/select"
+        - {name: transpose, in: query, description: Reverse the selection's axes., schema: {type: boolean, default: false}}
+        - {name: limit, in: query, description: The most values to return; 0 reads nothing., schema: {type: integer, minimum: 0, default: 1000}}
+        - {name: format, in: query, schema: {type: string, enum: [json, npy], default: json}}
+        - $ref: "#/components/parameters/wait"
+      responses:
+        "200":
+          description: The selection's first values, flat, in row-major order.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [shape, count, values, truncated, bytes_read]
+                properties:
+                  shape: {$ref: "#/components/schemas/Counts"}
+                  count: {type: integer, minimum: 0, description: Elements in the selection.}
+                  values: {type: array, items: {$ref: "#/components/schemas/Element"}}
+                  truncated: {type: boolean}
+                  bytes_read: {type: integer, minimum: 0, description: The stored size of the chunks read.}
+              example: {shape: [2, 2], count: 4, values: [0.5, -1.25, NaN, 2], truncated: false, bytes_read: 256}
+            application/octet-stream:
+              schema: {$ref: "#/components/schemas/File"}
+        "202": {$ref: "#/components/responses/Pending"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/tensors/{file}/reduce:
+    get:
+      tags: [Tensors]
+      operationId: reduceTensor
+      summary: Fold a slice of a tensor
+      description: Defaults, NaN and ties behave as in numpy, and sums accumulate in float64. Axes and positions are the selection's.
+      parameters:
+        - $ref: "#/components/parameters/file"
+        - $ref: "#/components/parameters/tensorName"
+        - $ref: "#/components/parameters/tensorId"
+        - $ref: "#/components/parameters/select"
+        - name: op
+          in: query
+          explode: false
+          description: The folds, all done in one pass.
+          schema:
+            type: array
+            items: {type: string, enum: [sum, mean, min, max, argmin, argmax, var, std, norm, nan_count, inf_count]}
+          example: [min, max]
+        - {name: axis, in: query, description: Fold along this axis alone; each result is then a flat list., schema: {type: integer}}
+        - $ref: "#/components/parameters/wait"
+      responses:
+        "200":
+          description: A result for each fold.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [shape, count, results, bytes_read]
+                properties:
+                  shape: {$ref: "#/components/schemas/Counts"}
+                  count: {$ref: "#/components/schemas/Count"}
+                  results:
+                    type: object
+                    additionalProperties:
+                      anyOf:
+                        - $ref: "#/components/schemas/Element"
+                        - {type: array, items: {$ref: "#/components/schemas/Element"}}
+                  bytes_read: {$ref: "#/components/schemas/Count"}
+              example: {shape: [32768, 64], count: 2097152, results: {min: -0.41, max: 0.38}, bytes_read: 4194304}
+        "202": {$ref: "#/components/responses/Pending"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /:
+    get:
+      tags: [Server]
+      operationId: getPage
+      summary: The page
+      responses:
+        "200":
+          description: HTML, whose scripts and styles are under `static/`.
+          content:
+            text/html:
+              schema: {type: string}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /openapi.yaml:
+    get:
+      tags: [Server]
+      operationId: getOpenAPIYAML
+      summary: This document
+      responses:
+        "200":
+          description: OpenAPI 3.1.
+          content:
+            application/yaml:
+              schema: {type: object}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /openapi.json:
+    get:
+      tags: [Server]
+      operationId: getOpenAPIJSON
+      summary: This document as JSON
+      responses:
+        "200":
+          description: OpenAPI 3.1.
+          content:
+            application/json:
+              schema: {type: object}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /healthz:
+    get:
+      tags: [Server]
+      operationId: getHealth
+      summary: Whether the server is alive
+      security: []
+      responses:
+        "200":
+          description: It is. Needs no key.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [status]
+                properties:
+                  status: {type: string, enum: [ok]}
+              example: {status: ok}
+
+  /readyz:
+    get:
+      tags: [Server]
+      operationId: getReadiness
+      summary: Whether the first indexing is over
+      security: []
+      responses:
+        "200":
+          description: It is; until then the answer is a 503. Needs no key.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [status]
+                properties:
+                  status: {type: string, enum: [ready]}
+              example: {status: ready}
+        "503": {$ref: "#/components/responses/Problem"}
+
+  /metrics:
+    get:
+      tags: [Server]
+      operationId: getMetrics
+      summary: Prometheus metrics
+      description: "Never waits. For each `dataset` there are `laltweb_dataset_samples`, `_tokens`, `_bytes`, `_modified_timestamp_seconds`, `_state{state}`, `_length{quantile}` and, once they are computed, `_findings{code,severity}`, zeros included. Requests are counted and timed by route."
+      responses:
+        "200":
+          description: The text exposition format.
+          content:
+            text/plain:
+              schema: {type: string}
+              example: laltweb_dataset_samples{dataset="chat"} 7932
+        default: {$ref: "#/components/responses/Problem"}
+
+components:
+  securitySchemes:
+    bearer: {type: http, scheme: bearer, description: "The key of `--api-key`, or the one printed at start."}
+
+  parameters:
+    name: {name: name, in: path, required: true, description: The dataset's name., schema: {type: string}}
+    file: {name: file, in: path, required: true, description: "The tensor file's name, with its extension.", schema: {type: string}}
+    wait: {name: wait, in: query, description: "Seconds to wait before answering 202. Left out, there is no limit.", schema: {type: number, minimum: 0}}
+    revision: {name: revision, in: query, description: Answer 409 unless this is still the dataset's revision., schema: {type: string}}
+    offset: {name: offset, in: query, description: Items to skip., schema: {type: integer, minimum: 0, default: 0}}
+    limit: {name: limit, in: query, description: The most items to return., schema: {type: integer, minimum: 0, maximum: 10000, default: 100}}
+    length: {name: length, in: query, description: "`LO..HI`: keep samples of that many tokens, ends included. Either end can be left out.", schema: {type: string}}
+    max_len: {name: max_len, in: query, description: "The most tokens to return of a sample. Left out, it comes whole.", schema: {type: integer, minimum: 0}}
+    include:
+      name: include
+      in: query
+      explode: false
+      description: Fields to add to each sample. `text` and `spans` are a 400 when the server has no `--tokenizer`.
+      schema: {$ref: "#/components/schemas/Include"}
+    tensorName: {name: name, in: query, description: "The tensor's name; give this or `id`.", schema: {type: string}}
+    tensorId: {name: id, in: query, description: The tensor's number in its file., schema: {type: integer, minimum: 0}, example: 0}
+    select: {name: select, in: query, description: "numpy's basic slicing, such as `0:100:2,-1`. Left out, the whole tensor.", schema: {type: string}}
+
+  responses:
+    Pending:
+      description: "`wait` ran out. Ask again."
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [state, progress]
+            properties:
+              state: {type: string}
+              progress: {$ref: "#/components/schemas/Progress"}
+          example: {state: indexing, progress: 0.42}
+    NotModified:
+      description: The answer still has the `ETag` in `If-None-Match`.
+    Problem:
+      description: An error.
+      content:
+        application/problem+json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [type, title, status, code, detail]
+            properties:
+              type: {type: string}
+              title: {type: string}
+              status: {type: integer, minimum: 400, maximum: 599}
+              code: {type: string, description: "Stable, for programs."}
+              detail: {type: string, description: What to change.}
+          example: {type: "about:blank", title: Not Found, status: 404, code: not_found, detail: sample 9000 is past the last of 7932}
+    Batch:
+      description: The batch. `seed`, `step` and `epoch` are null for one chosen by `indices`.
+      headers:
+        X-Seed: {description: The seed of an npy or npz batch., schema: {type: integer}}
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [seed, step, epoch, samples]
+            properties:
+              seed: {$ref: "#/components/schemas/CountOrNull"}
+              step: {$ref: "#/components/schemas/CountOrNull"}
+              epoch: {$ref: "#/components/schemas/CountOrNull"}
+              samples: {type: array, items: {$ref: "#/components/schemas/Sample"}}
+          example:
+            seed: 7
+            step: 0
+            epoch: 0
+            samples: [{index: 5012, length: 4, start: 0, truncated: false, tokens: [1, 912, 407, 2]}]
+        application/octet-stream:
+          schema: {$ref: "#/components/schemas/File"}
+
+  schemas:
+    Count: {type: integer, minimum: 0}
+    CountOrNull: {type: [integer, "null"], minimum: 0}
+    Counts: {type: array, items: {$ref: "#/components/schemas/Count"}}
+    Progress: {type: number, minimum: 0, maximum: 1}
+    File: {type: string, format: binary}
+    Next: {type: [string, "null"], description: "The next page's URL, relative to this request's."}
+    Piece: {type: [string, "null"], description: The token as the tokenizer spells it; null when there is none.}
+    Include: {type: array, items: {type: string, enum: [text, spans, labels, source]}}
+    Number:
+      anyOf:
+        - {type: [number, "null"]}
+        - {type: string, enum: [NaN, Infinity, -Infinity]}
+    Element:
+      anyOf:
+        - $ref: "#/components/schemas/Number"
+        - {type: boolean}
+    State:
+      type: string
+      enum: [indexing, ready, damaged, failed]
+      description: A `damaged` one is readable in part, and its figures count that part.
+
+    Stats:
+      type: object
+      description: Measured figures are null while a dataset is indexing, and when it has failed.
+      additionalProperties: false
+      required: [name, format, dtype, unit, state, progress, problem, revision, n_samples, n_tokens, n_vocab, n_shards, bytes, index_bytes, header, lengths, tokenizer, assumed]
+      properties:
+        name: {type: string}
+        format: {type: string}
+        dtype: {type: [string, "null"], description: How ids are stored.}
+        unit:
+          type: [string, "null"]
+          enum: [document, sentence, window, null]
+          description: What a sample is. A document may hold several sentences; a window is a fixed cut or an array's row.
+        state: {$ref: "#/components/schemas/State"}
+        progress: {$ref: "#/components/schemas/Progress"}
+        problem: {type: [string, "null"], description: Why it is damaged or failed.}
+        revision: {type: string}
+        n_samples: {$ref: "#/components/schemas/CountOrNull"}
+        n_tokens: {$ref: "#/components/schemas/CountOrNull"}
+        n_vocab: {type: [integer, "null"], description: "`--vocab-size`, else the header's, else the tokenizer's size."}
+        n_shards: {$ref: "#/components/schemas/Count"}
+        bytes: {$ref: "#/components/schemas/Count"}
+        index_bytes: {$ref: "#/components/schemas/CountOrNull"}
+        header: {type: [object, "null"], description: What the file claims; the fields depend on the format.}
+        lengths:
+          type: [object, "null"]
+          description: Percentiles are numpy's `inverted_cdf`, and `std` is the population's. With no samples, each is null.
+          additionalProperties: false
+          required: [min, max, mean, std, p50, p90, p99]
+          properties:
+            min: {$ref: "#/components/schemas/CountOrNull"}
+            max: {$ref: "#/components/schemas/CountOrNull"}
+            mean: {type: [number, "null"]}
+            std: {type: [number, "null"]}
+            p50: {$ref: "#/components/schemas/CountOrNull"}
+            p90: {$ref: "#/components/schemas/CountOrNull"}
+            p99: {$ref: "#/components/schemas/CountOrNull"}
+        tokenizer:
+          type: [object, "null"]
+          additionalProperties: false
+          required: [name, size, bos, eos, pad]
+          properties:
+            name: {type: string}
+            size: {$ref: "#/components/schemas/Count"}
+            bos: {type: [integer, "null"]}
+            eos: {type: [integer, "null"]}
+            pad: {type: [integer, "null"]}
+        assumed: {type: array, items: {type: string}, description: Each guess made in reading the files.}
+
+    Sample:
+      type: object
+      additionalProperties: false
+      required: [index, length, start, truncated, tokens]
+      properties:
+        index: {$ref: "#/components/schemas/Count"}
+        length: {type: integer, minimum: 0, description: Of the whole stored sample.}
+        start: {type: integer, minimum: 0, description: The position of the first token returned.}
+        truncated: {type: boolean, description: Whether tokens remain after these.}
+        tokens: {type: array, items: {type: integer}}
+        text: {type: string, description: "The tokens' bytes joined, with special tokens by name, no dummy space at the start, and U+FFFD for each invalid byte."}
+        spans:
+          type: array
+          description: The shortest runs of `n` tokens that end where a character does. When all are valid, they spell `text`.
+          items:
+            type: object
+            additionalProperties: false
+            required: [n, text, kind]
+            properties:
+              n: {type: integer, minimum: 1}
+              text: {type: string}
+              kind:
+                type: string
+                enum: [text, special, invalid, unknown]
+                description: "`invalid` gives its bytes in hex; `unknown` is an id outside the vocabulary."
+        labels:
+          type: [array, "null"]
+          items: {type: integer}
+          description: As stored, or from a loss mask the id or -100. Null when the data has neither.
+        source:
+          type: object
+          additionalProperties: false
+          required: [shard, index, offset]
+          properties:
+            shard: {type: string, description: The shard's path.}
+            index: {type: integer, minimum: 0, description: The sample's number in that shard.}
+            offset: {type: [integer, "null"], minimum: 0, description: "Its place in the file, in bytes."}
+            id: {type: string, description: "The source document's id, where the format has one."}
+
+    Packing:
+      type: object
+      additionalProperties: false
+      required: [rows, pad_tokens, tokens_lost, samples_cut]
+      properties:
+        rows: {$ref: "#/components/schemas/Count"}
+        pad_tokens: {$ref: "#/components/schemas/Count"}
+        tokens_lost: {$ref: "#/components/schemas/Count"}
+        samples_cut: {$ref: "#/components/schemas/Count"}
+
+    TokenCount:
+      type: object
+      additionalProperties: false
+      required: [id, piece, count]
+      properties:
+        id: {type: integer}
+        piece: {$ref: "#/components/schemas/Piece"}
+        count: {$ref: "#/components/schemas/Count"}
+
+    Finding:
+      type: object
+      additionalProperties: false
+      required: [code, severity, message, count, examples]
+      properties:
+        code: {$ref: "#/components/schemas/FindingCode"}
+        severity: {type: string, enum: [error, warning]}
+        message: {type: string, description: "What is wrong, how often, where first, and the likely cause."}
+        count: {type: integer, minimum: 0, description: "Samples, unless the message names another unit."}
+        examples:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [index, position]
+            properties:
+              index: {$ref: "#/components/schemas/Count"}
+              position: {type: [integer, "null"], minimum: 0, description: Null when the fault is not at one token.}
+
+    FindingCode:
+      type: string
+      enum:
+        - damaged_file
+        - document_table
+        - id_out_of_range
+        - dtype_too_narrow
+        - dtype_suspect
+        - tokenizer_mismatch
+        - all_masked
+        - id_beyond_embedding
+        - embedding_not_finite
+        - empty_dataset
+        - empty_sample
+        - duplicate_sample
+        - repeated_run
+        - double_bos
+        - missing_separator
+        - special_as_text
+        - eos_never_trained
+        - length_cap
+        - mostly_padding
+        - byte_fallback
+        - trailing_bytes
+        - missing_shard
