@@ -45,10 +45,13 @@ func (b *Builder) Finish() *Sequence {
 func (b *Builder) encode(values []int64) {
 	var t tileEncoder
 	t.difference(values)
-	p := t.cheapest()
-	e := newEntry(values[0], b.tiles.size, p.mode, p.widths)
-	copy(b.directory.extend(entrySize), e[:])
-	t.write(b.tiles.extend(p.size), p)
+	b.addTile(&t, values[0], t.cheapest())
+}
+
+func (b *Builder) addTile(t *tileEncoder, first int64, m mode) {
+	e := (*entry)(b.directory.extend(entrySize))
+	e.set(first, b.tiles.size, m)
+	t.write(b.tiles.extend(t.size(m)), e.widths(), m)
 }
 
 // A rope is a byte buffer that grows without moving what it holds, so a long
@@ -59,10 +62,7 @@ type rope struct {
 	size int
 }
 
-const (
-	maxPieceSize = 256 << 10
-	wordSize     = 8
-)
+const maxPieceSize = 256 << 10
 
 // extend adds n bytes and returns them, followed by a word of scratch space.
 func (r *rope) extend(n int) []byte {

@@ -57,11 +57,9 @@ const (
 // An entry is a tile's record in the directory.
 type entry [entrySize]byte
 
-func newEntry(first int64, position int, m mode, widths [tileBlocks]uint8) (e entry) {
+func (e *entry) set(first int64, position int, m mode) {
 	binary.LittleEndian.PutUint64(e[0:], uint64(first))
 	binary.LittleEndian.PutUint64(e[8:], uint64(position)<<modeBits|uint64(m))
-	*e.widths() = widths
-	return e
 }
 
 func (e *entry) first() int64               { return int64(binary.LittleEndian.Uint64(e[0:])) }

@@ -46,7 +46,6 @@ var anyValues = rapid.Custom(func(t *rapid.T) []int64 {
 })
 
 func checkReads(t rapid.TB, s *Sequence, want []int64) {
-	t.Helper()
 	got := make([]int64, s.Len())
 	if s.Decode(got, 0); !slices.Equal(got, want) {
 		t.Fatalf("Decode = %v, want %v", got, want)
@@ -116,4 +115,29 @@ func TestSearch(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestIndexOutOfRangePanics(t *testing.T) {
+	s := build([]int64{1, 2, 3})
+	for name, read := range map[string]func(){
+		"At(-1)":  func() { s.At(-1) },
+		"At(3)":   func() { s.At(3) },
+		"Pair(2)": func() { s.Pair(2) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			defer func() {
+				if recover() == nil {
+					t.Error("read a value that is not there")
+				}
+			}()
+			read()
+		})
+	}
+}
+
+func TestLookUpsDoNotAllocate(t *testing.T) {
+	s := build(offsets(1000, 450, 1))
+	if n := testing.AllocsPerRun(10, func() { s.Pair(255); s.At(700); s.Search(9000) }); n != 0 {
+		t.Errorf("%v allocations", n)
+	}
 }

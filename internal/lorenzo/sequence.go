@@ -1,7 +1,6 @@
 package lorenzo
 
 import (
-	"encoding/binary"
 	"fmt"
 	"sort"
 )
@@ -40,10 +39,19 @@ func (s *Sequence) Pair(i int) (int64, int64) {
 // Decode fills dst with the values that start at index from.
 func (s *Sequence) Decode(dst []int64, from int) {
 	s.checkRange(from, len(dst))
+	var c cursor
+	var partial [blockLen]int64
 	for len(dst) > 0 {
-		var tile [tileLen]int64
-		s.decodeTile(&tile, from/tileLen)
-		n := copy(dst, tile[from%tileLen:])
+		if len(c.widths) == 0 {
+			c.seek(s, from/blockLen)
+		}
+		n := blockLen
+		if skip := from % blockLen; skip == 0 && len(dst) >= blockLen {
+			c.next((*[blockLen]int64)(dst))
+		} else {
+			c.next(&partial)
+			n = copy(dst, partial[skip:])
+		}
 		dst, from = dst[n:], from+n
 	}
 }
@@ -56,9 +64,10 @@ func (s *Sequence) Search(v int64) int {
 		return 0
 	}
 	var tile [tileLen]int64
-	s.decodeTile(&tile, next-1)
 	start := (next - 1) * tileLen
-	return start + sort.Search(min(tileLen, s.count-start), func(i int) bool { return tile[i] > v })
+	n := min(tileLen, s.count-start)
+	s.Decode(tile[:n], start)
+	return start + sort.Search(n, func(i int) bool { return tile[i] > v })
 }
 
 func (s *Sequence) checkRange(from, n int) {
@@ -68,25 +77,3 @@ func (s *Sequence) checkRange(from, n int) {
 }
 
 func (s *Sequence) entry(tile int) *entry { return (*entry)(s.directory[tile*entrySize:]) }
-
-func (s *Sequence) decodeTile(dst *[tileLen]int64, tile int) {
-	e := s.entry(tile)
-	src, value, slope := s.data[e.position():], e.first(), int64(0)
-	if e.mode()&centred != 0 {
-		mean, n := binary.Varint(src)
-		src, value = src[n:], value+mean
-	}
-	for i, width := range e.widths() {
-		block := (*[blockLen]int64)(dst[i*blockLen:])
-		unpack(block, src, width)
-		src = src[blockSize(width):]
-		for j, r := range block {
-			if e.mode()&secondOrder != 0 {
-				r += slope
-			}
-			slope = r
-			value += r
-			block[j] = value
-		}
-	}
-}
