@@ -1,0 +1,199 @@
+package dataset
+
+import (
+	"cmp"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"laltweb/internal/storage"
+	"laltweb/internal/tensor"
+)
+
+// maxConcurrentGathers bounds the remote shards that one request reads at once.
+const maxConcurrentGathers = 128
+
+// A Sample is a stretch of one sample's tokens.
+type Sample struct {
+	Index int64
+	// Length is that of the whole sample, and Start the place of Tokens in it.
+	Length, Start int64
+	// Tokens are as stored. Those of a uint64 shard are to be read as unsigned.
+	Tokens []int64
+	// Labels and Attention are nil unless they were asked for and exist.
+	Labels, Attention []int64
+
+	Shard *Shard
+	// Local is the sample's number in its shard.
+	Local int64
+
+	shard       int
+	slot, count int64
+}
+
+// Count returns the number of tokens in the stretch, even before it is read.
+func (s *Sample) Count() int64 { return s.count }
+
+// Truncated reports whether tokens remain after the stretch.
+func (s *Sample) Truncated() bool { return s.Start+s.count < s.Length }
+
+// Offset returns the byte of the shard's file at which the sample's first
+// token is stored, or -1 if tokens are not stored as such.
+func (s *Sample) Offset() int64 {
+	offset := s.Shard.IDs.byteOf(s.slot)
+	if s.Shard.FileOffset != nil {
+		return s.Shard.FileOffset(offset)
+	}
+	return offset
+}
+
+// Find returns sample index, not yet read, cut to at most maxLen tokens from
+// start. The index must be in range, and the others not negative.
+func (d *Dataset) Find(index, start, maxLen int64) Sample {
+	shard, local := d.ShardOf(index)
+	slot, length := d.Shards[shard].place(local)
+	start = min(start, length)
+	return Sample{
+		Index: index, Length: length, Start: start, Shard: d.Shards[shard], Local: local,
+		shard: shard, slot: slot, count: min(maxLen, length-start),
+	}
+}
+
+// Extras asks for columns besides the ids.
+type Extras struct{ Labels, Attention bool }
+
+// A Reader copies samples out of their files. It reuses its memory, so what it
+// has read lasts until its next Read. The zero value is ready to use.
+type Reader struct {
+	values  []int64
+	stored  []byte
+	fetches []fetch
+	ranges  []storage.Range
+	touched []*Shard
+}
+
+// A fetch is one column of one sample.
+type fetch struct {
+	// order groups the fetches by shard and column.
+	order  int
+	shard  *Shard
+	column *Column
+	slot   int64
+	count  int64
+	target *[]int64
+}
+
+// Read fills in samples that [Dataset.Find] returned. Call [Reader.Check]
+// before trusting them.
+func (r *Reader) Read(samples []Sample, extras Extras) error {
+	r.plan(samples, extras)
+	if err := r.gather(); err != nil {
+		return err
+	}
+	for i, f := range r.fetches {
+		tensor.Convert(*f.target, f.column.DType, r.ranges[i].Dst)
+	}
+	if extras.Labels {
+		for i := range samples {
+			if s := &samples[i]; s.Shard.LossMask {
+				applyLossMask(s.Labels, s.Tokens)
+			}
+		}
+	}
+	return nil
+}
+
+// Check returns [storage.ErrChanged] if a file that the last Read touched has changed.
+func (r *Reader) Check() error {
+	for _, shard := range r.touched {
+		if err := shard.Check(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Size returns the bytes of memory that the reader holds.
+func (r *Reader) Size() int { return 8*cap(r.values) + cap(r.stored) }
+
+// plan lists the fetches and gives each its range and its share of the buffers.
+func (r *Reader) plan(samples []Sample, extras Extras) {
+	r.fetches = r.fetches[:0]
+	var nValues, nBytes int64
+	for i := range samples {
+		s := &samples[i]
+		add := func(kind int, column *Column, target *[]int64) {
+			if column.Source != nil {
+				r.fetches = append(r.fetches, fetch{3*s.shard + kind, s.Shard, column, s.slot + s.Start, s.count, target})
+				nValues += s.count
+				nBytes += s.count * int64(column.DType.Size())
+			}
+		}
+		add(0, &s.Shard.IDs, &s.Tokens)
+		if extras.Labels {
+			add(1, &s.Shard.Labels, &s.Labels)
+		}
+		if extras.Attention {
+			add(2, &s.Shard.Attention, &s.Attention)
+		}
+	}
+	if len(r.fetches) > 1 {
+		slices.SortFunc(r.fetches, func(a, b fetch) int { return cmp.Compare(a.order, b.order) })
+	}
+
+	// One spare value keeps an empty sample's slices from being nil.
+	r.values, r.stored, r.ranges = resize(r.values, int(nValues)+1), resize(r.stored, int(nBytes)), r.ranges[:0]
+	values, stored := r.values, r.stored
+	for _, f := range r.fetches {
+		size := f.count * int64(f.column.DType.Size())
+		r.ranges = append(r.ranges, storage.Range{Offset: f.column.byteOf(f.slot), Dst: stored[:size:size]})
+		*f.target = values[:f.count:f.count]
+		values, stored = values[f.count:], stored[size:]
+	}
+}
+
+// gather asks each source for all its ranges at once, and remote sources side by side.
+func (r *Reader) gather() error {
+	var remote *errgroup.Group
+	var localErr error
+	r.touched = r.touched[:0]
+	for lo, hi := 0, 0; lo < len(r.fetches) && localErr == nil; lo = hi {
+		f := r.fetches[lo]
+		for hi < len(r.fetches) && r.fetches[hi].order == f.order {
+			hi++
+		}
+		if f.column == &f.shard.IDs {
+			r.touched = append(r.touched, f.shard)
+		}
+		source, ranges := f.column.Source, r.ranges[lo:hi]
+		if !f.shard.remote() {
+			localErr = source.Gather(ranges)
+			continue
+		}
+		if remote == nil {
+			remote = &errgroup.Group{}
+			remote.SetLimit(maxConcurrentGathers)
+		}
+		remote.Go(func() error { return Contain(func() error { return source.Gather(ranges) }) })
+	}
+	if remote != nil {
+		localErr = cmp.Or(remote.Wait(), localErr)
+	}
+	if localErr != nil {
+		// A rewritten file makes a decoder fail in any number of ways.
+		return cmp.Or(r.Check(), localErr)
+	}
+	return nil
+}
+
+// applyLossMask turns a mask into labels, in place.
+func applyLossMask[T int32 | int64](mask, ids []T) {
+	for i, trained := range mask {
+		if mask[i] = ids[i]; trained == 0 {
+			mask[i] = IgnoredLabel
+		}
+	}
+}
+
+// resize returns a slice of length n, in buffer's memory if that is enough.
+func resize[T any](buffer []T, n int) []T { return slices.Grow(buffer[:0], n)[:n] }

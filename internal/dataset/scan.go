@@ -1,0 +1,169 @@
+package dataset
+
+import (
+	"cmp"
+	"context"
+
+	"laltweb/internal/tensor"
+)
+
+const (
+	// A local block stays in the processor's cache. A remote one has to be worth a round trip.
+	localBlockTokens  = 64 << 10
+	remoteBlockTokens = 4 << 20
+	// A part is small enough that jobs take turns often.
+	partTokens  = 8 << 20
+	partSamples = 256 << 10
+)
+
+// A Part is a run of whole samples of one shard: one task of a parallel scan.
+type Part struct {
+	Shard *Shard
+	Run
+	Tokens int64
+}
+
+// Parts divides the shard, in order and the same way on every machine.
+func (s *Shard) Parts() (parts []Part) {
+	samples := s.Samples()
+	for first, start := int64(0), int64(0); first < samples.Len(); {
+		end := min(first+partSamples, samples.Len())
+		if start+partTokens < samples.Tokens() {
+			last, _ := samples.Locate(start + partTokens)
+			end = min(end, last+1)
+		}
+		lastStart, lastLength := samples.Span(end - 1)
+		parts = append(parts, Part{Shard: s, Run: Run{first, end}, Tokens: lastStart + lastLength - start})
+		first, start = end, lastStart+lastLength
+	}
+	return parts
+}
+
+// A Scanner reads parts block by block, with positioned reads. Give one to
+// each worker of [Parallel]. The zero value is ready to use.
+type Scanner struct {
+	Extras
+	// Progress advances by the tokens handed over.
+	Progress *Progress
+	// BlockTokens overrides the size of a block, so that tests can force fragments.
+	BlockTokens int64
+
+	block                  Block
+	starts, ends           []int64
+	stored                 []byte
+	exact                  []int64
+	ids, labels, attention []int32
+}
+
+// Scan calls visit with each block of the part, in order, until it fails. A
+// nil result also means that the files were unchanged throughout.
+func (sc *Scanner) Scan(ctx context.Context, part Part, visit func(*Block) error) error {
+	err := sc.scan(ctx, part, visit)
+	return cmp.Or(part.Shard.Check(), err)
+}
+
+func (sc *Scanner) scan(ctx context.Context, part Part, visit func(*Block) error) error {
+	shard, size := part.Shard, cmp.Or(sc.BlockTokens, localBlockTokens)
+	chunk := int64(4 * sweepChunk)
+	if shard.remote() {
+		size, chunk = cmp.Or(sc.BlockTokens, remoteBlockTokens), partSamples
+	}
+	deliver := func(from, to int64) error {
+		if err := cmp.Or(ctx.Err(), sc.load(shard, from, to)); err != nil {
+			return err
+		}
+		return visit(&sc.block)
+	}
+	for first := part.First; first < part.End; first += chunk {
+		n := int(min(chunk, part.End-first))
+		sc.starts, sc.ends = resize(sc.starts, n+1), resize(sc.ends, n+1)
+		shard.places(sc.starts, sc.ends, first)
+		for i := 0; i < n; i += sc.block.Len() {
+			sc.block.First = first + int64(i)
+			if err := sc.emit(sc.starts[i:n], sc.ends[i:n], size, deliver); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// emit delivers as many of the samples as fit in one block, or else the first in fragments.
+func (sc *Scanner) emit(starts, ends []int64, size int64, deliver func(from, to int64) error) error {
+	b, origin := &sc.block, starts[0]
+	if n := firstAbove(ends, origin+size); n > 0 {
+		b.Starts, b.Ends, b.Offset, b.Rest = resize(b.Starts, n), resize(b.Ends, n), 0, 0
+		var tokens int64
+		for i := range n {
+			b.Starts[i], b.Ends[i] = int32(starts[i]-origin), int32(ends[i]-origin)
+			tokens += ends[i] - starts[i]
+		}
+		sc.Progress.Advance(tokens)
+		return deliver(origin, ends[n-1])
+	}
+	for from := origin; from < ends[0]; from += size {
+		to := min(from+size, ends[0])
+		b.Starts, b.Ends = append(b.Starts[:0], 0), append(b.Ends[:0], int32(to-from))
+		b.Offset, b.Rest = from-origin, ends[0]-to
+		sc.Progress.Advance(to - from)
+		if err := deliver(from, to); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// load reads the slots from one up to another into the block.
+func (sc *Scanner) load(shard *Shard, from, to int64) (err error) {
+	b, n := &sc.block, int(to-from)
+	b.Labels, b.Attention, b.exact = nil, nil, nil
+	if err := sc.loadIDs(&shard.IDs, from, n); err != nil {
+		return err
+	}
+	if sc.Labels && shard.Labels.Source != nil {
+		if b.Labels, err = sc.loadExtra(&sc.labels, &shard.Labels, from, n); err != nil {
+			return err
+		}
+		if shard.LossMask {
+			applyLossMask(b.Labels, b.IDs)
+		}
+	}
+	if sc.Attention && shard.Attention.Source != nil {
+		b.Attention, err = sc.loadExtra(&sc.attention, &shard.Attention, from, n)
+	}
+	return err
+}
+
+func (sc *Scanner) loadIDs(column *Column, from int64, n int) error {
+	sc.ids = resize(sc.ids, n)
+	sc.block.IDs = sc.ids
+	if column.DType == tensor.Int32 {
+		return column.Source.ReadFull(tensor.Bytes(sc.ids), column.byteOf(from))
+	}
+	stored, err := sc.read(column, from, n)
+	if err != nil || tensor.Narrow(sc.ids, column.DType, stored) {
+		return err
+	}
+	sc.exact = resize(sc.exact, n)
+	tensor.Convert(sc.exact, column.DType, stored)
+	for i, id := range sc.exact {
+		sc.ids[i] = StandIn(id)
+	}
+	sc.block.exact = sc.exact
+	return nil
+}
+
+func (sc *Scanner) loadExtra(buffer *[]int32, column *Column, from int64, n int) ([]int32, error) {
+	stored, err := sc.read(column, from, n)
+	if err != nil {
+		return nil, err
+	}
+	*buffer = resize(*buffer, n+1) // One spare value keeps an empty block's column from being nil.
+	tensor.Convert(*buffer, column.DType, stored)
+	return (*buffer)[:n], nil
+}
+
+func (sc *Scanner) read(column *Column, from int64, n int) ([]byte, error) {
+	sc.stored = resize(sc.stored, n*column.DType.Size())
+	return sc.stored, column.Source.ReadFull(sc.stored, column.byteOf(from))
+}

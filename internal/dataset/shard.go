@@ -1,0 +1,120 @@
+package dataset
+
+import (
+	"laltweb/internal/storage"
+	"laltweb/internal/tensor"
+)
+
+// A Source is a flat run of little-endian values. A [storage.File] is one.
+// Formats that store values otherwise (in pages, big-endian, by column) supply
+// a Source that presents them so. It is used from many goroutines.
+type Source interface {
+	// ReadFull serves scans, which read on in order.
+	ReadFull(dst []byte, offset int64) error
+	// Gather serves look-ups, and gets all of a request's ranges at once.
+	Gather(ranges []storage.Range) error
+}
+
+// A Column has one value for each token of a shard. Without a Source it is absent.
+type Column struct {
+	Source Source
+	DType  tensor.DType
+	// Offset is the byte at which the values start.
+	Offset int64
+}
+
+func (c *Column) byteOf(slot int64) int64 { return c.Offset + slot*int64(c.DType.Size()) }
+
+// IgnoredLabel marks a token that is not trained on.
+const IgnoredLabel = -100
+
+// Columns says where a shard's values are.
+type Columns struct {
+	IDs Column
+	// Gap is the number of values before each sample that are not part of it.
+	Gap int64
+	// Labels holds ids and [IgnoredLabel], or with LossMask set, 0 for each token to ignore.
+	Labels   Column
+	LossMask bool
+	// Attention holds 0 for padding.
+	Attention Column
+	// DocumentID returns a sample's name in the corpus it came from, if the format has one.
+	DocumentID func(sample int64) (string, error)
+	// FileOffset maps a byte of IDs.Source to its place in the file, or to -1
+	// if it has none. Nil means that the two are the same.
+	FileOffset func(offset int64) int64
+}
+
+// A Shard is the samples of one file, with its sidecars.
+type Shard struct {
+	*Layout
+	Columns
+	// Path is relative to the path that the user gave.
+	Path  string
+	Files []*storage.File
+	// Key identifies the files and the settings under which they were read, in any process.
+	Key string
+	// Failed is set when nothing could be read. Problem says why.
+	Failed bool
+}
+
+// Samples returns the boundaries of the samples as they are served.
+func (s *Shard) Samples() *Index {
+	if s.kept != nil {
+		return s.kept
+	}
+	return s.Index
+}
+
+// Bytes returns the size of the files.
+func (s *Shard) Bytes() (total int64) {
+	for _, file := range s.Files {
+		total += file.Size()
+	}
+	return total
+}
+
+// Check returns [storage.ErrChanged] if what was read may be of another version.
+func (s *Shard) Check() error {
+	for _, file := range s.Files {
+		if err := file.Check(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Shard) remote() bool { return len(s.Files) > 0 && s.Files[0].Remote() }
+
+// place returns where in the columns sample i starts, and its length.
+func (s *Shard) place(i int64) (slot, length int64) {
+	slot, length = s.Index.Span(i)
+	if s.kept != nil {
+		_, lead := s.lead.Span(i)
+		_, length = s.kept.Span(i)
+		slot += lead
+	}
+	return slot + (i+1)*s.Gap, length
+}
+
+// places is place for a run of samples. It fills all but the last of starts
+// and ends, which are both one longer than the run.
+func (s *Shard) places(starts, ends []int64, first int64) {
+	n := len(starts) - 1
+	s.Index.Bounds(starts, first)
+	if s.kept == nil {
+		for i := range n {
+			gaps := (first + int64(i) + 1) * s.Gap
+			starts[i], ends[i] = starts[i]+gaps, starts[i+1]+gaps
+		}
+		return
+	}
+	s.lead.Bounds(ends, first)
+	for i := range n {
+		starts[i] += (first+int64(i)+1)*s.Gap + ends[i+1] - ends[i]
+	}
+	s.kept.Bounds(ends, first)
+	for i := range n {
+		ends[i] = starts[i] + ends[i+1] - ends[i]
+	}
+}

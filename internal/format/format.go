@@ -1,0 +1,120 @@
+// Package format is the contract between laltweb and the file formats, which
+// are its subpackages. A format works in two steps. Its [Probe] recognises a
+// file from its header, cheaply. Later, once the tokenizer and the settings
+// are known, its [Reader] finds the samples' boundaries.
+package format
+
+import (
+	"context"
+	"sync"
+
+	"laltweb/internal/dataset"
+	"laltweb/internal/storage"
+	"laltweb/internal/tensor"
+)
+
+// HeadSize is how much of a file's start a probe is given.
+const HeadSize = 1024
+
+// A Probe returns the header of the shard that a file belongs to, be it the
+// tokens or an index beside them. It returns nil, nil for a file of another
+// format, and a [NotData] error for one that it knows to hold no samples. Any
+// other error is shown as a failed dataset.
+type Probe func(*Candidate) (*Header, error)
+
+// A Candidate is a file to be recognised.
+type Candidate struct {
+	File *storage.File
+	// Head is the first [HeadSize] bytes, or all of a shorter file.
+	Head []byte
+	// Named is set when the user named the file itself.
+	Named bool
+	// Shared lasts for one search of the folders. See [PerFolder].
+	Shared *sync.Map
+}
+
+// PerFolder computes a value once for all candidates of a folder, such as a parsed manifest.
+func PerFolder[T any](c *Candidate, name string, compute func() (T, error)) (T, error) {
+	once, _ := c.Shared.LoadOrStore([2]string{c.File.Folder().Path(), name}, sync.OnceValues(compute))
+	return once.(func() (T, error))()
+}
+
+// NotData says what a known file is, such as "llm.c model weights". In a folder
+// the file is passed over. If the user named it, this is the message.
+type NotData string
+
+func (what NotData) Error() string { return "it is " + string(what) + ", not a dataset" }
+
+// A Header is what a shard says of itself.
+type Header struct {
+	// Format is the name that users see. Only shards of one format are grouped.
+	Format string
+	// Files are all that the shard reads, the one with the tokens first.
+	Files []*storage.File
+	// Claims are the header's fields, as users see them. Across shards, int64
+	// values named n_* are added up, but for n_vocab.
+	Claims map[string]any
+	// VocabSize is 0 when the format does not record it.
+	VocabSize int64
+	// Tokenizer is the name of the one that the format records or implies.
+	Tokenizer string
+	Reader    Reader
+}
+
+// A Reader opens one shard.
+type Reader interface {
+	// Index finds the boundaries. Damage is no error: the layout covers what is
+	// intact and has a Problem. The result is cached, so it may depend only on
+	// the header's files and the job's Reading.
+	Index(ctx context.Context, job *Job) (*dataset.Layout, error)
+	// Columns says where the values are. It runs at every start, so it should
+	// read nothing: what it needs belongs in the layout.
+	Columns(layout *dataset.Layout) (dataset.Columns, error)
+}
+
+// A Planner is a [Reader] of files that leave something unsaid, which has to
+// be decided alike for all shards of a dataset.
+type Planner interface {
+	// Plan is asked of the dataset's first planner only, and its answer is
+	// cached. An error fails the dataset, and should name the flag that settles it.
+	Plan(ctx context.Context, shards []*Header, settings Settings) (Plan, error)
+}
+
+// A Plan says how to cut streams of tokens that have no index.
+type Plan struct {
+	DType tensor.DType
+	// SeqLen is the length of a window, or 0 to cut at Separator.
+	SeqLen         int64
+	Separator      int64
+	SeparatorLeads bool
+	// Assumed lists the guesses made.
+	Assumed []string `json:",omitempty"`
+}
+
+// Settings are what the user and the tokenizer say of a dataset.
+type Settings struct {
+	// DType is 0 when not given.
+	DType tensor.DType
+	// SeqLen and VocabSize are 0 when not known.
+	SeqLen, VocabSize int64
+	// These are ids, or vocab.None.
+	Separator, BOS, EOS, Pad int64
+	Column                   string
+	StripPadding             bool
+}
+
+// A Reading is the part of the settings that can shape an index.
+type Reading struct {
+	// DType is the user's, or 0.
+	DType  tensor.DType
+	Column string
+	// Plan is zero unless the shard's reader is a [Planner].
+	Plan Plan
+}
+
+// A Job is one shard's indexing.
+type Job struct {
+	Reading
+	// Advance reports that about n more bytes of the files are dealt with. Any goroutine may call it.
+	Advance func(n int64)
+}

@@ -1,0 +1,151 @@
+package format
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"github.com/zeebo/xxh3"
+	"golang.org/x/sync/errgroup"
+
+	"laltweb/internal/dataset"
+	"laltweb/internal/storage"
+)
+
+// remoteShardsAtOnce is high because a remote shard mostly waits.
+const remoteShardsAtOnce = 64
+
+// A Member is one shard of a dataset, not yet opened.
+type Member struct {
+	*Header
+	// Path is how users see it.
+	Path string
+	// Err is set when the probe failed. The header then has only Files.
+	Err error
+}
+
+// Identity names the version of the member's files.
+func (m Member) Identity() string {
+	identity := m.Format
+	for _, file := range m.Files {
+		identity += " " + file.Identity()
+	}
+	return identity
+}
+
+// An Opener opens the shards of one dataset, through the cache.
+type Opener struct {
+	Settings Settings
+	Cache    *storage.Cache
+	Progress *dataset.Progress
+}
+
+// Plan makes the decisions that hold for all members, if their format leaves any.
+func (o *Opener) Plan(ctx context.Context, members []Member) (plan Plan, err error) {
+	var planner Planner
+	var headers []*Header
+	identities := xxh3.New()
+	for _, m := range members {
+		if p, ok := m.Reader.(Planner); ok {
+			planner, headers = cmp.Or(planner, p), append(headers, m.Header)
+			_, _ = identities.WriteString(m.Identity())
+		}
+	}
+	if planner == nil {
+		return plan, nil
+	}
+	key := fmt.Sprintf("plan %x %+v", identities.Sum128().Bytes(), o.Settings)
+	if cached, ok := o.Cache.Get(key); ok && len(cached) == 1 && json.Unmarshal(cached[0], &plan) == nil {
+		return plan, nil
+	}
+	if plan, err = planner.Plan(ctx, headers, o.Settings); err != nil {
+		return plan, err
+	}
+	for _, header := range headers {
+		if err := (&dataset.Shard{Files: header.Files}).Check(); errors.Is(err, storage.ErrChanged) {
+			return plan, err
+		}
+	}
+	encoded, err := json.Marshal(plan)
+	o.Cache.Put(key, encoded)
+	return plan, err
+}
+
+// Open returns a shard for each member. One that cannot be read comes back
+// failed, and the rest still open. It is an error only if ctx ends or a file changes.
+func (o *Opener) Open(ctx context.Context, members []Member, plan Plan) ([]*dataset.Shard, error) {
+	shards := make([]*dataset.Shard, len(members))
+	for i, m := range members {
+		shards[i] = &dataset.Shard{Path: m.Path, Files: m.Files}
+		o.Progress.Expect(shards[i].Bytes())
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	if slices.ContainsFunc(members, func(m Member) bool { return m.Files[0].Remote() }) {
+		group.SetLimit(remoteShardsAtOnce)
+	} else {
+		group.SetLimit(dataset.Workers())
+	}
+	for i, m := range members {
+		group.Go(func() error {
+			shard := shards[i]
+			err := dataset.Contain(func() error { return o.open(ctx, shard, m, plan) })
+			if err == nil {
+				return nil
+			}
+			if changed := shard.Check(); errors.Is(changed, storage.ErrChanged) {
+				return changed
+			}
+			shard.Layout, shard.Columns = &dataset.Layout{Index: &dataset.Index{}, Problem: err.Error()}, dataset.Columns{}
+			shard.Failed = true
+			return ctx.Err()
+		})
+	}
+	return shards, group.Wait()
+}
+
+func (o *Opener) open(ctx context.Context, shard *dataset.Shard, m Member, plan Plan) (err error) {
+	var left atomic.Int64
+	left.Store(shard.Bytes())
+	advance := func(n int64) { o.Progress.Advance(max(0, min(n, left.Add(-n)+n))) }
+	defer advance(shard.Bytes())
+	if err := cmp.Or(ctx.Err(), m.Err); err != nil {
+		return err
+	}
+
+	job := &Job{Reading: Reading{DType: o.Settings.DType, Column: o.Settings.Column}, Advance: advance}
+	if _, ok := m.Reader.(Planner); ok {
+		job.Plan = plan
+		job.Plan.Assumed = nil
+	}
+	shard.Key = fmt.Sprintf("%s %+v", m.Identity(), job.Reading)
+	if o.Settings.StripPadding {
+		shard.Key += fmt.Sprint(" stripped ", o.Settings.Pad, o.Settings.EOS)
+	}
+	key := "index " + shard.Key
+
+	if sections, ok := o.Cache.Get(key); ok {
+		if shard.Layout, err = dataset.LoadLayout(sections); err == nil {
+			shard.Columns, err = m.Reader.Columns(shard.Layout)
+		}
+		if err == nil {
+			return nil
+		}
+	}
+	if shard.Layout, err = m.Reader.Index(ctx, job); err != nil {
+		return err
+	}
+	if shard.Columns, err = m.Reader.Columns(shard.Layout); err != nil {
+		return err
+	}
+	if o.Settings.StripPadding {
+		err = shard.StripPadding(ctx, o.Settings.Pad, o.Settings.EOS)
+	}
+	if err = cmp.Or(err, shard.Check()); err == nil {
+		o.Cache.Put(key, shard.Sections()...)
+	}
+	return err
+}

@@ -1,0 +1,101 @@
+package storage
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/zeebo/xxh3"
+)
+
+// cacheMagic ends in the version. Raise it when the meaning of any entry changes.
+const cacheMagic = "laltweb\x01"
+
+// A Cache keeps derived data between runs. Whatever is wrong with an entry, it
+// is simply not found. A nil Cache keeps nothing.
+//
+// An entry is a list of sections, in one file that is named by its key's hash:
+//
+//	8 bytes  "laltweb" and the version
+//	u64      xxh3 of the key and all that follows
+//	for each section: u64 length, the bytes, zeros up to a multiple of 8
+type Cache struct {
+	shelf   shelf
+	failure atomic.Pointer[error]
+}
+
+// A shelf holds whole entries by name. A reader sees all of one or none of it.
+type shelf interface {
+	load(name string) ([]byte, error)
+	save(name string, pieces [][]byte) error
+}
+
+// OpenCache returns the cache in a folder, which is made on first use. With a
+// positive limit, the least recently used entries go once it holds more bytes.
+func (s *Store) OpenCache(path string, limit int64) (*Cache, error) {
+	return &Cache{shelf: &folderShelf{path: path, limit: limit}}, nil
+}
+
+// Get returns the sections stored under key. Each is 8-byte aligned.
+func (c *Cache) Get(key string) (sections [][]byte, ok bool) {
+	if c == nil {
+		return nil, false
+	}
+	data, err := c.shelf.load(entryName(key))
+	if err != nil || len(data) < 16 || !bytes.HasPrefix(data, []byte(cacheMagic)) {
+		return nil, false
+	}
+	sum, body := binary.LittleEndian.Uint64(data[8:]), data[16:]
+	if sum != checksum(key, body) {
+		return nil, false
+	}
+	for len(body) >= 8 {
+		length := binary.LittleEndian.Uint64(body)
+		if body = body[8:]; length > uint64(len(body)&^7) {
+			return nil, false
+		}
+		sections = append(sections, body[:length:length])
+		body = body[(length+7)&^7:]
+	}
+	return sections, true
+}
+
+// Put stores sections under key. A failure only costs time later, so it is
+// kept for [Cache.Err] and not returned.
+func (c *Cache) Put(key string, sections ...[]byte) {
+	if c == nil {
+		return
+	}
+	pieces := make([][]byte, 1, 1+3*len(sections))
+	for _, section := range sections {
+		length := binary.LittleEndian.AppendUint64(nil, uint64(len(section)))
+		pieces = append(pieces, length, section, make([]byte, -len(section)&7))
+	}
+	pieces[0] = binary.LittleEndian.AppendUint64([]byte(cacheMagic), checksum(key, pieces[1:]...))
+	if err := c.shelf.save(entryName(key), pieces); err != nil {
+		err = fmt.Errorf("writing to the cache: %w", err)
+		c.failure.CompareAndSwap(nil, &err)
+	}
+}
+
+// Err returns the first failure to write.
+func (c *Cache) Err() error {
+	if c == nil || c.failure.Load() == nil {
+		return nil
+	}
+	return *c.failure.Load()
+}
+
+func entryName(key string) string {
+	return fmt.Sprintf("%x.laltweb", xxh3.HashString128(cacheMagic+key).Bytes())
+}
+
+func checksum(key string, pieces ...[]byte) uint64 {
+	hash := xxh3.New()
+	_, _ = hash.WriteString(key)
+	for _, piece := range pieces {
+		_, _ = hash.Write(piece)
+	}
+	return hash.Sum64()
+}
