@@ -56,6 +56,8 @@ type Shard struct {
 	Key string
 	// Failed is set when nothing could be read. Problem says why.
 	Failed bool
+	// Unreachable is set when that may pass, as a network fault does.
+	Unreachable bool
 }
 
 // Samples returns the boundaries of the samples as they are served.

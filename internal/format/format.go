@@ -47,7 +47,7 @@ func (what NotData) Error() string { return "it is " + string(what) + ", not a d
 
 // A Header is what a shard says of itself.
 type Header struct {
-	// Format is the name that users see. Only shards of one format are grouped.
+	// Format is the name that users see.
 	Format string
 	// Files are all that the shard reads, the one with the tokens first.
 	Files []*storage.File

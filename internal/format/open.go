@@ -100,7 +100,7 @@ func (o *Opener) Open(ctx context.Context, members []Member, plan Plan) ([]*data
 				return changed
 			}
 			shard.Layout, shard.Columns = &dataset.Layout{Index: &dataset.Index{}, Problem: err.Error()}, dataset.Columns{}
-			shard.Failed = true
+			shard.Failed, shard.Unreachable = true, storage.IsPassing(err)
 			return ctx.Err()
 		})
 	}

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"time"
 )
 
@@ -162,6 +163,12 @@ type ReadError struct {
 
 func (e *ReadError) Error() string { return e.Name + ": " + withoutPath(e.Err).Error() }
 func (e *ReadError) Unwrap() error { return e.Err }
+
+// IsPassing reports whether err is a failure to read that may not happen again.
+func IsPassing(err error) bool {
+	_, ok := errors.AsType[*ReadError](err)
+	return ok && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, fs.ErrNotExist)
+}
 
 func (f *File) named(err error) error {
 	if err == nil {

@@ -17,6 +17,8 @@ type Match struct {
 	Root *Folder
 	// Named is the file, when the path is one.
 	Named *File
+	// Glob is set when the path is a pattern.
+	Glob bool
 	// Entries are all the files, in path order.
 	Entries []Entry
 }
@@ -58,7 +60,7 @@ func (s *Snapshot) glob(path string) (Match, error) {
 	}
 	// A folder that matches stands for all that is in it.
 	levels := append(strings.Split(strings.TrimSuffix(pattern, "/"), "/"), "**")
-	return Match{Root: root, Entries: root.search(levels)}, root.Err()
+	return Match{Root: root, Glob: true, Entries: root.search(levels)}, root.Err()
 }
 
 // search lists the files below f that match a pattern, given level by level.

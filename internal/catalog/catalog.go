@@ -1,0 +1,186 @@
+// Package catalog knows what is open. It finds datasets, names them, opens
+// them in the background, replaces them when their files change, and runs the
+// work that is asked of them. HTTP and the command line both start here.
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/rs/zerolog"
+
+	"laltweb/internal/storage"
+	"laltweb/internal/vocab"
+)
+
+// Options say what to open and how.
+type Options struct {
+	Sources []Source
+	// Settings apply to every dataset, and PerDataset overrides them by name.
+	Settings   Settings
+	PerDataset map[string]Settings
+
+	// CacheDir may be empty, for no cache. A positive CacheSize trims it.
+	CacheDir  string
+	CacheSize int64
+	// Memory is the analyses' budget in bytes.
+	Memory int64
+
+	// Watch keeps the catalog current, and lets a folder start out empty.
+	Watch bool
+	// Share, if set, opens only some of each dataset's shards.
+	Share Share
+	Log   zerolog.Logger
+}
+
+// A Share is the Part-th of Of shares of all shards, counting from 0.
+type Share struct{ Part, Of int }
+
+// A Catalog is safe for concurrent use.
+type Catalog struct {
+	options Options
+	store   *storage.Store
+	cache   *storage.Cache
+	library *vocab.Library
+	jobs    jobs
+
+	lifetime   context.Context //nolint:containedctx // Background work outlives the requests that start it.
+	stop       context.CancelFunc
+	background sync.WaitGroup
+
+	entries atomic.Pointer[map[string]*Entry]
+	// first are closed as the datasets found at the start are indexed.
+	first []chan struct{}
+
+	warnedOfCache atomic.Bool
+
+	refreshing sync.Mutex // guards the fields below
+	snapshot   *storage.Snapshot
+	names      names
+}
+
+// Open finds the datasets and starts to index them. It fails only if a source
+// or a setting is wrong: a file that cannot be read becomes a failed dataset.
+func Open(ctx context.Context, options Options) (*Catalog, error) {
+	if err := options.validate(); err != nil {
+		return nil, err
+	}
+	c := &Catalog{options: options, store: storage.NewStore(), library: vocab.NewLibrary()}
+	c.jobs.runs, c.jobs.budget = map[jobKey]*run{}, min(options.Memory/4, maxResultBytes)
+	c.lifetime, c.stop = context.WithCancel(context.WithoutCancel(ctx))
+	c.entries.Store(&map[string]*Entry{})
+	defer context.AfterFunc(ctx, c.stop)()
+
+	var err error
+	if options.CacheDir != "" {
+		c.cache, err = c.store.OpenCache(options.CacheDir, options.CacheSize)
+	}
+	if err == nil {
+		err = c.load(true)
+	}
+	if err != nil {
+		c.Close()
+		return nil, err
+	}
+	for _, e := range c.Entries() {
+		c.first = append(c.first, e.done)
+	}
+	for name := range options.PerDataset {
+		if c.Lookup(name) == nil {
+			options.Log.Warn().Str("dataset", name).Msg("the config has settings for a dataset that is not open")
+		}
+	}
+	if options.Watch {
+		c.background.Go(c.watch)
+	}
+	return c, nil
+}
+
+// Close stops all work, waits for it, and closes the files.
+func (c *Catalog) Close() {
+	c.stop()
+	c.background.Wait()
+	c.store.Close()
+}
+
+// Lookup returns the current version of a dataset, or nil.
+func (c *Catalog) Lookup(name string) *Entry { return (*c.entries.Load())[name] }
+
+// Entries returns the current version of every dataset, by name.
+func (c *Catalog) Entries() []*Entry {
+	return slices.SortedFunc(maps.Values(*c.entries.Load()), func(a, b *Entry) int { return compareNaturally(a.Name, b.Name) })
+}
+
+// Ready reports whether the first indexing is over.
+func (c *Catalog) Ready() bool {
+	return !slices.ContainsFunc(c.first, func(done chan struct{}) bool { return !isClosed(done) })
+}
+
+// Progress returns the share of all bytes that is indexed.
+func (c *Catalog) Progress() float64 {
+	var done, total float64
+	for _, e := range c.Entries() {
+		stats := e.Stats()
+		done += stats.Progress * float64(stats.Bytes)
+		total += float64(stats.Bytes)
+	}
+	return done / max(total, 1)
+}
+
+// Cache returns the cache, which may be nil.
+func (c *Catalog) Cache() *storage.Cache { return c.cache }
+
+// Memory returns the analyses' budget in bytes.
+func (c *Catalog) Memory() int64 { return c.options.Memory }
+
+// load looks at the sources afresh, and replaces the datasets that differ.
+// At the start a faulty source or tokenizer is the user's to correct; later it
+// is something that happened to the files, and the rest goes on.
+func (c *Catalog) load(starting bool) error {
+	snapshot := c.store.Snapshot(c.lifetime)
+	found, err := discover(snapshot, c.options.Sources, c.options.Watch)
+	if starting && err != nil {
+		return err
+	}
+	groups := groupShards(found.shards)
+	c.names.assign(groups)
+
+	old, next := *c.entries.Load(), make(map[string]*Entry, len(groups))
+	shardsBefore := 0
+	for _, g := range groups {
+		e, err := c.newEntry(snapshot, g)
+		if starting && err != nil {
+			return fmt.Errorf("%s: %w", g.name, err)
+		}
+		e.firstShard, shardsBefore = shardsBefore, shardsBefore+len(g.members)
+		if current := old[e.Name]; current != nil && current.Revision == e.Revision && !current.worthRetrying() {
+			e = current
+		}
+		next[e.Name] = e
+	}
+	for name, e := range old {
+		if next[name] == nil && slices.Contains(found.unreachable, e.source) {
+			next[name] = e // An outage does not remove a dataset.
+		}
+	}
+	for name, e := range next {
+		if old[name] != e {
+			e.start()
+		}
+	}
+	c.snapshot = snapshot
+	c.entries.Store(&next)
+	for name, e := range old {
+		if next[name] != e {
+			e.retire()
+		}
+		if next[name] == nil {
+			c.options.Log.Info().Str("dataset", name).Msg("removed")
+		}
+	}
+	return nil
+}

@@ -1,0 +1,123 @@
+package catalog
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"laltweb/internal/dataset"
+	"laltweb/internal/format"
+	"laltweb/internal/storage"
+	"laltweb/internal/vocab"
+)
+
+// probesAtOnce hides the latency of a network filesystem or a bucket.
+const probesAtOnce = 64
+
+// neverData are the extensions that a search passes over unopened, so that a
+// growing log beside the data is not taken for a change.
+var neverData = []string{
+	".txt", ".md", ".log", ".out", ".err", ".json", ".jsonl", ".yaml", ".yml", ".toml", ".csv", ".tsv", ".html",
+	".py", ".pyc", ".ipynb", ".sh", ".go", ".c", ".h", ".js", ".png", ".jpg", ".pdf", ".lock", ".tmp", ".laltweb",
+}
+
+// A foundShard is a recognised file and how it was reached.
+type foundShard struct {
+	format.Member
+	source *Source
+	// named is set when the user named this very file.
+	named bool
+	// headerless is set when only the last probe took it.
+	headerless bool
+}
+
+type discovery struct {
+	shards []foundShard
+	// unreachable are the sources that may still exist, but could not be listed.
+	unreachable []*Source
+}
+
+// discover probes all that the sources match. It goes on past a faulty source.
+func discover(snapshot *storage.Snapshot, sources []Source, mayFill bool) (found discovery, err error) {
+	var shared sync.Map
+	for i := range sources {
+		source := &sources[i]
+		match, matchErr := source.match(snapshot)
+		if matchErr != nil {
+			if !errors.Is(matchErr, fs.ErrNotExist) {
+				found.unreachable = append(found.unreachable, source)
+			}
+			err = errors.Join(err, matchErr)
+			continue
+		}
+		shards := probeAll(match, source, &shared)
+		if len(shards) == 0 && (!mayFill || match.Glob) {
+			err = errors.Join(err, fmt.Errorf("%s: no token files found", source.Path))
+		}
+		found.shards = append(found.shards, shards...)
+	}
+	return found, err
+}
+
+func (s *Source) match(snapshot *storage.Snapshot) (storage.Match, error) {
+	if s.Files != nil {
+		return snapshot.Mount(s.Path, s.Files).Match(), nil
+	}
+	return snapshot.Match(s.Path)
+}
+
+func probeAll(match storage.Match, source *Source, shared *sync.Map) []foundShard {
+	shards := make([]foundShard, len(match.Entries))
+	var group errgroup.Group
+	group.SetLimit(probesAtOnce)
+	for i, entry := range match.Entries {
+		if match.Named == nil && slices.Contains(neverData, strings.ToLower(filepath.Ext(entry.Name))) {
+			continue
+		}
+		group.Go(func() error {
+			candidate := &format.Candidate{File: match.Named, Named: match.Named != nil, Shared: shared}
+			if !candidate.Named {
+				candidate.File = entry.Folder.File(entry.Name)
+			}
+			if shard := probe(candidate); shard.Header != nil {
+				shard.source, shard.named = source, candidate.Named
+				shard.Path = strings.TrimLeft(filepath.ToSlash(strings.TrimPrefix(shard.Files[0].Path(), match.Root.Path())), "/")
+				shards[i] = shard
+			}
+			return nil
+		})
+	}
+	_ = group.Wait()
+	return slices.DeleteFunc(shards, func(shard foundShard) bool { return shard.Header == nil })
+}
+
+// probe returns a shard without a header for a file that is to be passed over.
+func probe(c *format.Candidate) (shard foundShard) {
+	err := dataset.Contain(func() (err error) {
+		if c.Head, err = c.File.Head(format.HeadSize); err != nil {
+			return err
+		}
+		if vocab.IsTokenizerFile(c.File) {
+			return format.NotData("a tokenizer (give it to --tokenizer)")
+		}
+		for i, probe := range probes {
+			if shard.Header, err = probe(c); shard.Header != nil || err != nil {
+				shard.headerless = i == len(probes)-1
+				return err
+			}
+		}
+		return format.NotData("in no format that laltweb knows")
+	})
+	if _, known := errors.AsType[format.NotData](err); known && !c.Named {
+		return foundShard{}
+	} else if err != nil {
+		shard.Member = format.Member{Header: &format.Header{Files: []*storage.File{c.File}}, Err: err}
+	}
+	return shard
+}

@@ -1,0 +1,186 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/zeebo/xxh3"
+
+	"laltweb/internal/dataset"
+	"laltweb/internal/format"
+	"laltweb/internal/storage"
+	"laltweb/internal/vocab"
+)
+
+// An Entry is one revision of a dataset. When the files change, the catalog
+// makes a new entry, and work on the old one ends with [storage.ErrChanged].
+type Entry struct {
+	Name     string
+	Revision string
+
+	catalog      *Catalog
+	source       *Source
+	group        *group
+	firstShard   int // among all the catalog's shards
+	settings     format.Settings
+	tokenization dataset.Tokenization
+	// claimed is the stats that are known without an index.
+	claimed  Stats
+	progress dataset.Progress
+
+	lifetime context.Context //nolint:containedctx // It ends when the revision does.
+	cancel   context.CancelCauseFunc
+
+	done       chan struct{} // closed once the fields below are set
+	data       *dataset.Dataset
+	err        error
+	stats      *Stats
+	finishedAt time.Time
+}
+
+// newEntry resolves a group's settings. If they are faulty, it also returns an
+// entry that will fail with the same error.
+func (c *Catalog) newEntry(snapshot *storage.Snapshot, g *group) (*Entry, error) {
+	e := &Entry{Name: g.name, catalog: c, source: g.source, group: g, done: make(chan struct{})}
+	settings := c.options.PerDataset[g.name].over(c.options.Settings)
+
+	var hint string
+	var headerSize int64
+	for _, m := range g.members {
+		hint, headerSize = cmp.Or(hint, m.Tokenizer), max(headerSize, m.VocabSize)
+	}
+	assumed := []string{}
+	if slices.ContainsFunc(g.members, func(m format.Member) bool { return m.VocabSize > 0 && m.VocabSize < headerSize }) {
+		assumed = append(assumed, fmt.Sprintf("vocabulary size %d: the largest that the shards' headers claim, as they differ", headerSize))
+	}
+	var vocabulary *vocab.Vocabulary
+	var note string
+	if settings.Tokenizer == "" {
+		vocabulary, note = c.library.Find(g.folder(), hint, headerSize)
+	} else if vocabulary, e.err = c.library.Open(snapshot, settings.Tokenizer); e.err != nil {
+		e.err = fmt.Errorf("--tokenizer: %w", e.err)
+	}
+	if note != "" {
+		assumed = append(assumed, note)
+	}
+	e.tokenization = settings.tokenization(vocabulary, headerSize)
+	e.settings = settings.forFormat(e.tokenization)
+
+	revision := xxh3.New()
+	fmt.Fprintf(revision, "%+v %q %q %v", e.settings, assumed, g.missing, e.err)
+	if vocabulary != nil {
+		fmt.Fprint(revision, vocabulary.Identity())
+	}
+	for _, m := range g.members {
+		fmt.Fprintln(revision, m.Path, m.Identity())
+	}
+	e.Revision = fmt.Sprintf("%016x", revision.Sum64())[:12]
+	e.claimed = e.claimedStats(assumed)
+	return e, e.err
+}
+
+func (e *Entry) start() {
+	e.lifetime, e.cancel = context.WithCancelCause(e.catalog.lifetime)
+	e.catalog.background.Go(func() {
+		began := time.Now()
+		var assumed []string
+		if e.err == nil {
+			e.err = dataset.Contain(func() (err error) {
+				e.data, assumed, err = e.open()
+				return err
+			})
+		}
+		e.err = cmp.Or(context.Cause(e.lifetime), e.err)
+		e.stats, e.finishedAt = e.measuredStats(assumed), time.Now()
+		if e.err == nil && e.stats.State == Failed {
+			e.err = errors.New(*e.stats.Problem)
+		}
+		if e.lifetime.Err() == nil && e.stats.State != Indexing {
+			e.log(time.Since(began))
+		}
+		close(e.done)
+	})
+}
+
+func (e *Entry) open() (*dataset.Dataset, []string, error) {
+	opener := format.Opener{Settings: e.settings, Cache: e.catalog.cache, Progress: &e.progress}
+	plan, err := opener.Plan(e.lifetime, e.group.members)
+	if err != nil {
+		return nil, nil, err
+	}
+	var members []format.Member
+	for i, m := range e.group.members {
+		if share := e.catalog.options.Share; share.Of == 0 || (e.firstShard+i)%share.Of == share.Part {
+			members = append(members, m)
+		}
+	}
+	shards, err := opener.Open(e.lifetime, members, plan)
+	if err != nil {
+		return nil, nil, err
+	}
+	data := dataset.New(shards, e.tokenization)
+	data.MissingShards = e.group.missing
+	return data, plan.Assumed, nil
+}
+
+func (e *Entry) log(took time.Duration) {
+	log := &e.catalog.options.Log
+	event := log.Info()
+	if e.stats.Problem != nil {
+		event = log.Warn().Str("problem", *e.stats.Problem)
+	}
+	if e.stats.Samples != nil {
+		event.Int64("samples", *e.stats.Samples).Int64("tokens", *e.stats.Tokens)
+	}
+	event.Str("dataset", e.Name).Stringer("took", took.Round(time.Millisecond)).Msg(string(e.stats.State))
+	if err := e.catalog.cache.Err(); err != nil && e.catalog.warnedOfCache.CompareAndSwap(false, true) {
+		log.Warn().Err(err).Msg("the next start will index again; choose another folder with --cache-dir")
+	}
+}
+
+func (e *Entry) retire() {
+	e.cancel(fmt.Errorf("%s %w", e.Name, storage.ErrChanged))
+	e.catalog.jobs.forget(e)
+}
+
+func isClosed(done <-chan struct{}) bool {
+	select {
+	case <-done:
+		return true
+	default:
+		return false
+	}
+}
+
+// worthRetrying reports whether opening the same files again may go better.
+func (e *Entry) worthRetrying() bool {
+	if !isClosed(e.done) {
+		return false
+	}
+	passing := storage.IsPassing(e.err) ||
+		e.data != nil && slices.ContainsFunc(e.data.Shards, func(s *dataset.Shard) bool { return s.Unreachable })
+	return errors.Is(e.err, storage.ErrChanged) || passing && time.Since(e.finishedAt) > retryAfter
+}
+
+// Wait returns the dataset once it is indexed, or why it failed. If ctx
+// reaches its deadline first, the error is a [*Pending].
+func (e *Entry) Wait(ctx context.Context) (*dataset.Dataset, error) {
+	if !isClosed(e.done) {
+		select {
+		case <-e.done:
+		case <-ctx.Done():
+			return nil, interrupted(ctx, Indexing, e.progress.Fraction())
+		}
+	}
+	if e.err != nil {
+		return nil, e.err
+	}
+	return e.data, nil
+}
+
+// Catalog returns the catalog that the entry is in.
+func (e *Entry) Catalog() *Catalog { return e.catalog }

@@ -1,0 +1,173 @@
+package catalog
+
+import (
+	"context"
+	"maps"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"laltweb/internal/dataset"
+)
+
+const (
+	maxRunningJobs = 64
+	maxResults     = 1024
+	maxResultBytes = 1 << 30
+	// pollGrace is how long a job that was polled goes on with nobody waiting.
+	pollGrace = 30 * time.Second
+)
+
+type jobKey struct {
+	owner Owner
+	key   string
+}
+
+// runKey finds, in a context, the run that the caller is part of.
+type runKey struct{}
+
+type run struct {
+	key      jobKey
+	ctx      context.Context //nolint:containedctx // It is shared by all who wait.
+	cancel   context.CancelFunc
+	progress dataset.Progress
+	inner    atomic.Pointer[run]
+
+	// These are guarded by jobs.mu.
+	waiters   int
+	keepUntil time.Time
+	lastUse   uint64
+	size      int64
+	evictable bool
+
+	done  chan struct{} // closed once the fields below are set
+	value any
+	err   error
+}
+
+func (r *run) fraction() float64 {
+	if inner := r.inner.Load(); inner != nil {
+		return inner.fraction()
+	}
+	return r.progress.Fraction()
+}
+
+// jobs holds the runs under way and the results.
+type jobs struct {
+	budget int64
+
+	mu      sync.Mutex
+	runs    map[jobKey]*run
+	running int
+	clock   uint64
+}
+
+// join counts the caller among a run's waiters. A run that is part of another is never refused.
+func (js *jobs) join(lifetime context.Context, key jobKey, nested bool) (r *run, isNew bool, err error) {
+	js.mu.Lock()
+	defer js.mu.Unlock()
+	if r = js.runs[key]; r == nil {
+		if err := context.Cause(lifetime); err != nil {
+			return nil, false, err
+		} else if js.running >= maxRunningJobs && !nested {
+			return nil, false, ErrBusy
+		}
+		r, isNew = &run{key: key, done: make(chan struct{})}, true
+		r.ctx, r.cancel = context.WithCancel(lifetime)
+		js.runs[key] = r
+		js.running++
+	} else if r.err != nil {
+		js.drop(r) // This poll hears of the failure, and the next tries again.
+	}
+	js.clock++
+	r.lastUse = js.clock
+	r.waiters++
+	return r, isNew, nil
+}
+
+// leave is for a waiter who gives up before the run is over.
+func (js *jobs) leave(r *run, willPoll bool) {
+	js.mu.Lock()
+	defer js.mu.Unlock()
+	r.waiters--
+	if willPoll {
+		if r.keepUntil.IsZero() {
+			time.AfterFunc(pollGrace, func() { js.lapse(r) })
+		}
+		r.keepUntil = time.Now().Add(pollGrace)
+	}
+	js.cancelIfAbandoned(r)
+}
+
+// lapse ends a run's grace, unless another poll has extended it.
+func (js *jobs) lapse(r *run) {
+	js.mu.Lock()
+	defer js.mu.Unlock()
+	if left := time.Until(r.keepUntil); left > 0 && !isClosed(r.done) {
+		time.AfterFunc(left, func() { js.lapse(r) })
+		return
+	}
+	r.keepUntil = time.Time{}
+	js.cancelIfAbandoned(r)
+}
+
+func (js *jobs) cancelIfAbandoned(r *run) {
+	if r.waiters == 0 && r.keepUntil.IsZero() && !isClosed(r.done) {
+		r.cancel()
+		js.drop(r)
+	}
+}
+
+func (js *jobs) drop(r *run) {
+	if js.runs[r.key] == r {
+		delete(js.runs, r.key)
+	}
+}
+
+func (js *jobs) finish(r *run, value any, err error, keep bool) {
+	js.mu.Lock()
+	defer js.mu.Unlock()
+	r.value, r.err = value, err
+	close(r.done)
+	r.cancel()
+	js.running--
+	if err != nil {
+		// A poller that is between two polls has yet to hear of the failure.
+		if r.value = nil; r.keepUntil.IsZero() || r.waiters > 0 {
+			js.drop(r)
+		} else {
+			r.evictable = true
+		}
+		return
+	}
+	if sized, ok := value.(interface{ Size() int64 }); ok {
+		r.size = sized.Size()
+	}
+	js.evict()
+	r.evictable = !keep
+}
+
+// evict drops the least recently used results that are over the limits.
+func (js *jobs) evict() {
+	for {
+		var oldest *run
+		var count, size int64
+		for _, r := range js.runs {
+			if r.evictable {
+				if count, size = count+1, size+r.size; oldest == nil || r.lastUse < oldest.lastUse {
+					oldest = r
+				}
+			}
+		}
+		if count < maxResults && size <= js.budget {
+			return
+		}
+		js.drop(oldest)
+	}
+}
+
+func (js *jobs) forget(owner Owner) {
+	js.mu.Lock()
+	defer js.mu.Unlock()
+	maps.DeleteFunc(js.runs, func(key jobKey, _ *run) bool { return key.owner == owner })
+}

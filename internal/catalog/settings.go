@@ -1,0 +1,108 @@
+package catalog
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"strings"
+
+	"laltweb/internal/dataset"
+	"laltweb/internal/format"
+	"laltweb/internal/tensor"
+	"laltweb/internal/vocab"
+)
+
+// Settings say how to read a dataset. Each is a flag and a key of the config
+// file, and is nil or empty when not given.
+type Settings struct {
+	Tokenizer    string `help:"A tokenizer file or folder, or gpt2, cl100k_base, o200k_base or bytes. Default: found near the data." placeholder:"PATH"`
+	BOS          *int64 `help:"The id that starts a document. Default: the tokenizer's." placeholder:"ID"`
+	EOS          *int64 `help:"The id that ends a document. Default: the tokenizer's." placeholder:"ID"`
+	Pad          *int64 `help:"The padding id. Default: the tokenizer's." placeholder:"ID"`
+	VocabSize    *int64 `help:"The number of valid ids. Default: the header's, else the tokenizer's." placeholder:"N"`
+	DType        string `help:"The ids' type, such as uint16, for files that do not record it." name:"dtype" placeholder:"TYPE"`
+	Separator    *int64 `help:"The id at which to split a stream that has no index. Default: the format's, else EOS or BOS." placeholder:"ID"`
+	SeqLen       *int64 `help:"Cut a stream that has no index into windows of this many tokens. Default: 1024 where there is no separator." placeholder:"N"`
+	Column       string `help:"The column of ids in Arrow and Parquet. Default: input_ids." placeholder:"NAME"`
+	StripPadding *bool  `help:"Leave out the padding that the attention mask or the pad id marks, so that lengths are the real ones."`
+}
+
+// over returns s, with what it leaves out taken from base.
+func (s Settings) over(base Settings) Settings {
+	merged := reflect.ValueOf(&s).Elem()
+	for i := range merged.NumField() {
+		if field := merged.Field(i); field.IsZero() {
+			field.Set(reflect.ValueOf(base).Field(i))
+		}
+	}
+	return s
+}
+
+func (o *Options) validate() error {
+	for _, source := range o.Sources {
+		if strings.ContainsAny(source.Name, `/\`) || source.Name == "." || source.Name == ".." {
+			return fmt.Errorf("%q cannot be a dataset's name, which is part of its URLs", source.Name)
+		}
+	}
+	for name, settings := range o.PerDataset {
+		if err := settings.validate(); err != nil {
+			return fmt.Errorf("config of %s: %w", name, err)
+		}
+	}
+	return o.Settings.validate()
+}
+
+func (s Settings) validate() error {
+	within := func(flag string, value *int64, lowest int64) error {
+		if value != nil && (*value < lowest || *value > math.MaxInt32) {
+			return fmt.Errorf("--%s is %d, but must be from %d to %d", flag, *value, lowest, math.MaxInt32)
+		}
+		return nil
+	}
+	var dtypeErr error
+	if s.DType != "" && !s.dtype().IsInteger() {
+		dtypeErr = fmt.Errorf("--dtype is %q, but must be int8, int16, int32, int64 or one of them with a u in front", s.DType)
+	}
+	return errors.Join(dtypeErr,
+		within("bos", s.BOS, 0), within("eos", s.EOS, 0), within("pad", s.Pad, 0), within("separator", s.Separator, 0),
+		within("vocab-size", s.VocabSize, 1), within("seq-len", s.SeqLen, 1))
+}
+
+// dtype also reads the spellings that people bring from code: np.uint16, u16, i32.
+func (s Settings) dtype() tensor.DType {
+	name := strings.ToLower(strings.TrimSpace(s.DType))
+	name = name[strings.LastIndex(name, ".")+1:]
+	if digits := strings.TrimLeft(name, "ui"); digits != name && digits != "" && digits[0] != 'n' && digits != "8" {
+		name = strings.TrimSuffix(name[:len(name)-len(digits)], "i") + "int" + digits
+	}
+	dtype, _ := tensor.ParseDType(name)
+	return dtype
+}
+
+// tokenization lays the user's ids and size over the tokenizer's and the header's.
+func (s Settings) tokenization(v *vocab.Vocabulary, headerVocabSize int64) dataset.Tokenization {
+	t := dataset.Tokenization{Vocabulary: v, BOS: vocab.None, EOS: vocab.None, Pad: vocab.None, HeaderVocabSize: headerVocabSize}
+	if v != nil {
+		t.BOS, t.EOS, t.Pad, t.VocabSize = v.BOS, v.EOS, v.Pad, int64(v.Size())
+	}
+	t.BOS, t.EOS, t.Pad = valueOr(s.BOS, t.BOS), valueOr(s.EOS, t.EOS), valueOr(s.Pad, t.Pad)
+	t.VocabSize = valueOr(s.VocabSize, cmp.Or(headerVocabSize, t.VocabSize))
+	return t
+}
+
+func (s Settings) forFormat(t dataset.Tokenization) format.Settings {
+	return format.Settings{
+		DType: s.dtype(), SeqLen: valueOr(s.SeqLen, 0), Separator: valueOr(s.Separator, vocab.None),
+		VocabSize: t.VocabSize, BOS: t.BOS, EOS: t.EOS, Pad: t.Pad,
+		Column: cmp.Or(s.Column, "input_ids"), StripPadding: valueOr(s.StripPadding, false),
+	}
+}
+
+func valueOr[T any](given *T, otherwise T) T {
+	if given != nil {
+		return *given
+	}
+	return otherwise
+}

@@ -1,0 +1,36 @@
+package catalog
+
+import (
+	"io/fs"
+	"os"
+	"strings"
+)
+
+// A Source is a place to look for datasets.
+type Source struct {
+	// Name, if set, makes all that is found one dataset.
+	Name string
+	// Path is a file, a folder, a glob or an s3:// URL.
+	Path string
+	// Files, if set, are searched in place of Path, which then only labels them.
+	Files fs.FS
+}
+
+// ParseSource reads PATH or NAME=PATH. A path may itself hold an equals sign,
+// as Hive's "split=train/" does, so what exists is never taken for a name.
+func ParseSource(arg string) Source {
+	name, path, named := strings.Cut(arg, "=")
+	firstElement, _, _ := strings.Cut(arg, "/")
+	if _, err := os.Lstat(firstElement); !named || err == nil || strings.ContainsAny(name, `/\*?`) {
+		return Source{Path: expandHome(arg)}
+	}
+	return Source{Name: name, Path: expandHome(path)}
+}
+
+// expandHome does what the shell leaves undone inside quotes or after "NAME=".
+func expandHome(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
+		return home + path[1:]
+	}
+	return path
+}

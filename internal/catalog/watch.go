@@ -1,0 +1,83 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"laltweb/internal/storage"
+)
+
+const (
+	localPoll = 400 * time.Millisecond
+	// remotePoll keeps a bucket of 10,000 objects to about 20 list requests a minute.
+	remotePoll = 30 * time.Second
+	// retryAfter is the pause before a dataset that hit a passing read error is opened again.
+	retryAfter = 30 * time.Second
+)
+
+func (c *Catalog) watch() {
+	lastRemote := time.Now()
+	for pause := localPoll; ; {
+		select {
+		case <-c.lifetime.Done():
+			return
+		case <-time.After(pause):
+		}
+		began := time.Now()
+		remote := began.Sub(lastRemote) >= remotePoll
+		if remote {
+			lastRemote = began
+			c.store.CloseIdle()
+		}
+		c.refresh(remote)
+		if !remote {
+			pause = max(localPoll, 2*time.Since(began)) // A huge tree must not take a whole core.
+		}
+	}
+}
+
+func (c *Catalog) refresh(remote bool) {
+	c.refreshing.Lock()
+	defer c.refreshing.Unlock()
+	if c.snapshot.Stale(c.lifetime, remote) || slices.ContainsFunc(c.Entries(), (*Entry).worthRetrying) {
+		_ = c.load(false) // Only the first load can fail.
+	}
+}
+
+// Reload replaces an entry whose files were seen to change, without waiting
+// for the next poll. Callers that saw the same change share one reload.
+func (c *Catalog) Reload(stale *Entry) {
+	c.refreshing.Lock()
+	defer c.refreshing.Unlock()
+	if c.Lookup(stale.Name) == stale && c.lifetime.Err() == nil {
+		_ = c.load(false)
+	}
+}
+
+// Settle waits until every dataset is indexed, and returns them. One whose
+// files change meanwhile is opened again, a few times.
+func (c *Catalog) Settle(ctx context.Context) ([]*Entry, error) {
+	const attempts = 4
+	for attempt := 1; ; attempt++ {
+		entries := c.Entries()
+		err := firstChange(ctx, entries, c.Reload)
+		if err == nil || ctx.Err() != nil || attempt == attempts {
+			return entries, err
+		}
+	}
+}
+
+func firstChange(ctx context.Context, entries []*Entry, changed func(*Entry)) error {
+	for _, e := range entries {
+		_, err := e.Wait(ctx)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		} else if errors.Is(err, storage.ErrChanged) {
+			changed(e)
+			return err
+		}
+	}
+	return nil
+}
