@@ -4,13 +4,11 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/x448/float16"
+	"laltweb/internal/tensor/kernel"
 )
 
 // Number is a Go type that stored elements are read as.
-type Number interface {
-	~uint8 | ~int8 | ~uint16 | ~int16 | ~uint32 | ~int32 | ~uint64 | ~int64 | ~float32 | ~float64
-}
+type Number = kernel.Number
 
 // Cast views bytes as elements. Every supported processor is little-endian and
 // allows unaligned loads.
@@ -34,39 +32,36 @@ func Bytes[T Number](values []T) []byte {
 func Convert[T Number](dst []T, t DType, src []byte) {
 	switch t {
 	case Bool, Uint8:
-		convert(dst, src)
+		kernel.Convert(dst, src)
 	case Int8:
-		convert(dst, Cast[int8](src))
+		kernel.Convert(dst, Cast[int8](src))
 	case Uint16:
-		convert(dst, Cast[uint16](src))
+		kernel.Convert(dst, Cast[uint16](src))
 	case Int16:
-		convert(dst, Cast[int16](src))
+		kernel.Convert(dst, Cast[int16](src))
 	case Uint32:
-		convert(dst, Cast[uint32](src))
+		kernel.Convert(dst, Cast[uint32](src))
 	case Int32:
-		convert(dst, Cast[int32](src))
+		kernel.Convert(dst, Cast[int32](src))
 	case Uint64:
-		convert(dst, Cast[uint64](src))
+		kernel.Convert(dst, Cast[uint64](src))
 	case Int64:
-		convert(dst, Cast[int64](src))
+		kernel.Convert(dst, Cast[int64](src))
 	case Float16:
-		for i, bits := range Cast[uint16](src) {
-			dst[i] = T(float16.Frombits(bits).Float32())
-		}
+		kernel.Float16(dst, Cast[uint16](src))
 	case BFloat16:
-		for i, bits := range Cast[uint16](src) {
-			dst[i] = T(math.Float32frombits(uint32(bits) << 16))
-		}
+		kernel.BFloat16(dst, Cast[uint16](src))
 	case Float32:
-		convert(dst, Cast[float32](src))
+		kernel.Convert(dst, Cast[float32](src))
 	case Float64:
-		convert(dst, Cast[float64](src))
+		kernel.Convert(dst, Cast[float64](src))
 	}
 }
 
-func convert[To, From Number](dst []To, src []From) {
-	dst = dst[:len(src)]
-	for i, v := range src {
-		dst[i] = To(v)
+// MinMax32 returns the least and greatest of values. With none, lo exceeds hi.
+func MinMax32(values []int32) (lo, hi int32) {
+	if len(values) == 0 {
+		return math.MaxInt32, math.MinInt32
 	}
+	return kernel.MinMax(values)
 }

@@ -1,0 +1,189 @@
+//go:build !purego
+
+package kernel
+
+import (
+	"unsafe"
+
+	"github.com/klauspost/cpuid/v2"
+)
+
+// Each function here picks the routine for its types, and returns how many
+// leading elements that has dealt with: none if there is no such routine.
+
+var useAVX2 = cpuid.CPU.Supports(cpuid.AVX2, cpuid.FMA3, cpuid.F16C)
+
+// groups returns how many of values the AVX2 routines can take.
+func groups[T Number](values []T) int {
+	if !useAVX2 {
+		return 0
+	}
+	return len(values) &^ 15
+}
+
+func address[T Number](x *T) *byte     { return (*byte)(unsafe.Pointer(x)) }
+func start[T Number](values []T) *byte { return address(unsafe.SliceData(values)) }
+
+func is[Want, T Number]() bool {
+	_, ok := any((*T)(nil)).(*Want)
+	return ok
+}
+
+type conversion[From, To Number] struct{}
+
+func vectorConvert[To, From Number](dst []To, src []From) int {
+	d, s, n := start(dst), start(src), groups(src)
+	if n == 0 {
+		return 0
+	}
+	switch any(conversion[From, To]{}).(type) {
+	case conversion[uint16, int32]:
+		uint16ToInt32(d, s, n)
+	case conversion[uint16, int64]:
+		uint16ToInt64(d, s, n)
+	case conversion[int32, int64]:
+		int32ToInt64(d, s, n)
+	case conversion[uint32, int64]:
+		uint32ToInt64(d, s, n)
+	case conversion[uint8, float32]:
+		uint8ToFloat32(d, s, n)
+	case conversion[int8, float32]:
+		int8ToFloat32(d, s, n)
+	case conversion[uint16, float32]:
+		uint16ToFloat32(d, s, n)
+	case conversion[int16, float32]:
+		int16ToFloat32(d, s, n)
+	case conversion[int32, float64]:
+		int32ToFloat64(d, s, n)
+	case conversion[uint32, float64]:
+		uint32ToFloat64(d, s, n)
+	case conversion[int64, float64]:
+		int64ToFloat64(d, s, n)
+	default:
+		return 0
+	}
+	return n
+}
+
+func vectorFloat16[To Number](dst []To, src []uint16) int {
+	if n := groups(src); n > 0 && is[float32, To]() {
+		float16ToFloat32(start(dst), start(src), n)
+		return n
+	}
+	return 0
+}
+
+func vectorBFloat16[To Number](dst []To, src []uint16) int {
+	if n := groups(src); n > 0 && is[float32, To]() {
+		bfloat16ToFloat32(start(dst), start(src), n)
+		return n
+	}
+	return 0
+}
+
+func vectorNarrow(dst []int32, src []int64) (n int, fits bool) {
+	n = groups(src)
+	return n, n == 0 || int64ToInt32(start(dst), start(src), n)
+}
+
+func vectorMinMax[T Number](lo, hi *T, values []T) int {
+	n := groups(values)
+	switch {
+	case n == 0:
+	case is[float32, T]():
+		minMaxFloat32(address(lo), address(hi), start(values), n)
+	case is[float64, T]():
+		minMaxFloat64(address(lo), address(hi), start(values), n)
+	case is[int32, T]():
+		minMaxInt32(address(lo), address(hi), start(values), n)
+	case is[int64, T]():
+		minMaxInt64(address(lo), address(hi), start(values), n)
+	default:
+		return 0
+	}
+	return n
+}
+
+func vectorMinMaxEach[T Number](lo, hi, values []T) int {
+	n := groups(values)
+	switch {
+	case n == 0:
+	case is[float32, T]():
+		minMaxEachFloat32(start(lo), start(hi), start(values), n)
+	case is[float64, T]():
+		minMaxEachFloat64(start(lo), start(hi), start(values), n)
+	case is[int32, T]():
+		minMaxEachInt32(start(lo), start(hi), start(values), n)
+	case is[int64, T]():
+		minMaxEachInt64(start(lo), start(hi), start(values), n)
+	default:
+		return 0
+	}
+	return n
+}
+
+func vectorSkipUnequal[T Number](values []T, value T) int {
+	switch n := groups(values); {
+	case n == 0:
+	case is[float32, T]():
+		return skipUnequalFloat32(address(&value), start(values), n)
+	case is[float64, T]():
+		return skipUnequalFloat64(address(&value), start(values), n)
+	case is[int32, T]():
+		return skipUnequalInt32(address(&value), start(values), n)
+	case is[int64, T]():
+		return skipUnequalInt64(address(&value), start(values), n)
+	}
+	return 0
+}
+
+func vectorMoments[T Float](values []T, center float64) (n int, sum, squares float64) {
+	switch n = groups(values); {
+	case n == 0:
+	case is[float32, T]():
+		sum, squares = momentsFloat32(start(values), n, center)
+	default:
+		sum, squares = momentsFloat64(start(values), n, center)
+	}
+	return n, sum, squares
+}
+
+func vectorMomentsEach[T Float](sums, squares, centers []float64, values []T) (n int) {
+	switch n = groups(values); {
+	case n == 0:
+	case is[float32, T]():
+		momentsEachFloat32(start(sums), start(squares), start(centers), start(values), n)
+	default:
+		momentsEachFloat64(start(sums), start(squares), start(centers), start(values), n)
+	}
+	return n
+}
+
+func vectorAddEach[T Float](sums []float64, values []T) (n int) {
+	switch n = groups(values); {
+	case n == 0:
+	case is[float32, T]():
+		addEachFloat32(start(sums), start(values), n)
+	default:
+		addEachFloat64(start(sums), start(values), n)
+	}
+	return n
+}
+
+func vectorCountNonFinite[T Float](values []T) (n int, nans, infs uint32) {
+	switch n = groups(values); {
+	case n == 0:
+	case is[float32, T]():
+		nans, infs = countNonFiniteFloat32(start(values), n)
+	default:
+		nans, infs = countNonFiniteFloat64(start(values), n)
+	}
+	return n, nans, infs
+}
+
+func vectorDot(query, values []float32) (n int, product, squares float32) {
+	if n = groups(values); n > 0 {
+		product, squares = dotFloat32(start(query), start(values), n)
+	}
+	return n, product, squares
+}
