@@ -1,0 +1,132 @@
+package tensor
+
+import (
+	"context"
+	"iter"
+	"runtime"
+	"slices"
+)
+
+// A grain says how finely work on a tensor is divided.
+type grain struct {
+	// elements and cells bound a job's input and, in a fold, its partial results.
+	elements, cells int64
+	// view bounds the bytes borrowed from the file at once.
+	view int64
+	// slab bounds the bytes of a stream that are put in order at once.
+	slab int64
+	// slots is the number of jobs under way.
+	slots int
+}
+
+const (
+	// decodeBudget bounds the decoded chunks that one request holds, if it can hold one.
+	decodeBudget = 512 << 20
+	// wideSlab serves streams for which each slab means reading bytes again, or a round trip.
+	wideSlab = 128 << 20
+)
+
+func (s *Selection) grainFor(c cost) grain {
+	if s.grain != nil {
+		return *s.grain
+	}
+	// Twice as many jobs as processors keep them busy while results wait for their turn.
+	g := grain{elements: 1 << 22, cells: 1 << 14, view: 1 << 20, slab: 1 << 20, slots: 2 * runtime.GOMAXPROCS(0)}
+	if s.tensor.File.Remote() {
+		g = grain{elements: 1 << 21, cells: 1 << 18, view: 8 << 20, slab: wideSlab, slots: 8}
+	}
+	if c.decoded > 0 {
+		g.slots = min(g.slots, int(max(decodeBudget/c.decoded, 1)))
+	}
+	if c.decoded > 0 || s.reordered() {
+		g.slab = max(wideSlab, c.decoded)
+	}
+	return g
+}
+
+// reordered reports whether the selection's axes are in another order than the file's.
+func (s *Selection) reordered() bool {
+	last := noAxis
+	for _, sp := range s.spans {
+		if sp.count > 1 {
+			if sp.axis < last {
+				return true
+			}
+			last = sp.axis
+		}
+	}
+	return false
+}
+
+// inOrder runs work on jobs in parallel, and finish on each in the jobs' order,
+// so that a sum does not depend on which worker was faster. A job has one of
+// states to itself from the start of work to the end of finish, which may be nil.
+func inOrder[State, Job any](ctx context.Context, states []State, jobs iter.Seq[Job], work func(*State, Job) error, finish func(*State)) error {
+	var err error
+	running := make([]chan error, len(states))
+	collect := func(i int) {
+		if running[i] == nil {
+			return
+		}
+		if failure := <-running[i]; err == nil {
+			err = failure
+		}
+		if running[i] = nil; err == nil && finish != nil {
+			finish(&states[i])
+		}
+	}
+	next := 0
+	for job := range jobs {
+		if collect(next); err == nil {
+			err = ctx.Err()
+		}
+		if err != nil {
+			break
+		}
+		state, done := &states[next], make(chan error, 1)
+		go func() { done <- work(state, job) }()
+		running[next], next = done, (next+1)%len(states)
+	}
+	for i := range states {
+		collect((next + i) % len(states))
+	}
+	return err
+}
+
+// A loader lends a worker the bytes of regions.
+type loader struct{ decoded []byte }
+
+// load calls use with each piece of r and its bytes, which start at the piece's origin.
+func (l *loader) load(s *Selection, p part, r region, g grain, use func(piece region, data []byte)) error {
+	file, size := s.tensor.File, int64(s.DType().Size())
+	if p.chunk.Decode != nil {
+		l.decoded = resized(l.decoded, int(s.size(p)))
+		err := file.View(p.chunk.Offset, p.chunk.Length, func(stored []byte) error { return p.chunk.Decode(l.decoded, stored) })
+		if err != nil {
+			return s.failure(p, err)
+		}
+	}
+	return s.failure(p, r.split(max(g.view/size, 1), func(piece region) error {
+		start := piece.origin.src * size
+		piece.origin.src = 0
+		if p.chunk.Decode != nil {
+			use(piece, l.decoded[start:])
+			return nil
+		}
+		return file.View(p.chunk.Offset+start, piece.extent()*size, func(data []byte) error {
+			use(piece, data)
+			return nil
+		})
+	}))
+}
+
+// settle checks the file after reading. A change to it explains any other error.
+func (s *Selection) settle(err error) error {
+	if changed := s.tensor.File.Check(); changed != nil {
+		return changed
+	}
+	return err
+}
+
+// resized returns n elements of any value, in buffer if they fit.
+func resized[T any](buffer []T, n int) []T { return slices.Grow(buffer[:0], n)[:n] }
