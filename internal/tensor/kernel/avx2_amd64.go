@@ -108,3 +108,6 @@ func countNonFiniteFloat64(src *byte, n int) (nans uint32, infs uint32)
 
 //go:noescape
 func dotFloat32(query *byte, src *byte, n int) (product float32, squares float32)
+
+//go:noescape
+func markRunsInt32(marks *byte, src *byte, run *byte, length int, n int)

@@ -1330,3 +1330,111 @@ loop:
 	MOVSS       X0, product+24(FP)
 	MOVSS       X2, squares+28(FP)
 	RET
+
+// func markRunsInt32(marks *byte, src *byte, run *byte, length int, n int)
+// Requires: AVX, AVX2
+TEXT ·markRunsInt32(SB), NOSPLIT, $0-40
+	MOVQ marks+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ run+16(FP), DX
+	MOVQ length+24(FP), BX
+	MOVQ n+32(FP), SI
+
+word:
+	XORQ     DI, DI
+	XORQ     R8, R8
+	VPCMPEQD Y0, Y0, Y0
+	VPCMPEQD Y1, Y1, Y1
+	VPCMPEQD Y2, Y2, Y2
+	VPCMPEQD Y3, Y3, Y3
+	VPCMPEQD Y4, Y4, Y4
+	VPCMPEQD Y5, Y5, Y5
+	VPCMPEQD Y6, Y6, Y6
+	VPCMPEQD Y7, Y7, Y7
+
+pair:
+	VPBROADCASTD (DX)(R8*4), Y8
+	VPCMPEQD     (CX)(R8*4), Y8, Y9
+	VPAND        Y9, Y0, Y0
+	VPCMPEQD     32(CX)(R8*4), Y8, Y9
+	VPAND        Y9, Y1, Y1
+	VPCMPEQD     64(CX)(R8*4), Y8, Y9
+	VPAND        Y9, Y2, Y2
+	VPCMPEQD     96(CX)(R8*4), Y8, Y9
+	VPAND        Y9, Y3, Y3
+	VPCMPEQD     128(CX)(R8*4), Y8, Y9
+	VPAND        Y9, Y4, Y4
+	VPCMPEQD     160(CX)(R8*4), Y8, Y9
+	VPAND        Y9, Y5, Y5
+	VPCMPEQD     192(CX)(R8*4), Y8, Y9
+	VPAND        Y9, Y6, Y6
+	VPCMPEQD     224(CX)(R8*4), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	INCQ         R8
+	CMPQ         R8, BX
+	JE           test
+	VPBROADCASTD (DX)(R8*4), Y8
+	VPCMPEQD     (CX)(R8*4), Y8, Y9
+	VPAND        Y9, Y0, Y0
+	VPCMPEQD     32(CX)(R8*4), Y8, Y9
+	VPAND        Y9, Y1, Y1
+	VPCMPEQD     64(CX)(R8*4), Y8, Y9
+	VPAND        Y9, Y2, Y2
+	VPCMPEQD     96(CX)(R8*4), Y8, Y9
+	VPAND        Y9, Y3, Y3
+	VPCMPEQD     128(CX)(R8*4), Y8, Y9
+	VPAND        Y9, Y4, Y4
+	VPCMPEQD     160(CX)(R8*4), Y8, Y9
+	VPAND        Y9, Y5, Y5
+	VPCMPEQD     192(CX)(R8*4), Y8, Y9
+	VPAND        Y9, Y6, Y6
+	VPCMPEQD     224(CX)(R8*4), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	INCQ         R8
+	CMPQ         R8, BX
+
+test:
+	VPOR      Y0, Y1, Y8
+	VPOR      Y2, Y8, Y8
+	VPOR      Y3, Y8, Y8
+	VPOR      Y4, Y8, Y8
+	VPOR      Y5, Y8, Y8
+	VPOR      Y6, Y8, Y8
+	VPOR      Y7, Y8, Y8
+	VPTEST    Y8, Y8
+	JE        store
+	CMPQ      R8, BX
+	JNE       pair
+	VMOVMSKPS Y0, R8
+	SHLQ      $0x00, R8
+	ORQ       R8, DI
+	VMOVMSKPS Y1, R8
+	SHLQ      $0x08, R8
+	ORQ       R8, DI
+	VMOVMSKPS Y2, R8
+	SHLQ      $0x10, R8
+	ORQ       R8, DI
+	VMOVMSKPS Y3, R8
+	SHLQ      $0x18, R8
+	ORQ       R8, DI
+	VMOVMSKPS Y4, R8
+	SHLQ      $0x20, R8
+	ORQ       R8, DI
+	VMOVMSKPS Y5, R8
+	SHLQ      $0x28, R8
+	ORQ       R8, DI
+	VMOVMSKPS Y6, R8
+	SHLQ      $0x30, R8
+	ORQ       R8, DI
+	VMOVMSKPS Y7, R8
+	SHLQ      $0x38, R8
+	ORQ       R8, DI
+
+store:
+	MOVQ DI, (AX)
+	ADDQ $0x08, AX
+	ADDQ $0x00000100, CX
+	DECQ SI
+	JG   word
+	VZEROUPPER
+	RET

@@ -187,3 +187,11 @@ func vectorDot(query, values []float32) (n int, product, squares float32) {
 	}
 	return n, product, squares
 }
+
+func vectorMarkRuns(marks []uint64, values, run []int32) (words int) {
+	if !useAVX2 || len(marks) == 0 {
+		return 0
+	}
+	markRunsInt32(start(marks), start(values), start(run), len(run), len(marks))
+	return len(marks)
+}

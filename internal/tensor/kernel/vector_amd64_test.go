@@ -120,3 +120,15 @@ func TestFoldsAgree(t *testing.T) {
 		return []float32{product, squares}
 	})
 }
+
+func TestMarkRunsAgrees(t *testing.T) {
+	agree(t, "MarkRuns", func(rng *rand.Rand, n int) any {
+		values, run := anyBits[int32](rng, 3*n), make([]int32, 1+rng.IntN(7))
+		for _, list := range [][]int32{values, run} {
+			for i := range list {
+				list[i] = rng.Int32N(2)
+			}
+		}
+		return MarkRuns(anyBits[uint64](rng, 9), values, run)
+	})
+}

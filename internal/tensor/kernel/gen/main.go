@@ -40,6 +40,7 @@ func main() {
 		countNonFinite(e)
 	}
 	dot()
+	markRuns()
 	Generate()
 }
 
