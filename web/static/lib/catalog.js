@@ -1,0 +1,68 @@
+// The list of datasets, kept current by polling. It fires "change" when the list or the connection does.
+
+/** @import {Dataset, Report} from "./types.js" */
+import { Problem, apiURL, parse, send, sleep } from "./api.js";
+
+/** Up to this size, a pass over a dataset is quick enough to start unasked. */
+export const SMALL_BYTES = 256e6;
+
+class Catalog extends EventTarget {
+  /** @type {Dataset[]} */
+  datasets = [];
+  /** @type {Problem | null} Why the last poll failed. */
+  problem = null;
+  #answer = "";
+  /** @type {Map<string, Report>} */
+  #reports = new Map();
+
+  /** @param {string} name */
+  find(name) {
+    return this.datasets.find((dataset) => dataset.name === name);
+  }
+
+  async refresh() {
+    const before = this.#answer;
+    try {
+      this.#answer = await (await send(apiURL("datasets"))).text();
+      this.datasets = parse(this.#answer).datasets;
+      this.problem = null;
+    } catch (error) {
+      this.problem = error instanceof Problem ? error : new Problem(0, String(error));
+      this.#answer = this.problem.message;
+    }
+    if (this.#answer !== before) this.dispatchEvent(new Event("change"));
+  }
+
+  async watch() {
+    for (;;) {
+      await sleep(this.datasets.some((dataset) => dataset.state === "indexing") ? 400 : 1500);
+      if (!document.hidden) await this.refresh();
+    }
+  }
+
+  /**
+   * Returns the findings, if this page has seen them for the dataset's revision.
+   * @param {Dataset} dataset
+   */
+  report(dataset) {
+    return this.#reports.get(`${dataset.name}/${dataset.revision}`);
+  }
+
+  /**
+   * @param {Dataset} dataset
+   * @param {Report} report
+   */
+  keepReport(dataset, report) {
+    this.#reports.set(`${dataset.name}/${dataset.revision}`, report);
+  }
+
+  /**
+   * Tells whether counts and findings come at little cost: the dataset is small, or was scanned before.
+   * @param {Dataset} dataset
+   */
+  isCheapToScan(dataset) {
+    return dataset.bytes <= SMALL_BYTES || this.report(dataset) !== undefined;
+  }
+}
+
+export const catalog = new Catalog();

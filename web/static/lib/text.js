@@ -1,0 +1,32 @@
+// Shows text from data literally: characters that draw nothing, or that reorder their neighbours, get a sign.
+
+import { h } from "./dom.js";
+
+const HIDDEN = /([\p{Cc}\p{Cf}\p{Zl}\p{Zp}]|(?! )\p{Zs})/gu;
+const HIDDEN_OR_SPACES = new RegExp(`( +|${HIDDEN.source.slice(1)}`, "gu");
+
+/** @type {Record<string, string>} */
+const SIGNS = { "\n": "↵", "\t": "→", "\r": "\\r" };
+
+/** @param {string} character */
+function sign(character) {
+  const code = character.codePointAt(0)?.toString(16).toUpperCase();
+  return SIGNS[character] ?? `‹U+${code?.padStart(4, "0")}›`;
+}
+
+/**
+ * Returns the text with signs, for places that take no elements.
+ * @param {string} text
+ */
+export const plain = (text) => text.replace(HIDDEN, sign);
+
+/**
+ * Returns the text with dimmed signs, and with `spaces` a dot for each space.
+ * @param {string} text
+ */
+export function literal(text, spaces = false) {
+  return text.split(spaces ? HIDDEN_OR_SPACES : HIDDEN).map((run, i) => {
+    if (i % 2 === 0) return run || null;
+    return run[0] === " " ? h("span.space", run) : h("span.sign", sign(run));
+  });
+}

@@ -1,0 +1,59 @@
+// The API's answers, as openapi.yaml defines them. The browser never loads this file.
+
+/** @typedef {number | bigint} Id A bigint when a number would lose digits. */
+/** @typedef {number | bigint | string | boolean | null} Value A tensor's element; a string when not finite. */
+/** @typedef {"indexing" | "ready" | "damaged" | "failed"} State */
+
+/**
+ * The figures are null until the dataset is indexed.
+ * @typedef {object} Dataset
+ * @property {string} name
+ * @property {string} format
+ * @property {string | null} dtype
+ * @property {string | null} unit
+ * @property {State} state
+ * @property {number} progress
+ * @property {string | null} problem
+ * @property {string} revision
+ * @property {number} n_samples
+ * @property {number} n_tokens
+ * @property {number | null} n_vocab
+ * @property {number} n_shards
+ * @property {number} bytes
+ * @property {number} index_bytes
+ * @property {Record<string, unknown> | null} header
+ * @property {Record<"min" | "max" | "mean" | "std" | "p50" | "p90" | "p99", number>} lengths
+ * @property {{name: string, size: number, bos: Id | null, eos: Id | null, pad: Id | null} | null} tokenizer
+ * @property {string[]} assumed
+ */
+
+/** @typedef {{n: number, text: string, kind: "text" | "special" | "invalid" | "unknown"}} Span */
+
+/**
+ * @typedef {object} Sample
+ * @property {number} index
+ * @property {number} length
+ * @property {number} start
+ * @property {boolean} truncated
+ * @property {Id[]} tokens
+ * @property {Span[]} [spans]
+ * @property {Id[] | null} [labels]
+ * @property {{shard: string, index: number, offset: number | null, id?: string}} [source]
+ */
+
+/** @typedef {{edges: number[], counts: number[], tokens: number[]}} Histogram */
+/** @typedef {{id: Id, piece: string | null, count: number}} Token */
+
+/**
+ * @typedef {object} Finding
+ * @property {string} code
+ * @property {"error" | "warning"} severity
+ * @property {string} message
+ * @property {number} count
+ * @property {{index: number, position: number | null}[]} examples
+ */
+
+/** @typedef {{findings: Finding[], skipped: {code: string, reason: string}[]}} Report */
+/** @typedef {{id: number, name: string, dtype: string, shape: number[], storage: string, bytes: number}} Tensor */
+
+export {};

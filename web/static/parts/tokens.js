@@ -1,0 +1,151 @@
+// Draws tokens: a sample's run of them, a one-line preview, or one by itself.
+
+/** @import {Dataset, Id, Sample, Span, Token} from "../lib/types.js" */
+/** @import {Get} from "../lib/visit.js" */
+import { at, drawable, link, sampleLink, withParams } from "../lib/address.js";
+import { getJSON } from "../lib/api.js";
+import { catalog } from "../lib/catalog.js";
+import { h } from "../lib/dom.js";
+import { count } from "../lib/format.js";
+import { roving } from "../lib/keys.js";
+import { literal } from "../lib/text.js";
+import { explain } from "./tooltip.js";
+
+/** @typedef {{from: number, ids: Id[], text: string | null, kinds: string[]}} Group A span, with `from` its place in the window. */
+
+export const PREVIEW_TOKENS = 80;
+const HUES = 6;
+const IGNORED_LABEL = -100;
+const MAX_TOOLTIP_ROWS = 8;
+
+/** @type {Record<string, string>} */
+const KINDS = {
+  special: "special",
+  bytes: "one character over several tokens",
+  invalid: "invalid UTF-8, in hex",
+  unknown: "outside the vocabulary",
+  masked: "masked from the loss",
+};
+
+/**
+ * Splits a sample into spans, or with no tokenizer into single ids.
+ * @param {Dataset} dataset
+ * @param {Sample} sample
+ * @returns {Group[]}
+ */
+export function groupsOf({ n_vocab }, { spans, tokens, labels }) {
+  let next = 0;
+  return (spans ?? tokens.map(() => null)).map((span) => {
+    const from = next;
+    next += span?.n ?? 1;
+    const ids = tokens.slice(from, next);
+    const kinds = [];
+    if (ids.some((id) => id < 0 || id >= (n_vocab ?? Infinity))) kinds.push("unknown");
+    else if (span && span.kind !== "text") kinds.push(span.kind);
+    else if (ids.length > 1) kinds.push("bytes");
+    if (labels?.slice(from, next).includes(IGNORED_LABEL)) kinds.push("masked");
+    return { from, ids, text: span && span.kind !== "unknown" ? span.text : null, kinds };
+  });
+}
+
+/**
+ * Returns a sample's tokens as links.
+ * @param {Dataset} dataset
+ * @param {Sample} sample
+ * @param {string} show "text", "ids" or "both".
+ * @param {[first: number, last: number]} [mark] Positions to point out.
+ */
+export function tokenRun(dataset, sample, show, [first, last] = [-1, -1]) {
+  const groups = groupsOf(dataset, sample);
+  const tokensLink = link(at(dataset, "tokens"));
+  const anchor = (/** @type {Id} */ id) => ({ href: `${tokensLink}/${id}`, tabindex: -1 });
+  const idLinks = (/** @type {Id[]} */ ids) => ids.map((id) => h("a", anchor(id), id));
+  if (!sample.spans) show = "ids";
+
+  const elements = groups.map(({ from, ids, text, kinds }, i) => {
+    const position = sample.start + from;
+    const marked = position <= last && position + ids.length > first;
+    const attributes = { class: `token hue${i % HUES} ${kinds.join(" ")}${marked ? " marked" : ""}`, "data-group": i };
+    if (show === "ids") return h("span", attributes, idLinks(ids));
+    const piece = text === null ? `#${ids.join(" #")}` : literal(text, true);
+    const token =
+      show === "both"
+        ? h("span", attributes, h("span.text", piece), h("span.ids", idLinks(ids)))
+        : h("a", attributes, anchor(ids[0]), piece);
+    return [token, text?.endsWith("\n") && h("br")];
+  });
+
+  const run = roving(h("div", { class: `tokens show-${show}`, translate: "no" }, elements));
+  return explain(run, ".token", (element, update) => {
+    const group = groups[Number(element.dataset.group)];
+    if (catalog.isCheapToScan(dataset)) {
+      const address = withParams(at(dataset, "tokens"), { ids: group.ids.slice(0, MAX_TOOLTIP_ROWS) });
+      // Without the counts, the tooltip still says what it can.
+      getJSON(address).then(({ tokens }) => update(describe(sample, group, tokens)), () => {});
+    }
+    return describe(sample, group);
+  });
+}
+
+/**
+ * @param {Sample} sample
+ * @param {Group} group
+ * @param {Token[]} [counted]
+ */
+function describe({ start, labels }, { from, ids, text, kinds }, counted) {
+  const rows = ids.slice(0, MAX_TOOLTIP_ROWS).map((id, i) => {
+    const token = counted?.find((token) => token.id === id);
+    const piece = token?.piece ?? (ids.length === 1 ? text : null);
+    const cells = [count(start + from + i), id, literal(piece ?? "–", true), count(token?.count), labels?.[from + i]];
+    return h("tr", cells.map((cell) => cell !== undefined && h("td", cell)));
+  });
+  const columns = ["Position", "Id", "Piece", "Count", labels && "Label"];
+  const notes = [...kinds.map((kind) => KINDS[kind]), !counted && "click to count it"].filter(Boolean);
+  return [h("table", h("tr", columns.map((name) => name && h("th", name))), rows), notes.length > 0 && h("p", notes.join(" · "))];
+}
+
+/**
+ * Returns the key to the kinds of token that the samples hold.
+ * @param {Dataset} dataset
+ * @param {Sample[]} samples
+ */
+export function legend(dataset, samples) {
+  const present = new Set(samples.flatMap((sample) => groupsOf(dataset, sample).flatMap((group) => group.kinds)));
+  const items = Object.keys(KINDS).filter((kind) => present.has(kind));
+  return items.length > 0 && h("ul.legend", items.map((kind) => h("li", h(`span.token.hue0.${kind}`, "ab"), KINDS[kind])));
+}
+
+/**
+ * Returns the start of a sample on one line, as a link to it.
+ * @param {Dataset} dataset
+ * @param {Sample} sample
+ */
+export function preview(dataset, sample) {
+  const text = sample.spans?.map(previewSpan) ?? h("span.mono", sample.tokens.join(" "));
+  const body = sample.length ? [text, sample.truncated && "…"] : h("span.sign", "no tokens");
+  return h("a.preview", { href: sampleLink(dataset, sample.index), translate: "no" }, body);
+}
+
+/**
+ * Fetches the previews of some samples in one request.
+ * @param {Dataset} dataset
+ * @param {number[]} indices
+ * @param {Get} get
+ */
+export async function getPreviews(dataset, indices, get) {
+  if (!indices.length) return [];
+  /** @type {{samples: Sample[]}} */
+  const { samples } = await get(withParams(at(dataset, "batch"), { indices, max_len: PREVIEW_TOKENS, include: drawable(dataset) }));
+  return samples.map((sample) => preview(dataset, sample));
+}
+
+/** @param {Span} span */
+const previewSpan = ({ text, kind }) => (kind === "text" ? literal(text) : h(`span.aside.${kind}`, literal(text)));
+
+/**
+ * Returns one token as a link to its view.
+ * @param {{name: string}} dataset
+ * @param {{id: Id, piece: string | null}} token
+ */
+export const tokenLink = (dataset, { id, piece }) =>
+  h("a.token.hue0", { href: link(at(dataset, "tokens", id)), translate: "no" }, piece ? literal(piece, true) : `#${id}`);

@@ -1,0 +1,116 @@
+// A seeded batch, as rows of tokens or as the padded matrix that a model gets.
+
+/** @import {Dataset, Sample} from "../lib/types.js" */
+/** @import {DatasetView} from "../lib/visit.js" */
+import { at, drawable, sampleLink, withParams } from "../lib/address.js";
+import { h } from "../lib/dom.js";
+import { count, percent, plural, shape } from "../lib/format.js";
+import { choice, field, numberField, options, step } from "../parts/controls.js";
+import { fileButton } from "../parts/download.js";
+import { card, figures, heading } from "../parts/layout.js";
+import { empty } from "../parts/status.js";
+import { groupsOf, legend, tokenRun } from "../parts/tokens.js";
+import { twin } from "../parts/twin.js";
+
+const MAX_DRAWN_TOKENS = 8192;
+const MAX_DRAWN_ROWS = 256;
+
+/** @type {DatasetView} */
+export default function batch(visit, dataset) {
+  const stepNumber = visit.integer("step");
+  const params = {
+    seed: visit.text("seed", "0"),
+    step: stepNumber,
+    size: visit.text("size", "8"),
+    max_len: visit.text("max_len", "128"),
+    length: visit.text("length"),
+  };
+  const address = withParams(at(dataset, "batch"), params);
+  const reseed = () => location.assign(visit.link({ seed: Math.floor(Math.random() * 1e6), step: null }));
+
+  const controls = h(
+    "div.card-top",
+    options(
+      visit,
+      numberField("Seed", "seed", params.seed),
+      numberField("Step", "step", params.step, { size: 4 }),
+      numberField("Size", "size", params.size, { size: 3 }),
+      numberField("Cut at", "max_len", params.max_len, { size: 4 }),
+      field("Length", "length", params.length, { placeholder: "10..200", size: 8 }),
+    ),
+    h(
+      "div.row",
+      step("Previous", stepNumber > 0 && visit.link({ step: stepNumber - 1 }), "k ArrowLeft"),
+      step("Next", visit.link({ step: stepNumber + 1 }), "j ArrowRight"),
+      h("button", { onclick: reseed, "data-keys": "r", "data-focus": "reseed" }, "New seed", h("kbd", "r")),
+    ),
+  );
+
+  const result = visit.panel(async (get) => {
+    /** @type {{epoch: number, samples: Sample[]}} */
+    const { epoch, samples } = await get(withParams(address, { include: drawable(dataset, "labels") }));
+    if (!samples.length) return card("", null, empty("The batch is empty", "No sample is there to draw from."));
+    const width = samples.reduce((most, s) => Math.max(most, s.tokens.length), 0);
+    const tokens = samples.reduce((sum, s) => sum + s.tokens.length, 0);
+    const slots = samples.length * width;
+
+    const rows = samples.slice(0, MAX_DRAWN_ROWS);
+    const columns = Math.min(width, Math.floor(MAX_DRAWN_TOKENS / rows.length));
+    const draw = visit.text("show") === "matrix" ? matrix : tokenRows;
+    return [
+      figures(
+        ["Shape", shape([samples.length, width])],
+        ["Tokens", count(tokens)],
+        ["Padding", percent(slots - tokens, slots)],
+        ["Samples cut", count(samples.filter((s) => s.truncated).length)],
+        ["Epoch", count(epoch)],
+      ),
+      card(
+        `Step ${count(stepNumber)}`,
+        choice(visit, "show", { rows: "Rows", matrix: "Padded matrix" }),
+        draw(dataset, rows.map((s) => cut(dataset, s, columns)), columns),
+        legend(dataset, rows),
+        rows.length * columns < slots && h("p.note", `Only ${shape([rows.length, columns])} are drawn. A download holds them all.`),
+      ),
+    ];
+  });
+
+  const downloads = ["npy", "npz"].map((format) => fileButton(`.${format}`, withParams(address, { format, revision: dataset.revision })));
+  return [heading("Batch", "The same seed and step give the same batch, anywhere.", downloads, twin(address)), card("", null, controls), result];
+}
+
+/**
+ * @param {Dataset} dataset
+ * @param {Sample} sample
+ * @param {number} width
+ * @returns {Sample}
+ */
+function cut(dataset, sample, width) {
+  if (sample.tokens.length <= width) return sample;
+  const groups = groupsOf(dataset, sample).filter(({ from }) => from < width);
+  return { ...sample, truncated: true, tokens: groups.flatMap(({ ids }) => ids), spans: sample.spans?.slice(0, groups.length) };
+}
+
+/** @type {(dataset: Dataset, samples: Sample[]) => HTMLElement} */
+function tokenRows(dataset, samples) {
+  const rows = samples.map((sample) => {
+    const size = sample.truncated ? `${count(sample.tokens.length)} of ${count(sample.length)}` : plural(sample.length, "token");
+    const label = h("div", h("a", { href: sampleLink(dataset, sample.index) }, `Sample ${count(sample.index)}`), h("p.note", size));
+    return h("li", label, tokenRun(dataset, sample, "text"));
+  });
+  return h("ol.rows", rows);
+}
+
+/** @type {(dataset: Dataset, samples: Sample[], width: number) => HTMLElement} */
+function matrix(dataset, samples, width) {
+  const pad = dataset.tokenizer?.pad ?? 0;
+  const rows = samples.map((sample) => {
+    const cells = groupsOf(dataset, sample).flatMap(({ ids, kinds, text }) =>
+      ids.map((id) => h("td", { class: `hue0 ${kinds.join(" ")}`, title: text }, id)),
+    );
+    const padded = Array.from({ length: width }, (_, i) => cells[i] ?? h("td.pad", { title: "padding" }, pad));
+    return h("tr", h("th", { scope: "row" }, h("a", { href: sampleLink(dataset, sample.index) }, sample.index)), padded);
+  });
+  const positions = Array.from({ length: width }, (_, i) => h("th", { scope: "col" }, i));
+  return h("div.scroll", { tabindex: 0 }, h("table.grid", h("tr", h("th"), positions), rows));
+}

@@ -1,0 +1,85 @@
+// One sample, a window of tokens at a time.
+
+/** @import {Dataset, Sample} from "../lib/types.js" */
+/** @import {DatasetView, Visit} from "../lib/visit.js" */
+import { at, drawable, link, withParams } from "../lib/address.js";
+import { fill, h } from "../lib/dom.js";
+import { count, plural } from "../lib/format.js";
+import { literal } from "../lib/text.js";
+import { choice, form, numberField, pager, step } from "../parts/controls.js";
+import { card, heading } from "../parts/layout.js";
+import { empty } from "../parts/status.js";
+import { legend, tokenRun } from "../parts/tokens.js";
+import { twin } from "../parts/twin.js";
+
+const WINDOW = 512;
+const CONTEXT_BEFORE_MARK = 64;
+
+/** @type {DatasetView} */
+export default async function sample(visit, dataset, get) {
+  const [first, last = first] = visit.text("mark", "-1").split("..").map(Number);
+  const markFitsFirstWindow = !(last >= WINDOW);
+  const start = visit.integer("start", markFitsFirstWindow ? 0 : Math.max(0, first - CONTEXT_BEFORE_MARK));
+  const include = drawable(dataset, "labels", "source");
+  const address = withParams(at(dataset, "samples", visit.segments[3]), { start: start || null, max_len: WINDOW, include });
+  /** @type {Sample} */
+  const sample = await get(address);
+
+  const { index, length, source } = sample;
+  const show = visit.text("show", "text");
+  const to = (/** @type {number} */ index) => link(at(dataset, "samples", index), { show: visit.text("show") });
+  const random = () => location.assign(to(Math.floor(Math.random() * dataset.n_samples)));
+  const steps = h(
+    "div.row",
+    step("Previous", index > 0 && to(index - 1), "k ArrowLeft"),
+    step("Next", index + 1 < dataset.n_samples && to(index + 1), "j ArrowRight"),
+    h("button", { onclick: random, "data-keys": "r", "data-focus": "random" }, "Random", h("kbd", "r")),
+  );
+  const origin = source && [
+    " · ",
+    literal(source.shard),
+    source.offset !== null && ` at byte ${count(source.offset)}`,
+    source.id && [" · document ", literal(source.id)],
+  ];
+
+  return [
+    heading([`Sample ${count(index)}`, h("small", ` of ${count(dataset.n_samples)}`)], [plural(length, "token"), origin], twin(address)),
+    card(
+      "",
+      null,
+      h("div.card-top", steps, sample.spans && choice(visit, "show", { text: "Text", both: "Text and ids", ids: "Ids" })),
+      length ? tokenRun(dataset, sample, show, [first, last]) : empty("This sample holds no tokens"),
+      legend(dataset, [sample]),
+      !sample.spans && h("p.note", "Start laltweb with ", h("code", "--tokenizer"), " to read these ids as text."),
+      pager(visit, length, WINDOW, "start", start),
+    ),
+    jumps(visit, dataset, index),
+  ];
+}
+
+/**
+ * @param {Visit} visit
+ * @param {Dataset} dataset
+ * @param {number} index
+ */
+function jumps(visit, dataset, index) {
+  const outcome = h("div");
+  /** @type {(index: number | string, mark?: number | string) => void} */
+  const go = (index, mark) => location.assign(link(at(dataset, "samples", index), { mark, show: visit.text("show") }));
+  /** @param {Record<string, string>} values */
+  function locate({ token }) {
+    const search = visit.panel(async (get) => {
+      const { index, position } = await get(withParams(at(dataset, "locate"), { token }));
+      go(index, position);
+      return null;
+    });
+    fill(outcome, search);
+  }
+  const required = { required: true, size: 9 };
+  const forms = [
+    form((values) => go(values.index), numberField("Go to sample", "index", "", { ...required, placeholder: index, "data-keys": "g" })),
+    form((values) => go(index, values.position), numberField("position in it", "position", "", { ...required, placeholder: 0 })),
+    form(locate, numberField("token of the dataset", "token", "", { ...required, placeholder: 0 })),
+  ];
+  return [h("div.row.jumps", forms), outcome];
+}

@@ -1,0 +1,62 @@
+// The tensor files, or the tensors in one of them.
+
+/** @import {Tensor} from "../lib/types.js" */
+/** @import {Get, View, Visit} from "../lib/visit.js" */
+import { link, path, withParams } from "../lib/address.js";
+import { h } from "../lib/dom.js";
+import { bytes, count, plural, shape } from "../lib/format.js";
+import { literal } from "../lib/text.js";
+import { pager } from "../parts/controls.js";
+import { listButton } from "../parts/download.js";
+import { badge, card, heading, table } from "../parts/layout.js";
+import { empty } from "../parts/status.js";
+import { twin } from "../parts/twin.js";
+
+const PAGE_SIZE = 100;
+
+/** @type {View} */
+export default (visit, get) => (visit.segments[1] ? tensorsOf(visit.segments[1], visit, get) : files(get));
+
+/** @param {Get} get */
+async function files(get) {
+  /** @type {{files: {name: string, format: string, n_tensors: number | null, bytes: number, problem: string | null}[]}} */
+  const { files } = await get("tensors");
+  const rows = files.map((file) => [
+    [
+      h("a.name", { href: link(path("tensors", file.name)) }, literal(file.name)),
+      file.problem && [" ", badge("damaged"), h("p.note", literal(file.problem))],
+    ],
+    file.format,
+    count(file.n_tensors),
+    bytes(file.bytes),
+  ]);
+  const none = empty("No tensor files", "Give laltweb a safetensors, ONNX, .tet or .npy file, or a folder that holds one.");
+  return [
+    heading("Tensors", "Weights and arrays, read only where you look.", twin("tensors")),
+    card("", null, rows.length ? table(["File.wide", "Format.minor", "Tensors.number", "Size.number"], rows) : none),
+  ];
+}
+
+/**
+ * @param {string} file
+ * @param {Visit} visit
+ * @param {Get} get
+ */
+async function tensorsOf(file, visit, get) {
+  const address = withParams(path("tensors", file), { offset: visit.text("offset"), limit: PAGE_SIZE });
+  /** @type {{total: number, tensors: Tensor[]}} */
+  const { total, tensors } = await get(address);
+  const rows = tensors.map((tensor) => [
+    tensor.id,
+    h("a.mono", { href: link(path("tensors", file, tensor.id)) }, literal(tensor.name || "(no name)")),
+    shape(tensor.shape),
+    tensor.dtype,
+    tensor.storage,
+    bytes(tensor.bytes),
+  ]);
+  const columns = ["Id.number.dim", "Name.wide", "Shape.number", "Type.minor", "Storage.minor.dim", "Size.number.minor"];
+  return [
+    heading(literal(file), plural(total, "tensor"), listButton(address, "tensors"), twin(address)),
+    card("", null, total ? table(columns, rows) : empty("This file holds no tensors"), pager(visit, total, PAGE_SIZE)),
+  ];
+}
