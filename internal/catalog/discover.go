@@ -13,6 +13,7 @@ import (
 
 	"laltweb/internal/dataset"
 	"laltweb/internal/format"
+	"laltweb/internal/format/arrow"
 	"laltweb/internal/storage"
 	"laltweb/internal/vocab"
 )
@@ -77,7 +78,7 @@ func probeAll(match storage.Match, source *Source, shared *sync.Map) []foundShar
 	var group errgroup.Group
 	group.SetLimit(probesAtOnce)
 	for i, entry := range match.Entries {
-		if match.Named == nil && slices.Contains(neverData, strings.ToLower(filepath.Ext(entry.Name))) {
+		if match.Named == nil && slices.Contains(neverData, strings.ToLower(filepath.Ext(entry.Name))) && !arrow.IsManifest(entry.Name) {
 			continue
 		}
 		group.Go(func() error {

@@ -1,0 +1,125 @@
+// Package arrow reads Arrow IPC streams and files (Feather 2), and with them
+// the folders that Hugging Face's save_to_disk writes. Each row is a sample;
+// package columnar says which columns are read.
+//
+// A stream is a run of messages: the schema, then record batches and the
+// dictionaries of other columns. Integers are little-endian.
+//
+//	ff ff ff ff  absent before Arrow 0.15
+//	i32          length of the metadata; 0 ends the stream
+//	metadata     a FlatBuffer with the body's length and, for a record batch,
+//	             each array's length and null count and each buffer's place
+//	body         the buffers. In a compressed batch (LZ4 or zstd) each starts
+//	             with its i64 length once decompressed, or -1 if it was left as it is
+//
+// A file is "ARROW1", padding, a stream, a footer, the footer's i32 length and
+// "ARROW1". It is walked as a stream, so one that is cut keeps its intact batches.
+//
+// A list column has a bitmap of the rows that are not null, the rows' bounds, a
+// bitmap of the values that are not null, and the values. The rows [7, 9], null, [4] are
+//
+//	validity 0b101   offsets 0 2 2 3   no bitmap   values 7 9 4
+//
+// list and large_list have such offsets, list_view and large_list_view have
+// offsets and sizes, and fixed_size_list has neither. Indexing reads the
+// bounds and skips the values.
+//
+// In a folder with a state.json, the Arrow files that it does not list are passed over.
+package arrow
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"laltweb/internal/dataset"
+	"laltweb/internal/format"
+	"laltweb/internal/format/columnar"
+	"laltweb/internal/storage"
+)
+
+const (
+	fileMagic    = "ARROW1"
+	continuation = "\xff\xff\xff\xff"
+)
+
+type reader struct {
+	file *storage.File
+	// framed is set for the file format.
+	framed bool
+}
+
+// Probe recognises streams and files, and checks the manifests of save_to_disk.
+func Probe(c *format.Candidate) (*format.Header, error) {
+	if err := checkManifest(c); err != nil {
+		return nil, err
+	}
+	r := &reader{file: c.File, framed: bytes.HasPrefix(c.Head, []byte(fileMagic))}
+	schema, marked := bytes.CutPrefix(c.Head, []byte(continuation))
+	isStream := marked && startsWithSchema(schema) || hasExtension(c.File.Name()) && (marked || startsWithSchema(schema))
+	if !r.framed && !isStream {
+		return nil, nil
+	}
+	if err := checkListed(c); err != nil {
+		return nil, err
+	}
+	container := "stream"
+	if r.framed {
+		container = "file"
+	}
+	return &format.Header{Format: "arrow", Files: []*storage.File{c.File}, Claims: map[string]any{"container": container}, Reader: r}, nil
+}
+
+func hasExtension(name string) bool {
+	return slices.Contains([]string{".arrow", ".arrows"}, strings.ToLower(path.Ext(name)))
+}
+
+func (r *reader) Index(ctx context.Context, job *format.Job) (*dataset.Layout, error) {
+	s, err := openStream(r.file, r.framed)
+	if err != nil {
+		return nil, err
+	}
+	schema, err := s.readSchema()
+	if err != nil {
+		return nil, fmt.Errorf("the Arrow schema cannot be read: %w", err)
+	}
+	builder, err := columnar.NewBuilder(schema.fields, job.Column)
+	if err != nil {
+		return nil, err
+	}
+	b := batchReader{cursor: &s.cursor, schema: schema, builder: builder}
+	var damage error
+	for damage == nil && ctx.Err() == nil {
+		at := s.offset
+		var m *message
+		if m, damage = s.next(); damage == nil && m.kind == recordBatch {
+			damage = b.add(m)
+		}
+		if damage != nil && !errors.Is(damage, errEnd) {
+			damage = fmt.Errorf("the record batch at byte %d: %w", at, damage)
+		}
+		job.Advance(s.offset - at)
+	}
+	if errors.Is(damage, errEnd) {
+		damage = s.checkEnd()
+	}
+	layout, err := builder.Finish(damage)
+	if err := cmp.Or(ctx.Err(), err); err != nil {
+		return nil, err
+	}
+	if extra := s.cursor.End - s.offset; damage == nil && extra > 0 {
+		layout.Faults = []dataset.Fault{{Code: "trailing_bytes", Message: fmt.Sprintf(
+			"%d bytes from byte %d on follow the end of the stream, and no loader will read them; "+
+				"files were probably joined with cat", extra, s.offset)}}
+	}
+	return layout, nil
+}
+
+func (r *reader) Columns(layout *dataset.Layout) (dataset.Columns, error) {
+	return columnar.Columns(r.file, layout, columnar.DecodePlain)
+}

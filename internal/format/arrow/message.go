@@ -1,0 +1,133 @@
+package arrow
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+	flatbuffers "github.com/google/flatbuffers/go"
+
+	"laltweb/internal/dataset"
+	"laltweb/internal/format/columnar"
+	"laltweb/internal/tensor"
+)
+
+// arrow-go hands out decoded arrays, but not where their buffers lie, so the
+// few FlatBuffer fields that say so are read here. These are their numbers in
+// Arrow's Message.fbs and Schema.fbs.
+const (
+	messageVersion, messageKind, messageHeader, messageBodySize       = 0, 1, 2, 3
+	batchRows, batchNodes, batchBuffers, batchCompression, batchViews = 0, 1, 2, 3, 4
+	compressionCodec, compressionMethod                               = 0, 1
+	schemaFields, schemaMetadata                                      = 1, 2
+	fieldName, fieldChildren, fieldMetadata                           = 0, 5, 6
+	pairKey, pairValue                                                = 0, 1
+)
+
+const recordBatch = ipc.MessageRecordBatch
+
+var errCorruptMetadata = errors.New("its metadata is corrupt")
+
+// A table is a FlatBuffer table. Its methods panic when it is corrupt.
+type table struct{ flatbuffers.Table }
+
+func rootOf(data []byte) table {
+	return table{flatbuffers.Table{Bytes: data, Pos: flatbuffers.GetUOffsetT(data)}}
+}
+
+func slot(field int) flatbuffers.VOffsetT { return flatbuffers.VOffsetT(4 + 2*field) }
+
+func (t table) at(position flatbuffers.UOffsetT) table {
+	return table{flatbuffers.Table{Bytes: t.Bytes, Pos: t.Indirect(position)}}
+}
+
+func (t table) child(field int) (table, bool) {
+	offset := flatbuffers.UOffsetT(t.Offset(slot(field)))
+	if offset == 0 {
+		return table{}, false
+	}
+	return t.at(t.Pos + offset), true
+}
+
+// vector returns the bytes of a vector whose elements have the given size, and where they start.
+func (t table) vector(field, size int) ([]byte, flatbuffers.UOffsetT) {
+	offset := flatbuffers.UOffsetT(t.Offset(slot(field)))
+	if offset == 0 {
+		return nil, 0
+	}
+	start := t.Vector(offset)
+	return t.Bytes[start:][:t.VectorLen(offset)*size], start
+}
+
+func (t table) eachChild(field int, visit func(table)) {
+	offsets, start := t.vector(field, 4)
+	for i := 0; i < len(offsets); i += 4 {
+		visit(t.at(start + flatbuffers.UOffsetT(i)))
+	}
+}
+
+func (t table) appendInt64s(dst []int64, field, perElement int) []int64 {
+	data, _ := t.vector(field, 8*perElement)
+	return append(dst, tensor.Cast[int64](data)...)
+}
+
+// A message is the parsed metadata of one message.
+type message struct {
+	metadata       []byte
+	version        ipc.MetadataVersion
+	kind           ipc.MessageType
+	body, bodySize int64
+
+	// The rest describes a record batch.
+	rows  int64
+	codec columnar.Codec
+	// nodes has each array's length and null count, and buffers each buffer's
+	// offset in the body and length. views counts the extra buffers of each string_view array.
+	nodes, buffers, views []int64
+}
+
+func (m *message) parse(metadata []byte) error {
+	var codec, method int8
+	m.metadata, m.codec = metadata, columnar.Uncompressed
+	compressed := false
+	err := dataset.Contain(func() error {
+		root := rootOf(metadata)
+		m.version = ipc.MetadataVersion(root.GetInt16Slot(slot(messageVersion), 0))
+		m.kind = ipc.MessageType(root.GetByteSlot(slot(messageKind), 0))
+		m.bodySize = root.GetInt64Slot(slot(messageBodySize), 0)
+		if m.kind != recordBatch {
+			return nil
+		}
+		batch, _ := root.child(messageHeader)
+		m.rows = batch.GetInt64Slot(slot(batchRows), 0)
+		m.nodes = batch.appendInt64s(m.nodes[:0], batchNodes, 2)
+		m.buffers = batch.appendInt64s(m.buffers[:0], batchBuffers, 2)
+		m.views = batch.appendInt64s(m.views[:0], batchViews, 1)
+		var compression table
+		if compression, compressed = batch.child(batchCompression); compressed {
+			codec, method = compression.GetInt8Slot(slot(compressionCodec), 0), compression.GetInt8Slot(slot(compressionMethod), 0)
+		}
+		return nil
+	})
+	switch {
+	case err != nil || m.kind < ipc.MessageSchema || m.kind > recordBatch:
+		return errCorruptMetadata
+	case m.version < ipc.MetadataV4:
+		return errors.New("its metadata is corrupt, or from before Arrow 0.8")
+	case !compressed:
+	case codec == 0 && method == 0:
+		m.codec = columnar.LZ4Frame
+	case codec == 1 && method == 0:
+		m.codec = columnar.Zstd
+	default:
+		return fmt.Errorf("its compression (codec %d, method %d) is not supported", codec, method)
+	}
+	return nil
+}
+
+// startsWithSchema reports whether head is a metadata length and then a schema,
+// whose first fields come early enough to be in the head.
+func startsWithSchema(head []byte) bool {
+	var m message
+	return len(head) > 4 && m.parse(head[4:]) == nil && m.kind == ipc.MessageSchema && m.bodySize == 0 && m.version <= ipc.MetadataV5
+}

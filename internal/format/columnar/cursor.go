@@ -1,0 +1,69 @@
+package columnar
+
+import (
+	"slices"
+
+	"laltweb/internal/storage"
+)
+
+// A local read is as cheap for a header and what follows as for the header
+// alone. A remote one has to be worth a round trip.
+const (
+	localReadAhead  = 8 << 10
+	remoteReadAhead = 4 << 20
+)
+
+// A Cursor reads forward through a stretch of a file, skipping what is not asked for.
+type Cursor struct {
+	File *storage.File
+	// End is where reading ahead stops.
+	End int64
+
+	start  int64
+	window []byte
+}
+
+// Read returns bytes of the file, which last until the next call.
+func (c *Cursor) Read(offset, length int64) ([]byte, error) {
+	if err := c.File.Holds(offset, length); err != nil || length == 0 {
+		return nil, err
+	}
+	if offset < c.start || offset+length > c.start+int64(len(c.window)) {
+		if err := c.move(offset, length); err != nil {
+			return nil, err
+		}
+	}
+	return slices.Clip(c.window[offset-c.start:][:length]), nil
+}
+
+// move starts the window at offset, and keeps what it already has from there on.
+func (c *Cursor) move(offset, length int64) error {
+	ahead := int64(localReadAhead)
+	if c.File.Remote() {
+		ahead = remoteReadAhead
+	}
+	var kept []byte
+	if offset >= c.start {
+		kept = c.window[min(offset-c.start, int64(len(c.window))):]
+	}
+	size := max(length, min(ahead, c.End-offset))
+	c.start, c.window = offset, slices.Grow(c.window[:0], int(size))[:size]
+	n := copy(c.window, kept)
+	err := c.File.ReadFull(c.window[n:], offset+int64(n))
+	if err != nil {
+		c.window = nil
+	}
+	return err
+}
+
+// View is [storage.File.View], for a large range of which use may touch little.
+func (c *Cursor) View(offset, length int64, use func([]byte) error) error {
+	if length > localReadAhead && !c.File.Remote() {
+		return c.File.View(offset, length, use)
+	}
+	data, err := c.Read(offset, length)
+	if err != nil {
+		return err
+	}
+	return use(data)
+}

@@ -1,0 +1,127 @@
+package columnar
+
+import (
+	"errors"
+	"slices"
+	"sort"
+	"unsafe"
+
+	"laltweb/internal/tensor"
+)
+
+// InFile stands for a page's number where values lie in the file as they are.
+const InFile = -1
+
+// A Page is a stretch of a file that has to be decoded to yield its values.
+type Page struct {
+	// Offset and Stored give its place in the file.
+	Offset, Stored int64
+	Codec          Codec
+	// Size is its length once decompressed. Values start after Skip bytes of that.
+	Size, Skip int64
+	// Values and Encoding are for the format's [Decoder].
+	Values, Encoding int64
+	// Dictionary is how many pages back its dictionary is, or 0.
+	Dictionary int64
+}
+
+// An extent is a stretch of a column whose values lie together.
+type extent struct {
+	// end is the byte of the column at which the next extent starts.
+	end int64
+	// at is the first byte in the values of page, or in the file.
+	page, at int64
+}
+
+// A Table locates a column's values.
+type Table struct {
+	// DType is the type in which they are stored, which may be wider than the column's.
+	DType   tensor.DType
+	extents []extent
+	pages   []Page
+}
+
+// AddPage returns the number of a new page.
+func (t *Table) AddPage(p Page) int64 {
+	t.pages = append(t.pages, p)
+	return t.Pages() - 1
+}
+
+// Pages returns the number of pages.
+func (t *Table) Pages() int64 { return int64(len(t.pages)) }
+
+// AddValues extends the column by count values, found from byte at of a page's
+// values or of the file.
+func (t *Table) AddValues(page, at, count int64) {
+	if count > 0 {
+		t.extents = append(t.extents, extent{t.start(len(t.extents)) + count*int64(t.DType.Size()), page, at})
+	}
+}
+
+// start returns the byte of the column at which extent i starts.
+func (t *Table) start(i int) int64 {
+	if i == 0 {
+		return 0
+	}
+	return t.extents[i-1].end
+}
+
+// find returns the extent that holds a byte of the column, or the number of extents.
+func (t *Table) find(offset int64) int {
+	return sort.Search(len(t.extents), func(i int) bool { return t.extents[i].end > offset })
+}
+
+func (t *Table) append(next *Table) {
+	size := t.start(len(t.extents))
+	for _, e := range next.extents {
+		if e.end += size; e.page != InFile {
+			e.page += t.Pages()
+		}
+		t.extents = append(t.extents, e)
+	}
+	t.pages, t.DType = append(t.pages, next.pages...), next.DType
+}
+
+// A tableHeader precedes a stored table's extents and pages. All three are
+// made of int64s, and are stored as they are in memory so that loading is free.
+type tableHeader struct{ dtype, extents, pages int64 }
+
+var errBadTable = errors.New("malformed page table")
+
+func (t *Table) marshal(dst []byte) []byte {
+	header := []tableHeader{{int64(t.DType), int64(len(t.extents)), t.Pages()}}
+	return slices.Concat(dst, bytesOf(header), bytesOf(t.extents), bytesOf(t.pages))
+}
+
+// unmarshal reads a table from the start of data, whose memory it shares.
+func (t *Table) unmarshal(data *[]byte) error {
+	header, ok := take[tableHeader](data, 1)
+	if !ok || uint64(header[0].dtype) > uint64(tensor.Float64) {
+		return errBadTable
+	}
+	var hasExtents, hasPages bool
+	t.DType = tensor.DType(header[0].dtype)
+	t.extents, hasExtents = take[extent](data, header[0].extents)
+	t.pages, hasPages = take[Page](data, header[0].pages)
+	if !hasExtents || !hasPages {
+		return errBadTable
+	}
+	return nil
+}
+
+type record interface{ tableHeader | extent | Page }
+
+func bytesOf[T record](records []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(records))), len(records)*int(unsafe.Sizeof(records[0])))
+}
+
+// take removes n records from the start of data.
+func take[T record](data *[]byte, n int64) (records []T, ok bool) {
+	size := int64(unsafe.Sizeof(records[0]))
+	if n <= 0 || n > int64(len(*data))/size {
+		return nil, n == 0
+	}
+	records = unsafe.Slice((*T)(unsafe.Pointer(&(*data)[0])), n)
+	*data = (*data)[n*size:]
+	return records, true
+}

@@ -1,0 +1,148 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"sort"
+
+	"github.com/parquet-go/bitpack"
+)
+
+// Levels and dictionary indices are runs of integers of one bit width. A run
+// starts with a varint 2n, and then one value that occurs n times; or with
+// 2n+1, and then n groups of 8 bit-packed values.
+//
+// parquet-go expands all of a page's runs, to whatever length they claim. Here
+// they are stepped over, and only the values that are wanted get unpacked.
+type run struct {
+	count int64
+	// packed is nil where value repeats.
+	packed []byte
+	value  uint32
+}
+
+// parseRun returns the run that starts data, and its size, which is 0 if it is malformed.
+func parseRun(data []byte, width uint) (r run, size int) {
+	header, size := binary.Uvarint(data)
+	if size <= 0 || header < 2 || header > math.MaxUint32 {
+		return run{}, 0
+	}
+	n, data := int64(header>>1), data[size:]
+	switch {
+	case header&1 == 0:
+		length := int(width+7) / 8
+		if length > len(data) {
+			return run{}, 0
+		}
+		for i, b := range data[:length] {
+			r.value |= uint32(b) << (8 * i)
+		}
+		r.count, size = n, size+length
+	case width == 0:
+		r.count = 8 * n
+	default:
+		// Some writers leave out the padding of the last group.
+		if r.count, r.packed = 8*n, data[:min(n*int64(width), int64(len(data)))]; len(r.packed) == len(data) {
+			r.count = 8 * int64(len(data)) / int64(width)
+		}
+		size += len(r.packed)
+	}
+	if r.count == 0 {
+		return run{}, 0
+	}
+	return r, size
+}
+
+const (
+	runsPerMark = 32
+	// unpackBatch keeps unpacked indices in the processor's nearest cache.
+	unpackBatch = 512
+)
+
+// hybrid gives random access to a page's runs.
+type hybrid struct {
+	data  []byte
+	width uint
+	marks []mark
+}
+
+// A mark is the number of a run's first value, and the run's place in the data.
+type mark struct {
+	first int64
+	at    int
+}
+
+// newHybrid checks that data has count values. Padding must follow it.
+func newHybrid(data []byte, width uint, count int64) (*hybrid, error) {
+	if width > 32 {
+		return nil, errors.New("its values claim to be over 32 bits wide")
+	}
+	h := &hybrid{data: data, width: width}
+	var next mark
+	for i := 0; next.first < count; i++ {
+		if i%runsPerMark == 0 {
+			h.marks = append(h.marks, next)
+		}
+		r, size := parseRun(data[next.at:], width)
+		if size == 0 {
+			return nil, fmt.Errorf("it should have %d values, but is corrupt after %d", count, next.first)
+		}
+		next = mark{next.first + r.count, next.at + size}
+	}
+	return h, nil
+}
+
+func (h *hybrid) Size() int { return cap(h.data) + 16*cap(h.marks) }
+
+// lookUp sets each of dst to the entry of dictionary that the values from first on name.
+func lookUp[T any](h *hybrid, dst, dictionary []T, first int64) error {
+	var batch [unpackBatch]int32
+	m := h.marks[sort.Search(len(h.marks), func(i int) bool { return h.marks[i].first > first })-1]
+	for skip := first - m.first; len(dst) > 0; {
+		r, size := parseRun(h.data[m.at:], h.width)
+		m.at += size
+		for skip < r.count && len(dst) > 0 {
+			n := min(r.count-skip, int64(len(dst)))
+			var ok bool
+			if r.packed == nil {
+				ok = repeat(dst[:n], dictionary, r.value)
+			} else {
+				lead := skip % 8
+				n = min(n, unpackBatch-lead)
+				bitpack.Unpack(batch[:lead+n], r.packed[skip/8*int64(h.width):], h.width)
+				ok = gather(dst[:n], dictionary, batch[lead:lead+n])
+			}
+			if !ok {
+				return fmt.Errorf("it is corrupt: an index is beyond its dictionary of %d values", len(dictionary))
+			}
+			dst, skip = dst[n:], skip+n
+		}
+		skip -= r.count
+	}
+	return nil
+}
+
+func repeat[T any](dst, dictionary []T, index uint32) bool {
+	if uint(index) >= uint(len(dictionary)) {
+		return false
+	}
+	dst[0] = dictionary[index]
+	for filled := 1; filled < len(dst); filled *= 2 {
+		copy(dst[filled:], dst[:filled])
+	}
+	return true
+}
+
+func gather[T any](dst, dictionary []T, indices []int32) bool {
+	dst = dst[:len(indices)]
+	for i, index := range indices {
+		at := uint(uint32(index))
+		if at >= uint(len(dictionary)) {
+			return false
+		}
+		dst[i] = dictionary[at]
+	}
+	return true
+}
