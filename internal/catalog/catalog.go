@@ -122,13 +122,12 @@ func (c *Catalog) Ready() bool {
 
 // Progress returns the share of all bytes that is indexed.
 func (c *Catalog) Progress() float64 {
-	var done, total float64
-	for _, e := range c.Entries() {
-		stats := e.Stats()
-		done += stats.Progress * float64(stats.Bytes)
+	var left, total float64
+	for _, stats := range List(c.Entries()).Datasets {
+		left += (1 - stats.Progress) * float64(stats.Bytes)
 		total += float64(stats.Bytes)
 	}
-	return done / max(total, 1)
+	return 1 - left/max(total, 1)
 }
 
 // Cache returns the cache, which may be nil.

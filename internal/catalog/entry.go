@@ -3,9 +3,11 @@ package catalog
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/zeebo/xxh3"
@@ -39,6 +41,7 @@ type Entry struct {
 	data       *dataset.Dataset
 	err        error
 	stats      *Stats
+	tag        string
 	finishedAt time.Time
 }
 
@@ -96,6 +99,10 @@ func (e *Entry) start() {
 		}
 		e.err = cmp.Or(context.Cause(e.lifetime), e.err)
 		e.stats, e.finishedAt = e.measuredStats(assumed), time.Now()
+		if e.stats.State != Indexing {
+			encoded, _ := json.Marshal(e.stats)
+			e.tag = strconv.FormatUint(xxh3.Hash(encoded), 36)
+		}
 		if e.err == nil && e.stats.State == Failed {
 			e.err = errors.New(*e.stats.Problem)
 		}
@@ -184,3 +191,12 @@ func (e *Entry) Wait(ctx context.Context) (*dataset.Dataset, error) {
 
 // Catalog returns the catalog that the entry is in.
 func (e *Entry) Catalog() *Catalog { return e.catalog }
+
+// Tag is equal for entries that give the same answers, and empty while
+// indexing. Unlike the revision, it also tells whether a shard was out of reach.
+func (e *Entry) Tag() string {
+	if !isClosed(e.done) {
+		return ""
+	}
+	return e.tag
+}

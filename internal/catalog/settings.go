@@ -7,6 +7,7 @@ import (
 	"math"
 	"reflect"
 	"strings"
+	"unicode/utf8"
 
 	"laltweb/internal/dataset"
 	"laltweb/internal/format"
@@ -42,7 +43,7 @@ func (s Settings) over(base Settings) Settings {
 
 func (o *Options) validate() error {
 	for _, source := range o.Sources {
-		if strings.ContainsAny(source.Name, `/\`) || source.Name == "." || source.Name == ".." {
+		if strings.ContainsAny(source.Name, `/\`) || source.Name == "." || source.Name == ".." || !utf8.ValidString(source.Name) {
 			return fmt.Errorf("%q cannot be a dataset's name, which is part of its URLs", source.Name)
 		}
 	}

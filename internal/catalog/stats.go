@@ -71,6 +71,20 @@ type TokenizerStats struct {
 	Pad  *int64 `json:"pad"`
 }
 
+// A Listing is the stats of several datasets.
+type Listing struct {
+	Datasets []*Stats `json:"datasets"`
+}
+
+// List returns what is known of the entries so far.
+func List(entries []*Entry) Listing {
+	listing := Listing{Datasets: make([]*Stats, len(entries))}
+	for i, e := range entries {
+		listing.Datasets[i] = e.Stats()
+	}
+	return listing
+}
+
 // Stats returns what is known so far, without waiting. It must not be changed.
 func (e *Entry) Stats() *Stats {
 	if isClosed(e.done) {

@@ -56,28 +56,21 @@ func (c *Catalog) Reload(stale *Entry) {
 	}
 }
 
-// Settle waits until every dataset is indexed, and returns them. One whose
-// files change meanwhile is opened again, a few times.
-func (c *Catalog) Settle(ctx context.Context) ([]*Entry, error) {
+// Settle waits until every dataset is indexed or has failed. One whose files
+// change meanwhile is opened again, a few times.
+func (c *Catalog) Settle(ctx context.Context) (err error) {
 	const attempts = 4
-	for attempt := 1; ; attempt++ {
-		entries := c.Entries()
-		err := firstChange(ctx, entries, c.Reload)
-		if err == nil || ctx.Err() != nil || attempt == attempts {
-			return entries, err
+	for range attempts {
+		var stale *Entry
+		for _, e := range c.Entries() {
+			if _, waitErr := e.Wait(ctx); errors.Is(waitErr, storage.ErrChanged) {
+				stale, err = e, waitErr
+			}
 		}
-	}
-}
-
-func firstChange(ctx context.Context, entries []*Entry, changed func(*Entry)) error {
-	for _, e := range entries {
-		_, err := e.Wait(ctx)
-		if ctx.Err() != nil {
+		if stale == nil || ctx.Err() != nil {
 			return ctx.Err()
-		} else if errors.Is(err, storage.ErrChanged) {
-			changed(e)
-			return err
 		}
+		c.Reload(stale)
 	}
-	return nil
+	return err
 }

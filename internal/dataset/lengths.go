@@ -6,15 +6,6 @@ import (
 	"slices"
 )
 
-// A Range keeps the lengths from Lo to Hi, both included.
-type Range struct{ Lo, Hi int64 }
-
-// AnyLength keeps every sample.
-var AnyLength = Range{0, math.MaxInt64}
-
-// Holds reports whether length is in the range.
-func (r Range) Holds(length int64) bool { return r.Lo <= length && length <= r.Hi }
-
 // Lengths is a table from length to the number of samples that have it. Every
 // figure about lengths comes from it, without a pass over the samples.
 type Lengths struct {

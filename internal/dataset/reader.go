@@ -37,10 +37,10 @@ func (s *Sample) Count() int64 { return s.count }
 // Truncated reports whether tokens remain after the stretch.
 func (s *Sample) Truncated() bool { return s.Start+s.count < s.Length }
 
-// Offset returns the byte of the shard's file at which the sample's first
-// token is stored, or -1 if tokens are not stored as such.
+// Offset returns the byte of the shard's file at which the sample's record
+// starts, or -1 if it is not stored as a run of bytes.
 func (s *Sample) Offset() int64 {
-	offset := s.Shard.IDs.byteOf(s.slot)
+	offset := s.Shard.IDs.byteOf(s.slot - s.Shard.Gap)
 	if s.Shard.FileOffset != nil {
 		return s.Shard.FileOffset(offset)
 	}

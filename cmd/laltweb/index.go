@@ -1,0 +1,47 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"laltweb/internal/catalog"
+)
+
+type indexCommand struct {
+	Part  share    `placeholder:"I/N" help:"Do only the Ith of N shares of the shards, counting from 0."`
+	Paths []string `arg:"" optional:"" name:"path" help:"What to index."`
+}
+
+type share catalog.Share
+
+func (s *share) UnmarshalText(text []byte) error {
+	i, n, _ := strings.Cut(string(text), "/")
+	part, partErr := strconv.Atoi(strings.TrimSpace(i))
+	of, ofErr := strconv.Atoi(strings.TrimSpace(n))
+	if *s = (share{Part: part, Of: of}); partErr != nil || ofErr != nil || part < 0 || part >= of {
+		return fmt.Errorf("%q is not a share; give I/N with I from 0 to N-1, such as 0/8", text)
+	}
+	return nil
+}
+
+func (cmd *indexCommand) Run(ctx context.Context, a *app) error {
+	c, err := a.index(ctx, cmd.Paths, catalog.Share(cmd.Part))
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	var failed error
+	for _, entry := range c.Entries() {
+		if _, err := entry.Wait(ctx); err != nil {
+			failed = errReported // The log has said why.
+		}
+	}
+	if c.Cache() == nil {
+		return usageError{errors.New("this user has no cache folder; name one with --cache-dir")}
+	}
+	return cmp.Or(c.Cache().Err(), failed)
+}

@@ -1,0 +1,55 @@
+package api
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+
+	"laltweb/internal/catalog"
+)
+
+func datasetGauge(name, help string, labels ...string) *prometheus.Desc {
+	return prometheus.NewDesc("laltweb_dataset_"+name, help, append([]string{"dataset"}, labels...), nil)
+}
+
+var (
+	samplesGauge  = datasetGauge("samples", "Readable samples.")
+	tokensGauge   = datasetGauge("tokens", "Tokens in the readable samples.")
+	bytesGauge    = datasetGauge("bytes", "Size of the files.")
+	modifiedGauge = datasetGauge("modified_timestamp_seconds", "When the newest file was written.")
+	stateGauge    = datasetGauge("state", "1 for the dataset's state, 0 for the others.", "state")
+	lengthGauge   = datasetGauge("length", "Sample length in tokens.", "quantile")
+)
+
+// datasetCollector reports what the catalog knows already. It starts no work.
+type datasetCollector struct{ catalog *catalog.Catalog }
+
+// Describe sends nothing, which tells the registry that the series come and go.
+func (datasetCollector) Describe(chan<- *prometheus.Desc) {}
+
+func (c datasetCollector) Collect(out chan<- prometheus.Metric) {
+	for _, entry := range c.catalog.Entries() {
+		gauge := func(desc *prometheus.Desc, value *int64, labels ...string) {
+			if value != nil {
+				out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(*value), append([]string{entry.Name}, labels...)...)
+			}
+		}
+		stats := entry.Stats()
+		gauge(samplesGauge, stats.Samples)
+		gauge(tokensGauge, stats.Tokens)
+		gauge(bytesGauge, &stats.Bytes)
+		if !stats.Modified.IsZero() {
+			gauge(modifiedGauge, new(stats.Modified.Unix()))
+		}
+		for _, state := range []catalog.State{catalog.Indexing, catalog.Ready, catalog.Damaged, catalog.Failed} {
+			var current int64
+			if state == stats.State {
+				current = 1
+			}
+			gauge(stateGauge, &current, string(state))
+		}
+		if l := stats.Lengths; l != nil {
+			for quantile, length := range map[string]*int64{"0": l.Min, "0.5": l.P50, "0.9": l.P90, "0.99": l.P99, "1": l.Max} {
+				gauge(lengthGauge, length, quantile)
+			}
+		}
+	}
+}

@@ -1,0 +1,43 @@
+package api
+
+import (
+	"maps"
+	"net/url"
+	"strconv"
+)
+
+const maxLimit = 10_000
+
+// A page is the part of a list that a request asks for.
+type page struct{ offset, limit int64 }
+
+func (p *params) page() page {
+	return page{offset: p.integer("offset", 0, 0, unlimited-maxLimit), limit: p.integer("limit", 100, 0, maxLimit)}
+}
+
+// of returns the bounds of the page in a list of total items.
+func (p page) of(total int64) (from, to int64) {
+	return min(p.offset, total), min(p.offset+p.limit, total)
+}
+
+// A listing is what every list's reply starts with.
+type listing struct {
+	Total int64   `json:"total"`
+	Next  *string `json:"next"`
+}
+
+func (rq *request) listing(p page, total int64) listing {
+	if _, to := p.of(total); to < total && p.limit > 0 {
+		return listing{Total: total, Next: rq.urlAt(to)}
+	}
+	return listing{Total: total}
+}
+
+// urlAt returns the request's URL with another offset, relative to itself.
+func (rq *request) urlAt(offset int64) *string {
+	query := url.Values{}
+	maps.Copy(query, rq.values)
+	query.Del(keyParameter)
+	query.Set("offset", strconv.FormatInt(offset, 10))
+	return new("?" + query.Encode())
+}

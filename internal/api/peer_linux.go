@@ -1,0 +1,71 @@
+package api
+
+import (
+	"encoding/binary"
+	"net/netip"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// These are the structures of linux/inet_diag.h.
+type (
+	socketID struct {
+		SourcePort, DestinationPort [2]byte // big-endian
+		Source, Destination         [16]byte
+		Interface                   uint32
+		Cookie                      [2]uint32
+	}
+	diagRequest struct {
+		unix.NlMsghdr
+		Family, Protocol, Extensions, _ uint8
+		States                          uint32
+		ID                              socketID
+	}
+	diagReply struct {
+		unix.NlMsghdr
+		Family, State, Timer, Retransmits      uint8
+		ID                                     socketID
+		Expires, Unread, Unsent, UserID, Inode uint32
+	}
+)
+
+// ownsSocket asks the kernel whether this user made the socket that leads from
+// client to server. That takes microseconds, where /proc/net/tcp takes milliseconds.
+func ownsSocket(client, server netip.AddrPort) bool {
+	request := diagRequest{Family: unix.AF_INET6, Protocol: unix.IPPROTO_TCP, States: ^uint32(0)}
+	request.NlMsghdr = unix.NlMsghdr{Len: uint32(binary.Size(request)), Type: unix.SOCK_DIAG_BY_FAMILY, Flags: unix.NLM_F_REQUEST}
+	if client.Addr().Unmap().Is4() {
+		request.Family = unix.AF_INET
+	}
+	id := &request.ID
+	binary.BigEndian.PutUint16(id.SourcePort[:], client.Port())
+	binary.BigEndian.PutUint16(id.DestinationPort[:], server.Port())
+	copy(id.Source[:], client.Addr().Unmap().AsSlice())
+	copy(id.Destination[:], server.Addr().Unmap().AsSlice())
+	id.Cookie = [2]uint32{^uint32(0), ^uint32(0)} // any
+
+	reply, err := askKernel(request)
+	// The kernel falls back to a listener on the client's port, and reports a
+	// closed socket, which has no inode, as root's.
+	return err == nil && reply.Type == unix.SOCK_DIAG_BY_FAMILY && reply.ID.DestinationPort == id.DestinationPort &&
+		reply.Inode != 0 && int(reply.UserID) == os.Geteuid()
+}
+
+func askKernel(request diagRequest) (reply diagReply, err error) {
+	socket, err := unix.Socket(unix.AF_NETLINK, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, unix.NETLINK_SOCK_DIAG)
+	if err != nil {
+		return reply, err
+	}
+	defer unix.Close(socket)
+	buffer := make([]byte, 1024)
+	message, _ := binary.Append(buffer[:0], binary.NativeEndian, request)
+	if err := unix.Sendto(socket, message, 0, &unix.SockaddrNetlink{Family: unix.AF_NETLINK}); err != nil {
+		return reply, err
+	}
+	n, _, err := unix.Recvfrom(socket, buffer, unix.MSG_DONTWAIT) // The reply is queued before Sendto returns.
+	if err == nil {
+		_, err = binary.Decode(buffer[:n], binary.NativeEndian, &reply)
+	}
+	return reply, err
+}

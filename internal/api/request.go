@@ -1,0 +1,145 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+	"github.com/zeebo/xxh3"
+
+	"laltweb/internal/catalog"
+	"laltweb/internal/dataset"
+	"laltweb/internal/storage"
+)
+
+// A request is one exchange. A handler reads all its parameters first, then
+// calls [request.open] or [params.done], and then replies.
+type request struct {
+	*http.Request
+	params
+	server *server
+	w      replyWriter
+	// ctx also ends when the time given by wait= is up.
+	ctx context.Context //nolint:containedctx // The request is the context's scope.
+	// entry is set on routes about a dataset.
+	entry *catalog.Entry
+}
+
+func (rq *request) pathValue(name string) string { return chi.URLParam(rq.Request, name) }
+
+// waiting applies wait= to the request's context.
+func waiting(h handler) handler {
+	return func(rq *request) error {
+		if limit, ok := rq.seconds("wait"); ok {
+			var cancel context.CancelFunc
+			rq.ctx, cancel = context.WithTimeout(rq.ctx, limit)
+			defer cancel()
+		}
+		return h(rq)
+	}
+}
+
+// onDataset finds the route's dataset. If its files turn out to have changed
+// before anything is sent, the request starts over on the new revision, once.
+func onDataset(h handler) handler {
+	attempt := func(rq *request) (err error) {
+		if rq.entry, err = rq.lookup(rq.pathValue("name")); err != nil {
+			return err
+		}
+		rq.w.Header()["X-Revision"] = []string{rq.entry.Revision}
+		if err := rq.checkRevision(rq.entry.Revision); err != nil {
+			return err
+		}
+		return h(rq)
+	}
+	return waiting(func(rq *request) error {
+		err := attempt(rq)
+		if errors.Is(err, storage.ErrChanged) && rq.w.status == 0 {
+			rq.server.catalog.Reload(rq.entry)
+			err = attempt(rq)
+		}
+		return err
+	})
+}
+
+func (rq *request) checkRevision(current string) error {
+	if wanted := rq.text("revision"); wanted != "" && wanted != current {
+		return newProblem(http.StatusConflict, "revision_changed",
+			"the revision is now %s, not %s; ask again with the new one, or with none", current, wanted)
+	}
+	return nil
+}
+
+func (rq *request) lookup(name string) (*catalog.Entry, error) {
+	if entry := rq.server.catalog.Lookup(name); entry != nil {
+		return entry, nil
+	}
+	const mostListed = 10
+	var names []string
+	for _, entry := range rq.server.catalog.Entries() {
+		names = append(names, entry.Name)
+	}
+	if len(names) == 0 || len(names) > mostListed {
+		return nil, notFound("dataset", "there is no dataset %q; /api/v1/datasets lists them", name)
+	}
+	return nil, notFound("dataset", "there is no dataset %q; there are: %s", name, strings.Join(names, ", "))
+}
+
+// openOnce ends the reading of parameters and waits for the dataset. It is for
+// answers that may differ from one request to the next.
+func (rq *request) openOnce() (*dataset.Dataset, error) {
+	if err := rq.done(); err != nil {
+		return nil, err
+	}
+	return rq.entry.Wait(rq.ctx)
+}
+
+// open is openOnce for an answer that depends only on the URL, the dataset and
+// any other tags given. If the client has it already, the error says so.
+func (rq *request) open(otherTags ...string) (*dataset.Dataset, error) {
+	d, err := rq.openOnce()
+	if err != nil {
+		return nil, err
+	}
+	return d, rq.unlessCached(rq.entry.Tag() + strings.Join(otherTags, " "))
+}
+
+var errNotModified = errors.New("not modified")
+
+// unlessCached sets the ETag of an answer that the URL and tag determine. It
+// returns errNotModified if the client has sent the same.
+func (rq *request) unlessCached(tag string) error {
+	if rq.Method == http.MethodPost {
+		return nil
+	}
+	hash := xxh3.HashString(tag)
+	for _, part := range [...]string{rq.server.Version, rq.URL.Path, rq.URL.RawQuery} {
+		hash = xxh3.HashStringSeed(part, hash)
+	}
+	etag := `W/"` + strconv.FormatUint(hash, 36) + `"`
+	header := rq.w.Header()
+	header["Etag"], header["Cache-Control"] = []string{etag}, revalidate
+	for _, known := range rq.Header["If-None-Match"] {
+		if known == "*" || strings.Contains(known, etag[len("W/"):]) {
+			return errNotModified
+		}
+	}
+	return nil
+}
+
+// withJSONBody reads a JSON object in the body as more parameters.
+func withJSONBody(h handler) handler {
+	return func(rq *request) error {
+		control := http.NewResponseController(&rq.w)
+		_ = control.SetReadDeadline(time.Now().Add(readTimeout))
+		if err := rq.parseJSON(http.MaxBytesReader(&rq.w, rq.Body, maxBodyBytes)); err != nil {
+			return err
+		}
+		_ = control.SetReadDeadline(time.Time{})
+		return h(rq)
+	}
+}

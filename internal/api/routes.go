@@ -1,0 +1,87 @@
+package api
+
+import (
+	"net/http"
+	"time"
+
+	"laltweb/internal/dataset"
+)
+
+// A handler answers a request, or returns an error for [request.fail] to answer.
+type handler func(*request) error
+
+func (s *server) addRoutes() {
+	s.get("/healthz", anyone, health)
+	s.get("/readyz", anyone, readiness)
+	s.get("/", pageUser, servePage)
+	s.get("/static/*", pageUser, serveStatic)
+	s.get("/openapi.yaml", pageUser, serveOpenAPIYAML)
+	s.get("/openapi.json", pageUser, serveOpenAPIJSON)
+	s.get("/metrics", apiUser, serveMetrics)
+
+	const datasets = "/api/v1/datasets"
+	s.get(datasets, apiUser, listDatasets)
+	for path, h := range map[string]handler{
+		"":                 getStats,
+		"/shards":          listShards,
+		"/histogram":       getHistogram,
+		"/packing":         getPacking,
+		"/samples":         listSamples,
+		"/samples/{index}": getSample,
+		"/batch":           getBatch,
+		"/locate":          locateToken,
+	} {
+		s.get(datasets+"/{name}"+path, apiUser, onDataset(h))
+	}
+	s.router.Post(datasets+"/{name}/batch", s.serve(datasets+"/{name}/batch", apiUser, withJSONBody(onDataset(getBatch))))
+
+	s.router.NotFound(s.serve("unmatched", pageUser, func(rq *request) error {
+		return notFound("route", "there is no route %s; /openapi.yaml lists them", rq.URL.Path)
+	}))
+	s.router.MethodNotAllowed(s.serve("unmatched", pageUser, func(rq *request) error {
+		rq.w.Header().Set("Allow", "GET, HEAD")
+		return newProblem(http.StatusMethodNotAllowed, "method_not_allowed", "%s does not take %s; use GET", rq.URL.Path, rq.Method)
+	}))
+}
+
+func (s *server) get(pattern string, who audience, h handler) {
+	serve := s.serve(pattern, who, h)
+	s.router.Get(pattern, serve)
+	s.router.Head(pattern, serve)
+}
+
+// serve does what every route needs: the access check, parameters, errors, metrics and the log.
+func (s *server) serve(pattern string, who audience, h handler) http.HandlerFunc {
+	observe := s.metrics.forRoute(pattern)
+	return func(w http.ResponseWriter, r *http.Request) {
+		began := time.Now()
+		rq := &request{Request: r, server: s, w: replyWriter{ResponseWriter: w}, ctx: r.Context()}
+		w.Header()["X-Content-Type-Options"] = noSniff
+		rq.parse(r.URL.RawQuery)
+		err := s.admit(rq, who)
+		if err == nil {
+			err = dataset.Contain(func() error { return h(rq) })
+		}
+		broken := err != nil && rq.w.status != 0
+		if err != nil && !broken {
+			rq.fail(err)
+		}
+
+		took := time.Since(began)
+		observe(rq.w.status, took)
+		// The query is left out, as it may hold the key.
+		s.Log.Debug().Str("method", r.Method).Str("path", r.URL.Path).Int("status", rq.w.status).Dur("ms", took).Err(err).Msg("request")
+		if broken {
+			panic(http.ErrAbortHandler) // The client must not take a part for the whole.
+		}
+	}
+}
+
+func health(rq *request) error { return rq.json(map[string]string{"status": "ok"}) }
+
+func readiness(rq *request) error {
+	if !rq.server.catalog.Ready() {
+		return unavailable("indexing", "the first indexing is not over")
+	}
+	return rq.json(map[string]string{"status": "ready"})
+}

@@ -1,0 +1,122 @@
+// Package api serves a catalog over HTTP. It holds routes, parameters,
+// encoding and access, and nothing about tokens. openapi.yaml is its reference.
+package api
+
+import (
+	"context"
+	"log"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+	"github.com/go-chi/cors"
+	"github.com/klauspost/compress/gzhttp"
+	"github.com/klauspost/compress/gzip"
+	"github.com/rs/zerolog"
+	"golang.org/x/sync/semaphore"
+
+	"laltweb/internal/catalog"
+)
+
+const (
+	readTimeout  = 30 * time.Second
+	writeTimeout = 60 * time.Second // for each piece of a reply, since a request may wait for as long as it likes
+	idleTimeout  = 2 * time.Minute
+)
+
+// Options configure a server.
+type Options struct {
+	// APIKey admits other users. With none, everyone is admitted.
+	APIKey string
+	// AllowHosts are the names, besides loopback's, by which a request without the key may address the server.
+	AllowHosts []string
+	// CORSOrigins are the other sites whose pages may call the API.
+	CORSOrigins []string
+	// BasePath is a prefix that a proxy may or may not have stripped, as [CleanBasePath] returns it.
+	BasePath string
+	// Version is part of every ETag.
+	Version string
+	Log     zerolog.Logger
+}
+
+// CleanBasePath returns a prefix with one slash before it and none after, or "".
+func CleanBasePath(path string) string { return strings.TrimRight("/"+strings.Trim(path, "/ "), "/") }
+
+type server struct {
+	Options
+	catalog  *catalog.Catalog
+	router   *chi.Mux
+	metrics  *metrics
+	replies  *replyCache
+	inFlight *semaphore.Weighted
+}
+
+// New returns a server that is ready to Serve. Its Handler also works alone,
+// but then no connection counts as the owner's.
+func New(c *catalog.Catalog, options Options) *http.Server {
+	return &http.Server{
+		Handler:           newServer(c, options).handler(),
+		ReadHeaderTimeout: readTimeout,
+		IdleTimeout:       idleTimeout,
+		ErrorLog:          log.New(options.Log, "", 0),
+		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
+			return context.WithValue(ctx, peerKey{}, newPeer(conn))
+		},
+	}
+}
+
+func newServer(c *catalog.Catalog, options Options) *server {
+	s := &server{
+		Options: options, catalog: c, router: chi.NewRouter(),
+		metrics: newMetrics(c), replies: newReplyCache(), inFlight: semaphore.NewWeighted(maxIDsInFlight),
+	}
+	s.CORSOrigins = cleanOrigins(s.CORSOrigins)
+	s.addRoutes()
+	return s
+}
+
+func (s *server) handler() http.Handler {
+	// Digits compress as well at the fastest level as at any other.
+	compress, _ := gzhttp.NewWrapper(gzhttp.CompressionLevel(gzip.BestSpeed))
+	compressed := compress(s.router)
+	var handler http.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !s.normalizePath(w, r) {
+			return
+		}
+		if len(r.Header["Accept-Encoding"]) > 0 {
+			compressed.ServeHTTP(w, r)
+			return
+		}
+		w.Header()["Vary"] = append(w.Header()["Vary"], "Accept-Encoding")
+		s.router.ServeHTTP(w, r)
+	})
+	if len(s.CORSOrigins) > 0 {
+		handler = cors.Handler(cors.Options{
+			AllowOriginFunc: func(_ *http.Request, origin string) bool { return s.allowsOrigin(origin) },
+			AllowedHeaders:  []string{"Authorization", "Content-Type", "If-None-Match"},
+			ExposedHeaders:  []string{"ETag", "X-Revision", "X-Seed", "Retry-After", "Content-Disposition"},
+		})(handler)
+	}
+	return handler
+}
+
+// normalizePath takes off the base path and a trailing slash. It reports false
+// if it has redirected instead.
+func (s *server) normalizePath(w http.ResponseWriter, r *http.Request) bool {
+	if s.BasePath != "" && r.URL.Path == s.BasePath {
+		// The page's links are relative, so its URL must end in a slash.
+		http.Redirect(w, r, (&url.URL{Path: s.BasePath + "/", RawQuery: r.URL.RawQuery}).String(), http.StatusFound)
+		return false
+	}
+	if rest, ok := strings.CutPrefix(r.URL.Path, s.BasePath); ok && strings.HasPrefix(rest, "/") {
+		r.URL.Path = rest
+	}
+	if len(r.URL.Path) > 1 {
+		r.URL.Path = strings.TrimSuffix(r.URL.Path, "/")
+	}
+	r.URL.RawPath = "" // No name holds a slash, so the decoded path routes the same.
+	return true
+}

@@ -1,0 +1,134 @@
+// Package export writes samples and tensors in the forms that users take away:
+// JSON, LALT and numpy's.
+package export
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// spillSize is the bytes that an Encoder gathers before it writes.
+const spillSize = 1 << 20
+
+// An Encoder builds JSON by hand, because writing ids is most of a server's
+// work and encoding/json takes three times as long. It remembers its first
+// failure, so callers check once, at [Encoder.Flush].
+type Encoder struct {
+	out  io.Writer
+	buf  []byte
+	text []byte
+	err  error
+}
+
+// Reset readies the encoder for another output, keeping its memory.
+func (e *Encoder) Reset(out io.Writer) { e.out, e.buf, e.err = out, e.buf[:0], nil }
+
+// Buffered returns the number of bytes not yet written.
+func (e *Encoder) Buffered() int { return len(e.buf) }
+
+// Flush writes what is buffered, and returns the first failure so far.
+func (e *Encoder) Flush() error {
+	if e.err == nil {
+		_, e.err = e.out.Write(e.buf)
+	}
+	e.buf = e.buf[:0]
+	return e.err
+}
+
+func (e *Encoder) spill() {
+	if len(e.buf) >= spillSize {
+		_ = e.Flush()
+	}
+}
+
+// Raw adds text that is JSON already.
+func (e *Encoder) Raw(json string) { e.buf = append(e.buf, json...) }
+
+// Int adds a number.
+func (e *Encoder) Int(n int64) { e.buf = strconv.AppendInt(e.buf, n, 10) }
+
+// String adds a quoted string, with U+FFFD for what is not UTF-8.
+func (e *Encoder) String(s string) { e.quote([]byte(strings.ToValidUTF8(s, "\uFFFD"))) }
+
+func (e *Encoder) quote(text []byte) {
+	e.buf = append(appendEscaped(append(e.buf, '"'), text), '"')
+}
+
+// escapes has the spelling of each byte that may not stand in a JSON string.
+var escapes = func() (table [256]string) {
+	for c := range 0x20 {
+		table[c] = fmt.Sprintf(`\u%04x`, c)
+	}
+	table['"'], table['\\'], table['\n'], table['\r'], table['\t'] = `\"`, `\\`, `\n`, `\r`, `\t`
+	return table
+}()
+
+// appendEscaped appends valid UTF-8 as the inside of a JSON string.
+func appendEscaped(dst, text []byte) []byte {
+	plain := 0
+	for i, c := range text {
+		if escape := escapes[c]; escape != "" {
+			dst, plain = append(append(dst, text[plain:i]...), escape...), i+1
+		}
+	}
+	return append(dst, text[plain:]...)
+}
+
+// IDs adds a list of numbers. Unsigned is for ids that were stored as uint64.
+func (e *Encoder) IDs(ids []int64, unsigned bool) {
+	e.buf = append(e.buf, '[')
+	for chunk := range slices.Chunk(ids, 4096) {
+		e.spill()
+		e.buf = appendIDs(e.buf, chunk, unsigned)
+	}
+	e.buf = append(e.buf[:len(e.buf)-min(len(ids), 1)], ']') // in place of the last comma
+}
+
+// spelledIDs covers the largest vocabularies in use.
+const spelledIDs = 1 << 18
+
+// spellings holds each id's digits and a comma, with their length in the top byte.
+var spellings = sync.OnceValue(func() *[spelledIDs]uint64 {
+	var table [spelledIDs]uint64
+	for id := range table {
+		lastDigit := uint64('0'+id%10) | ','<<8
+		if id < 10 {
+			table[id] = lastDigit | 2<<56
+			continue
+		}
+		leading := table[id/10]
+		nDigits := leading>>56 - 1
+		table[id] = leading&(1<<(8*nDigits)-1) | lastDigit<<(8*nDigits) | (nDigits+2)<<56
+	}
+	return &table
+})
+
+// appendIDs appends each id and a comma.
+func appendIDs(dst []byte, ids []int64, unsigned bool) []byte {
+	const longest = len("-9223372036854775808,")
+	table, n := spellings(), uint64(len(dst))
+	dst = slices.Grow(dst, longest*len(ids))
+	dst = dst[:cap(dst)]
+	for _, id := range ids {
+		if uint64(id) >= spelledIDs {
+			n = uint64(len(appendRareID(dst[:n], id, unsigned)))
+			continue
+		}
+		spelling := table[id]
+		binary.LittleEndian.PutUint64(dst[n:n+8:n+8], spelling)
+		n += spelling >> 56
+	}
+	return dst[:n]
+}
+
+func appendRareID(dst []byte, id int64, unsigned bool) []byte {
+	if unsigned {
+		return append(strconv.AppendUint(dst, uint64(id), 10), ',')
+	}
+	return append(strconv.AppendInt(dst, id, 10), ',')
+}
