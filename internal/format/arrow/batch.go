@@ -24,7 +24,8 @@ type batchReader struct {
 	*message
 	chunks [columnar.Roles]columnar.Chunk
 	// starts has the first value of each row of the column in hand.
-	starts []int64
+	starts   []int64
+	inflater columnar.Inflater
 }
 
 func (b *batchReader) add(m *message) error {
@@ -173,7 +174,7 @@ func (b *batchReader) readBitmap(buffer int, n, nulls int64) (columnar.Bits, err
 	return slices.Clone(data), err
 }
 
-// read returns the first n bytes of a buffer, which last until the cursor is used again.
+// read returns the first n bytes of a buffer, which last until the next read.
 func (b *batchReader) read(buffer int, n int64) ([]byte, error) {
 	page, err := b.locate(buffer, n)
 	if err != nil {
@@ -189,9 +190,9 @@ func (b *batchReader) read(buffer int, n int64) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	inflater := columnar.Inflater{Page: page, Stored: stored}
-	defer inflater.Close()
-	return inflater.First(n)
+	b.inflater.Open(page, stored)
+	defer b.inflater.Close()
+	return b.inflater.First(n)
 }
 
 // locate returns where a buffer is, having checked that it has the bytes needed.

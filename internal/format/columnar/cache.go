@@ -9,9 +9,11 @@ import (
 	"laltweb/internal/dataset"
 )
 
+const cacheBudget = 32 << 20
+
 // decoded is the process's one cache of pages. A scan comes back to a page for
 // block after block, so each worker's pages have to stay however large they are.
-var decoded = newCache(32<<20, 2*int(Roles)*dataset.Workers(), 2*MaxPageSize)
+var decoded = newCache(cacheBudget, 2*int(Roles)*dataset.Workers(), 2*MaxPageSize)
 
 type pageKey struct{ source, page int64 }
 

@@ -73,14 +73,14 @@ func (p Page) Check() error {
 	return nil
 }
 
-// load returns the page decompressed.
-func (p Page) load(file *storage.File) (data []byte, err error) {
+// load returns the page decompressed, in the inflater's memory.
+func (p Page) load(file *storage.File, inflater *Inflater) (data []byte, err error) {
 	if err := loading.Acquire(context.Background(), p.Size); err != nil {
 		return nil, err
 	}
 	defer loading.Release(p.Size)
 	err = file.View(p.Offset, p.Stored, func(stored []byte) error {
-		inflater := Inflater{Page: p, Stored: stored}
+		inflater.Open(p, stored)
 		defer inflater.Close()
 		data, err = inflater.First(p.Size)
 		return err
@@ -88,25 +88,30 @@ func (p Page) load(file *storage.File) (data []byte, err error) {
 	return data, err
 }
 
-// An Inflater decompresses as much of a page as is asked for. The page must have passed [Page.Check].
+// An Inflater decompresses as much of a page as is asked for. It reuses its
+// memory from page to page. The zero value is ready to use.
 type Inflater struct {
-	Page   Page
-	Stored []byte
-
+	page   Page
+	stored []byte
 	out    []byte
 	stream io.Reader
-	// consumed is how far into Stored a Snappy prefix has come.
+	// consumed is how far into stored a Snappy prefix has come.
 	consumed int
 }
 
-// First returns the first n decompressed bytes, in memory of their own.
+// Open starts on a page that has passed [Page.Check]. [Inflater.Close] must follow.
+func (f *Inflater) Open(page Page, stored []byte) {
+	*f = Inflater{page: page, stored: stored, out: f.out[:0]}
+}
+
+// First returns the first n decompressed bytes, which last until the next Open.
 func (f *Inflater) First(n int64) ([]byte, error) {
-	if n > f.Page.Size {
-		return nil, fmt.Errorf("%d bytes of it are needed, but it has %d", n, f.Page.Size)
+	if n > f.page.Size {
+		return nil, fmt.Errorf("%d bytes of it are needed, but it has %d", n, f.page.Size)
 	}
 	if n > int64(len(f.out)) {
 		if err := f.extend(int(n)); err != nil {
-			return nil, fmt.Errorf("its %s data is corrupt: %w", f.Page.Codec, err)
+			return nil, fmt.Errorf("its %s data is corrupt: %w", f.page.Codec, err)
 		}
 	}
 	f.out = slices.Grow(f.out, Padding)
@@ -114,20 +119,20 @@ func (f *Inflater) First(n int64) ([]byte, error) {
 }
 
 func (f *Inflater) extend(n int) (err error) {
-	size := int(f.Page.Size)
-	switch codec := f.Page.Codec; {
+	size := int(f.page.Size)
+	switch codec := f.page.Codec; {
 	case codec == Uncompressed:
-		f.out = append(slices.Grow(f.out, n-len(f.out)+Padding), f.Stored[len(f.out):n]...)
+		f.out = append(slices.Grow(f.out, n-len(f.out)+Padding), f.stored[len(f.out):n]...)
 	case codec == Snappy && n < size:
-		f.out, f.consumed, err = snappyPrefix(f.out, f.Stored, f.consumed, n)
+		f.out, f.consumed, err = snappyPrefix(f.out, f.stored, f.consumed, n)
 	case codec == Snappy:
-		if claimed, err := snappy.DecodedLen(f.Stored); err != nil || claimed != size {
+		if claimed, err := snappy.DecodedLen(f.stored); err != nil || claimed != size {
 			return fmt.Errorf("it does not expand to %d bytes", size)
 		}
-		f.out, err = snappy.Decode(make([]byte, size, size+Padding), f.Stored)
+		f.out, err = snappy.Decode(f.room(size), f.stored)
 	case codec == LZ4Block:
-		f.out = make([]byte, size, size+Padding)
-		if n, err = lz4.UncompressBlock(f.Stored, f.out); err == nil && n != size {
+		f.out = f.room(size)
+		if n, err = lz4.UncompressBlock(f.stored, f.out); err == nil && n != size {
 			return io.ErrUnexpectedEOF
 		}
 	default:
@@ -136,9 +141,12 @@ func (f *Inflater) extend(n int) (err error) {
 	return err
 }
 
+// room returns size bytes to overwrite, and padding.
+func (f *Inflater) room(size int) []byte { return slices.Grow(f.out[:0], size+Padding)[:size] }
+
 func (f *Inflater) extendStream(n int) (err error) {
 	if f.stream == nil {
-		if f.stream, err = openStream(f.Page.Codec, bytes.NewReader(f.Stored)); err != nil {
+		if f.stream, err = openStream(f.page.Codec, bytes.NewReader(f.stored)); err != nil {
 			return err
 		}
 	}
@@ -149,7 +157,7 @@ func (f *Inflater) extendStream(n int) (err error) {
 			return err
 		}
 	}
-	if int64(n) < f.Page.Size {
+	if int64(n) < f.page.Size {
 		return nil
 	}
 	// Reaching the end has the stream's checksum verified.
@@ -184,4 +192,5 @@ func (f *Inflater) Close() {
 	case *lz4.Reader:
 		stream.Reset(nil)
 	}
+	f.stored, f.stream = nil, nil
 }

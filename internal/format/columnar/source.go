@@ -4,16 +4,21 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"laltweb/internal/dataset"
 	"laltweb/internal/storage"
 )
 
-// remotePagesAtOnce is high because a remote page mostly waits.
-const remotePagesAtOnce = 64
+const (
+	// remotePagesAtOnce is high because a remote page mostly waits.
+	remotePagesAtOnce = 64
+	// A scan's block of up to fewExtents takes a positioned read for each.
+	fewExtents = 16
+	// A page of up to smallPage bytes is decompressed in about a millisecond.
+	smallPage = 2 << 20
+)
 
 // Columns returns the columns of a layout that a [Builder] made. It reads nothing.
 func Columns(file *storage.File, layout *dataset.Layout, decode Decoder) (columns dataset.Columns, err error) {
@@ -87,16 +92,15 @@ func (s *source) ReadFull(dst []byte, offset int64) error {
 	if err != nil {
 		return err
 	}
-	// A block of few extents is read like any flat file. A scan already keeps every core busy.
-	if s.file.Remote() || len(inFile) > 4 {
-		return s.fill(inFile, paged, 1)
-	}
-	for _, r := range inFile {
-		if err := s.file.ReadFull(r.Dst, r.Offset); err != nil {
-			return err
+	if !s.file.Remote() && len(inFile) <= fewExtents {
+		for _, r := range inFile {
+			if err := s.file.ReadFull(r.Dst, r.Offset); err != nil {
+				return err
+			}
 		}
+		inFile = nil
 	}
-	return s.fill(nil, paged, 1)
+	return s.fill(inFile, paged, 1, s.readCached) // A scan already keeps every core busy.
 }
 
 func (s *source) Gather(ranges []storage.Range) error {
@@ -104,12 +108,16 @@ func (s *source) Gather(ranges []storage.Range) error {
 	if err != nil {
 		return err
 	}
-	return s.fill(inFile, paged, dataset.Workers())
+	read := s.readCached
+	if !s.file.Remote() && s.file.Size() > cacheBudget {
+		read = s.readOnce
+	}
+	return s.fill(inFile, paged, dataset.Workers(), read)
 }
 
 // fill reads the pieces of each page together, and distinct pages side by side.
-func (s *source) fill(inFile []storage.Range, paged []piece, workers int) error {
-	if len(paged) == 0 {
+func (s *source) fill(inFile []storage.Range, paged []piece, workers int, read func([]piece) error) error {
+	if len(paged) == 0 && len(inFile) > 0 {
 		return s.file.Gather(inFile)
 	}
 	var tasks []func() error
@@ -122,7 +130,12 @@ func (s *source) fill(inFile []storage.Range, paged []piece, workers int) error 
 			hi++
 		}
 		pieces := paged[lo:hi]
-		tasks = append(tasks, func() error { return s.readPage(pieces) })
+		tasks = append(tasks, func() error {
+			if err := dataset.Contain(func() error { return read(pieces) }); err != nil {
+				return fmt.Errorf("%s: the page at byte %d cannot be read: %w", s.file.Name(), s.pages[pieces[0].page].Offset, err)
+			}
+			return nil
+		})
 	}
 	if s.file.Remote() {
 		workers = remotePagesAtOnce
@@ -130,54 +143,57 @@ func (s *source) fill(inFile []storage.Range, paged []piece, workers int) error 
 	return Each(len(tasks), workers, func(i int) error { return tasks[i]() })
 }
 
-func (s *source) readPage(pieces []piece) error {
-	err := dataset.Contain(func() error {
-		values, err := s.values(pieces[0].page)
-		for i := 0; i < len(pieces) && err == nil; i++ {
-			err = values.Read(pieces[i].Dst, pieces[i].Offset)
-		}
-		return err
-	})
+func (s *source) readCached(pieces []piece) error {
+	values, err := s.cached(pieces[0].page)
 	if err != nil {
-		return fmt.Errorf("%s: the page at byte %d cannot be read: %w", s.file.Name(), s.pages[pieces[0].page].Offset, err)
+		return err
+	}
+	return readPieces(values, pieces)
+}
+
+var inflaters = sync.Pool{New: func() any { return new(Inflater) }}
+
+// readOnce leaves a small page out of the cache. Look-ups in a file that is
+// larger would only flush it, and filling memory that the processor already
+// has at hand takes half the time.
+func (s *source) readOnce(pieces []piece) error {
+	number := pieces[0].page
+	if s.pages[number].Size > smallPage {
+		return s.readCached(pieces)
+	}
+	inflater := inflaters.Get().(*Inflater)
+	defer inflaters.Put(inflater)
+	values, err := s.load(number, inflater)
+	if err != nil {
+		return err
+	}
+	return readPieces(values, pieces)
+}
+
+func readPieces(values Values, pieces []piece) error {
+	for _, p := range pieces {
+		if err := values.Read(p.Dst, p.Offset); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-func (s *source) values(number int64) (Values, error) {
-	return decoded.get(pageKey{s.id, number}, func() (_ Values, err error) {
-		page := s.pages[number]
-		var dictionary Values
-		if page.Dictionary > 0 {
-			if dictionary, err = s.values(number - page.Dictionary); err != nil {
-				return nil, fmt.Errorf("its dictionary: %w", err)
-			}
-		}
-		data, err := page.load(s.file)
-		if err != nil {
-			return nil, err
-		}
-		return s.decode(page, s.DType, data[page.Skip:], dictionary)
-	})
+func (s *source) cached(number int64) (Values, error) {
+	return decoded.get(pageKey{s.id, number}, func() (Values, error) { return s.load(number, new(Inflater)) })
 }
 
-// Each calls task for every i below n, on up to so many goroutines, the
-// caller's among them, until one fails. Unlike [dataset.Parallel] it takes no
-// turns with other jobs, so it suits look-ups and waiting on a network.
-func Each(n, workers int, task func(i int) error) error {
-	var next atomic.Int64
-	work := func() error {
-		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			if err := dataset.Contain(func() error { return task(i) }); err != nil {
-				next.Store(int64(n))
-				return err
-			}
+func (s *source) load(number int64, inflater *Inflater) (_ Values, err error) {
+	page := s.pages[number]
+	var dictionary Values
+	if page.Dictionary > 0 {
+		if dictionary, err = s.cached(number - page.Dictionary); err != nil {
+			return nil, fmt.Errorf("its dictionary: %w", err)
 		}
-		return nil
 	}
-	var others errgroup.Group
-	for range min(n, workers) - 1 {
-		others.Go(work)
+	data, err := page.load(s.file, inflater)
+	if err != nil {
+		return nil, err
 	}
-	return cmp.Or(work(), others.Wait())
+	return s.decode(page, s.DType, data[page.Skip:], dictionary)
 }

@@ -31,7 +31,8 @@ type walker struct {
 	rows    int64
 	advance func(bytes int64)
 
-	codec columnar.Codec
+	codec    columnar.Codec
+	inflater columnar.Inflater
 	// hasDictionary says that the chunk's first page is one.
 	hasDictionary bool
 	// inRow is set while the last of Lengths may still grow.
@@ -150,17 +151,17 @@ func (w *walker) addV1(page columnar.Page, stored []byte, header *pq.DataPageHea
 	if err := page.Check(); err != nil {
 		return err
 	}
-	inflater := columnar.Inflater{Page: page, Stored: stored}
-	defer inflater.Close()
+	w.inflater.Open(page, stored)
+	defer w.inflater.Close()
 	var levels [2][]byte
 	for i := range levels {
 		start := page.Skip + 4
-		data, err := inflater.First(start)
+		data, err := w.inflater.First(start)
 		if err != nil {
 			return err
 		}
 		page.Skip = start + int64(binary.LittleEndian.Uint32(data[page.Skip:]))
-		if data, err = inflater.First(page.Skip); err != nil {
+		if data, err = w.inflater.First(page.Skip); err != nil {
 			return err
 		}
 		levels[i] = data[start:]
