@@ -146,6 +146,11 @@ linters:
     presets:
       - common-false-positives
       - std-error-handling
+    rules:
+      # avo is written to be dot-imported, so that a generator reads like assembly.
+      - linters: [revive]
+        text: dot-imports
+        source: mmcloughlin/avo/
 
 formatters:
   enable:
