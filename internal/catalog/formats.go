@@ -3,7 +3,15 @@ package catalog
 import (
 	"laltweb/internal/format"
 	"laltweb/internal/format/arrow"
+	"laltweb/internal/format/datatrove"
+	"laltweb/internal/format/dolma"
+	"laltweb/internal/format/foreign"
+	"laltweb/internal/format/headerless"
 	"laltweb/internal/format/lalt"
+	"laltweb/internal/format/litpkds"
+	"laltweb/internal/format/llmc"
+	"laltweb/internal/format/megatron"
+	"laltweb/internal/format/nparray"
 	"laltweb/internal/format/parquet"
 )
 
@@ -11,7 +19,15 @@ import (
 // takes files that have no header, so it is believed only where no other
 // shard of the dataset has one.
 var probes = []format.Probe{
+	foreign.Probe,
+	megatron.Probe,
+	lalt.Probe,
+	llmc.Probe,
+	litpkds.Probe,
+	nparray.Probe,
+	dolma.Probe,
+	datatrove.Probe,
 	arrow.Probe,
 	parquet.Probe,
-	lalt.Probe,
+	headerless.Probe,
 }

@@ -36,7 +36,9 @@ type Layout struct {
 	// Index covers the intact samples, as they are stored.
 	Index *Index `json:"-"`
 	DType tensor.DType
-	Unit  Unit
+	// LabelType is that of labels in a file of their own, or 0 if none fit the samples.
+	LabelType tensor.DType
+	Unit      Unit
 	// Problem says where the damage starts, and why, if there is any.
 	Problem string
 	Faults  []Fault
@@ -82,7 +84,7 @@ func (l *Layout) Sections() [][]byte {
 func LoadLayout(sections [][]byte) (*Layout, error) {
 	l := &Layout{}
 	stored := storedLayout{Layout: l}
-	if len(sections) < 2 || json.Unmarshal(sections[0], &stored) != nil || l.DType > tensor.Int64 {
+	if len(sections) < 2 || json.Unmarshal(sections[0], &stored) != nil || max(l.DType, l.LabelType) > tensor.Int64 {
 		return nil, errBadLayout
 	}
 	if n := len(stored.Segments); n != 1 && n != 3 {

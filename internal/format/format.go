@@ -87,6 +87,8 @@ type Plan struct {
 	SeqLen         int64
 	Separator      int64
 	SeparatorLeads bool
+	// Fillers are the ids that a writer may have filled the end of a file with.
+	Fillers []int64 `json:",omitempty"`
 	// Assumed lists the guesses made.
 	Assumed []string `json:",omitempty"`
 }

@@ -37,6 +37,9 @@ const (
 // ErrNotNPY reports a file that does not begin with numpy's magic.
 var ErrNotNPY = errors.New("not a .npy file")
 
+// ErrDType reports an array whose elements are not plain numbers.
+var ErrDType = errors.New("not supported")
+
 // A Header describes the array in a file.
 type Header struct {
 	DType     tensor.DType
@@ -71,6 +74,12 @@ func ReadHeader(file *storage.File) (Header, error) {
 	if err != nil {
 		return Header{}, err
 	}
+	return ParseHeader(file, head)
+}
+
+// ParseHeader is [ReadHeader] for a caller that holds the file's first bytes, at
+// least 12 if it has that many. It reads only if the header goes on past them.
+func ParseHeader(file *storage.File, head []byte) (Header, error) {
 	if !bytes.HasPrefix(head, []byte(magic)) {
 		return Header{}, ErrNotNPY
 	}
@@ -90,8 +99,10 @@ func ReadHeader(file *storage.File) (Header, error) {
 		return Header{}, fmt.Errorf("%s: the .npy header claims %d bytes, over the limit of %d", file.Name(), length, maxText)
 	}
 	text := make([]byte, length)
-	if err := file.ReadFull(text, start); err != nil {
-		return Header{}, err
+	if held := copy(text, head[start:]); held < len(text) {
+		if err := file.ReadFull(text, start); err != nil {
+			return Header{}, err
+		}
 	}
 	header, err := parseText(string(text))
 	if err != nil {
@@ -124,7 +135,7 @@ func parseText(text string) (Header, error) {
 
 func parseDescr(byteOrder, code string) (tensor.DType, error) {
 	if code == "" {
-		return 0, errors.New("arrays of a structured dtype are not supported")
+		return 0, fmt.Errorf("arrays of a structured dtype are %w", ErrDType)
 	}
 	if i := slices.Index(codes[:], code); i > 0 && (tensor.DType(i) != tensor.BFloat16 || byteOrder == "<") {
 		return tensor.DType(i), nil
@@ -133,7 +144,7 @@ func parseDescr(byteOrder, code string) (tensor.DType, error) {
 	if !known {
 		kind = "unknown"
 	}
-	return 0, fmt.Errorf("arrays of the %s dtype %.40q are not supported", kind, byteOrder+code)
+	return 0, fmt.Errorf("arrays of the %s dtype %.40q are %w", kind, byteOrder+code, ErrDType)
 }
 
 // AppendHeader appends the header of a little-endian, row-major array.

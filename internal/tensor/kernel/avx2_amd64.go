@@ -83,6 +83,9 @@ func minMaxEachInt64(lo *byte, hi *byte, src *byte, n int)
 func skipUnequalInt64(value *byte, src *byte, n int) (skipped int)
 
 //go:noescape
+func skipUnequalUint16(value *byte, src *byte, n int) (skipped int)
+
+//go:noescape
 func momentsFloat32(src *byte, n int, center float64) (sum float64, squares float64)
 
 //go:noescape

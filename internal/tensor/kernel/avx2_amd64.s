@@ -927,6 +927,32 @@ done:
 	VZEROUPPER
 	RET
 
+// func skipUnequalUint16(value *byte, src *byte, n int) (skipped int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·skipUnequalUint16(SB), NOSPLIT, $0-32
+	MOVQ         src+8(FP), AX
+	MOVQ         value+0(FP), CX
+	VPBROADCASTW (CX), Y0
+	XORQ         CX, CX
+	MOVQ         n+16(FP), DX
+
+loop:
+	PREFETCHT0 4096(AX)
+	VPXOR      Y1, Y1, Y1
+	VPCMPEQW   (AX), Y0, Y2
+	VPOR       Y2, Y1, Y1
+	VPTEST     Y1, Y1
+	JNE        done
+	ADDQ       $0x10, CX
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x10, DX
+	JG         loop
+
+done:
+	MOVQ CX, skipped+24(FP)
+	VZEROUPPER
+	RET
+
 // func momentsFloat32(src *byte, n int, center float64) (sum float64, squares float64)
 // Requires: AVX, AVX2, FMA3, MMX+, SSE2
 TEXT ·momentsFloat32(SB), NOSPLIT, $0-40

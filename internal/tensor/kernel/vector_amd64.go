@@ -129,6 +129,8 @@ func vectorSkipUnequal[T Number](values []T, value T) int {
 		return skipUnequalFloat32(address(&value), start(values), n)
 	case is[float64, T]():
 		return skipUnequalFloat64(address(&value), start(values), n)
+	case is[uint16, T]():
+		return skipUnequalUint16(address(&value), start(values), n)
 	case is[int32, T]():
 		return skipUnequalInt32(address(&value), start(values), n)
 	case is[int64, T]():

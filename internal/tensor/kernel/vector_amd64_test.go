@@ -111,6 +111,7 @@ func sums[T Float](rng *rand.Rand, n int) any {
 func TestFoldsAgree(t *testing.T) {
 	agree(t, "float32 extremes", extremes[float32])
 	agree(t, "float64 extremes", extremes[float64])
+	agree(t, "uint16 extremes", extremes[uint16])
 	agree(t, "int32 extremes", extremes[int32])
 	agree(t, "int64 extremes", extremes[int64])
 	agree(t, "float32 sums", sums[float32])

@@ -68,11 +68,8 @@ func minMaxEach(e element) {
 func skipUnequal(e element) {
 	function("skipUnequal"+e.name, "func(value, src *byte, n int) (skipped int)")
 	src, value, skipped := arrayOf("src", e.size), YMM(), GP64()
-	if from := arrayOf("value", e.size).at(0); e.size == 4 {
-		VPBROADCASTD(from, value)
-	} else {
-		VPBROADCASTQ(from, value)
-	}
+	broadcast := map[int]func(...Op){2: VPBROADCASTW, 4: VPBROADCASTD, 8: VPBROADCASTQ}[e.size]
+	broadcast(arrayOf("value", e.size).at(0), value)
 	XORQ(skipped, skipped)
 	loop(func() {
 		found := zero()

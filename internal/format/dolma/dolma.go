@@ -1,0 +1,111 @@
+// Package dolma reads the token files of Dolma and OLMo. Despite their names
+// they have no numpy header, and nothing records the width of a token.
+//
+//	NAME.npy     tokens, little-endian
+//	NAME.csv.gz  optional; for each document a row: start, end (in tokens, the
+//	             end excluded), and then perhaps its id, source file and line
+//
+// Fine-tuning sets add a mask, with a byte for each token that is 0 if it is
+// not trained on: label_mask.npy for input_ids.npy, or labels_mask_part_0000.npy
+// for token_ids_part_0000.npy.
+package dolma
+
+import (
+	"context"
+	"math"
+	"regexp"
+	"strings"
+
+	"laltweb/internal/dataset"
+	"laltweb/internal/format"
+	"laltweb/internal/format/flat"
+	"laltweb/internal/format/foreign"
+	"laltweb/internal/storage"
+)
+
+const listEnding = ".csv.gz"
+
+var (
+	tokensInName = regexp.MustCompile(`(?i)(input|token)_ids`)
+	partName     = regexp.MustCompile(`(?i)^(token_ids_)?part[-_][\d_-]+$`)
+)
+
+// Probe takes any .npy, so it goes after the probe for numpy's magic.
+func Probe(c *format.Candidate) (*format.Header, error) {
+	folder, stem := c.File.Folder(), c.Stem()
+	switch {
+	case c.Ext() == ".npy":
+		if err := foreign.Weights(c.Head); err != nil && c.Sibling(listEnding) == nil {
+			return nil, err
+		}
+	case strings.HasSuffix(strings.ToLower(c.File.Name()), listEnding):
+		// Any table may end so. It is a shard's if its tokens lie beside it, or if it is named as Dolma's are.
+		stem = stem[:len(stem)-len(".csv")]
+		if found := folder.File(stem+".npy") != nil; found && !c.Named || !found && !(partName.MatchString(stem) && beginsList(c.Head)) {
+			return nil, nil
+		}
+	default:
+		return nil, nil
+	}
+	r := &reader{name: stem + ".npy", tokens: folder.File(stem + ".npy"), list: folder.File(stem + listEnding)}
+	for _, mask := range []string{"label_mask", "labels_mask"} {
+		if r.mask == nil && tokensInName.MatchString(stem) {
+			r.mask = folder.File(tokensInName.ReplaceAllString(r.name, mask))
+		}
+	}
+	header := &format.Header{Format: "dolma", Files: format.Present(r.tokens, r.list, r.mask), Reader: r}
+	if r.list == nil {
+		header.Reader = &flat.Stream{File: r.tokens, Mask: r.mask}
+	}
+	return header, nil
+}
+
+type reader struct {
+	name string
+	// tokens is nil when the file is missing, and mask when there is none.
+	tokens, list, mask *storage.File
+}
+
+func (r *reader) Index(ctx context.Context, job *format.Job) (*dataset.Layout, error) {
+	if r.tokens == nil {
+		return nil, format.Missing(r.name, r.list)
+	}
+	// The width follows from the last row, so the list is read before it is known how many tokens are present.
+	layout, _, err := readList(ctx, r.list, math.MaxInt64)
+	if err != nil {
+		return nil, err
+	}
+	listed, written := layout.Index.Tokens(), layout.Index.Tokens()
+	if layout.Problem != "" && listed > 0 {
+		written = unknownCount
+	}
+	if err := flat.SettleWidth(layout, r.tokens, job.DType, written); err != nil {
+		return nil, err
+	}
+	width := int64(layout.DType.Size())
+	switch present := r.tokens.Size() / width; {
+	case listed > present:
+		intact, end, err := readList(ctx, r.list, present)
+		if err != nil {
+			return nil, err
+		}
+		layout.Index, layout.Private = intact.Index, intact.Private
+		layout.Problem = format.PastEnd(r.tokens, intact.Index.Len(), uint64(end*width), uint64(listed*width))
+	case layout.Problem == "":
+		layout.Faults = append(layout.Faults, format.TrailingBytes(r.tokens, listed*width,
+			"Dolma allocates a file in full and trims it when done, so it was probably interrupted or given nothing to write")...)
+	}
+	flat.AttachMask(layout, r.mask, listed)
+	return layout, nil
+}
+
+// unknownCount is the size of no file.
+const unknownCount = -1
+
+func (r *reader) Columns(layout *dataset.Layout) (dataset.Columns, error) {
+	columns := flat.Columns(layout, dataset.Column{Source: r.tokens, DType: layout.DType}, r.mask)
+	if len(layout.Private) > 0 {
+		columns.DocumentID = packedIDs(layout.Private).at
+	}
+	return columns, nil
+}

@@ -1,0 +1,96 @@
+package megatron
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"laltweb/internal/dataset"
+	"laltweb/internal/format"
+)
+
+// readDocuments checks the document table, and sees whether any document has several sequences.
+func (x *index) readDocuments(ctx context.Context, layout *dataset.Layout) error {
+	if x.fairseq {
+		return nil
+	}
+	// The documents so far hold the sequences from first up to last.
+	var first, last int64
+	var disorder string
+	err := format.WalkTable(ctx, x.file, x.table, x.entries, func(at int64, entries []int64) bool {
+		if at == 0 {
+			first = min(max(entries[0], 0), x.sequences)
+			last = first
+		}
+		n, several := ascend(entries, last, x.sequences)
+		if several {
+			layout.Unit = dataset.Sentence
+		}
+		if n > 0 {
+			last = entries[n-1]
+		}
+		if n < len(entries) {
+			disorder = fmt.Sprintf("entry %d of the document table is %d, outside %d to %d", at+int64(n), entries[n], last, x.sequences)
+		}
+		return disorder == ""
+	})
+	if fault, found := documentFault(first, last, x.sequences, layout.Index.Len(), disorder); found {
+		layout.Faults = append(layout.Faults, fault)
+	}
+	return err
+}
+
+// ascend returns how many entries rise from previous without passing limit, and whether any step is over 1.
+func ascend(entries []int64, previous, limit int64) (n int, several bool) {
+	var steps int64
+	for i, entry := range entries {
+		if entry < previous || entry > limit {
+			return i, steps > 1
+		}
+		steps, previous = steps|(entry-previous), entry
+	}
+	return len(entries), steps > 1
+}
+
+// documentFault reports the sequences that lie outside first to last. Only those below intact can be listed.
+func documentFault(first, last, sequences, intact int64, disorder string) (fault dataset.Fault, found bool) {
+	var parts []string
+	if disorder != "" {
+		parts = append(parts, disorder)
+	}
+	for _, run := range []dataset.Run{{End: first}, {First: last, End: sequences}} {
+		switch run.End - run.First {
+		case 0:
+		case 1:
+			parts = append(parts, fmt.Sprintf("sequence %d belongs to no document", run.First))
+		case 2:
+			parts = append(parts, fmt.Sprintf("sequences %d and %d belong to no document", run.First, run.End-1))
+		default:
+			parts = append(parts, fmt.Sprintf("sequences %d to %d belong to no document", run.First, run.End-1))
+		}
+		if run.End = min(run.End, intact); run.First < run.End {
+			fault.Samples = append(fault.Samples, run)
+		}
+	}
+	fault.Code, fault.Message = "document_table", strings.Join(parts, ", and ")+", as after a bad merge"
+	return fault, len(parts) > 0
+}
+
+// readModes marks the sequences that are not text. An image is its file's bytes, stored as if they were ids.
+func (x *index) readModes(ctx context.Context, layout *dataset.Layout) error {
+	if !x.hasModes() {
+		return nil
+	}
+	return format.WalkTable(ctx, x.file, x.size, layout.Index.Len(), func(first int64, modes []int8) bool {
+		for i, mode := range modes {
+			switch sample, n := first+int64(i), len(layout.Unjudged); {
+			case mode == 0:
+			case n > 0 && layout.Unjudged[n-1].End == sample:
+				layout.Unjudged[n-1].End++
+			default:
+				layout.Unjudged = append(layout.Unjudged, dataset.Run{First: sample, End: sample + 1})
+			}
+		}
+		return true
+	})
+}
