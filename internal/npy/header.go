@@ -30,6 +30,8 @@ const (
 	magic = "\x93NUMPY"
 	// maxText is far above what an array of plain numbers needs.
 	maxText = 1 << 20
+	// usualSize is enough to read nearly any header at once.
+	usualSize = 256
 	// dataAlignment is the multiple to which numpy pads a header.
 	dataAlignment = 64
 )
@@ -70,7 +72,7 @@ var (
 // ReadHeader reads a header of version 1 to 3. The array's size in bytes is
 // known to fit in an int64, but the file may hold less.
 func ReadHeader(file *storage.File) (Header, error) {
-	head, err := file.Head(len(magic) + 6)
+	head, err := file.Head(usualSize)
 	if err != nil {
 		return Header{}, err
 	}

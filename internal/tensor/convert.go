@@ -1,7 +1,6 @@
 package tensor
 
 import (
-	"math"
 	"unsafe"
 
 	"laltweb/internal/tensor/kernel"
@@ -56,12 +55,4 @@ func Convert[T Number](dst []T, t DType, src []byte) {
 	case Float64:
 		kernel.Convert(dst, Cast[float64](src))
 	}
-}
-
-// MinMax32 returns the least and greatest of values. With none, lo exceeds hi.
-func MinMax32(values []int32) (lo, hi int32) {
-	if len(values) == 0 {
-		return math.MaxInt32, math.MinInt32
-	}
-	return kernel.MinMax(values)
 }

@@ -1,23 +1,40 @@
 package tensor
 
+import (
+	"math"
+
+	"laltweb/internal/tensor/kernel"
+)
+
 // Narrow is [Convert] to int32 for integer types. It reports whether every
 // value fitted. For Uint32, dst may be the same memory as src.
 func Narrow(dst []int32, t DType, src []byte) (fits bool) {
-	var excess uint64
+	dst = dst[:len(src)/t.Size()]
 	switch t {
-	case Uint32:
-		for _, v := range Cast[uint32](src) {
-			excess |= uint64(v >> 31)
-		}
-	case Uint64:
-		for _, v := range Cast[uint64](src) {
-			excess |= v >> 31
-		}
 	case Int64:
-		for _, v := range Cast[int64](src) {
-			excess |= uint64(v+1<<31) >> 32
+		return kernel.Narrow(dst, Cast[int64](src))
+	case Uint64:
+		return kernel.Narrow(dst, Cast[int64](src)) && noneNegative(dst)
+	case Uint32:
+		if same := Cast[int32](src); len(dst) > 0 && &dst[0] != &same[0] {
+			copy(dst, same)
 		}
+		return noneNegative(dst)
+	default:
+		Convert(dst, t, src)
+		return true
 	}
-	Convert(dst, t, src)
-	return excess == 0
+}
+
+func noneNegative(values []int32) bool {
+	lo, _ := MinMax32(values)
+	return lo >= 0
+}
+
+// MinMax32 returns the least and greatest of values. With none, lo exceeds hi.
+func MinMax32(values []int32) (lo, hi int32) {
+	if len(values) == 0 {
+		return math.MaxInt32, math.MinInt32
+	}
+	return kernel.MinMax(values)
 }

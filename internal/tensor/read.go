@@ -6,15 +6,6 @@ import (
 	"slices"
 )
 
-// Values are elements in memory, little-endian.
-type Values struct {
-	DType DType
-	Data  []byte
-}
-
-// Len returns the number of elements.
-func (v Values) Len() int { return len(v.Data) / v.DType.Size() }
-
 // Preview returns the first limit elements in row-major order, and the stored
 // bytes that held them. It touches no other chunk.
 func (s *Selection) Preview(ctx context.Context, limit int64) (values Values, bytesRead int64, err error) {

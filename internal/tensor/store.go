@@ -1,6 +1,7 @@
 package tensor
 
 import (
+	"cmp"
 	"fmt"
 
 	"laltweb/internal/storage"
@@ -14,9 +15,16 @@ type Store struct {
 	Tensors []*Tensor
 	// Parts are the other files that hold this one's data.
 	Parts []*storage.File
-	// Damage says why tensors may be missing from the list.
+	// Damage says why tensors, perhaps all, may be missing from the list.
 	Damage error
 }
+
+// A Probe lists the tensors in a file from its headers alone. It is given the
+// file's first 256 bytes or more, and returns nil for a file of another format.
+type Probe func(file *storage.File, head []byte) *Store
+
+// MaxTensors bounds the tensors in one store.
+const MaxTensors = 1 << 20
 
 // Named returns the first tensor of that name, or nil.
 func (s *Store) Named(name string) *Tensor {
@@ -66,7 +74,7 @@ type Chunk struct {
 // TypeName returns numpy's name for the type of the elements.
 func (t *Tensor) TypeName() string {
 	if t.DType == 0 {
-		return t.ForeignType
+		return cmp.Or(t.ForeignType, "unknown")
 	}
 	return t.DType.String()
 }
@@ -98,7 +106,7 @@ func (t *Tensor) check() error {
 		return t.Err
 	}
 	if t.DType == 0 {
-		return fmt.Errorf("its dtype, %s, is not supported", t.ForeignType)
+		return fmt.Errorf("its dtype, %s, is not supported", t.TypeName())
 	}
 	size, err := ByteSize(t.DType, t.Shape)
 	if err != nil || t.ChunkShape != nil {
