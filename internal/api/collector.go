@@ -6,17 +6,17 @@ import (
 	"laltweb/internal/catalog"
 )
 
-func datasetGauge(name, help string, labels ...string) *prometheus.Desc {
+func datasetMetric(name, help string, labels ...string) *prometheus.Desc {
 	return prometheus.NewDesc("laltweb_dataset_"+name, help, append([]string{"dataset"}, labels...), nil)
 }
 
 var (
-	samplesGauge  = datasetGauge("samples", "Readable samples.")
-	tokensGauge   = datasetGauge("tokens", "Tokens in the readable samples.")
-	bytesGauge    = datasetGauge("bytes", "Size of the files.")
-	modifiedGauge = datasetGauge("modified_timestamp_seconds", "When the newest file was written.")
-	stateGauge    = datasetGauge("state", "1 for the dataset's state, 0 for the others.", "state")
-	lengthGauge   = datasetGauge("length", "Sample length in tokens.", "quantile")
+	samplesGauge  = datasetMetric("samples", "Readable samples.")
+	tokensGauge   = datasetMetric("tokens", "Tokens in the readable samples.")
+	bytesGauge    = datasetMetric("bytes", "Size of the files.")
+	modifiedGauge = datasetMetric("modified_timestamp_seconds", "When the newest file was written.")
+	stateGauge    = datasetMetric("state", "1 for the dataset's state, 0 for the others.", "state")
+	lengthSummary = datasetMetric("length", "Sample length in tokens.")
 )
 
 // datasetCollector reports what the catalog knows already. It starts no work.
@@ -46,10 +46,12 @@ func (c datasetCollector) Collect(out chan<- prometheus.Metric) {
 			}
 			gauge(stateGauge, &current, string(state))
 		}
-		if l := stats.Lengths; l != nil {
-			for quantile, length := range map[string]*int64{"0": l.Min, "0.5": l.P50, "0.9": l.P90, "0.99": l.P99, "1": l.Max} {
-				gauge(lengthGauge, length, quantile)
+		if l := stats.Lengths; l != nil && l.Min != nil {
+			quantiles := map[float64]float64{}
+			for quantile, length := range map[float64]*int64{0: l.Min, 0.5: l.P50, 0.9: l.P90, 0.99: l.P99, 1: l.Max} {
+				quantiles[quantile] = float64(*length)
 			}
+			out <- prometheus.MustNewConstSummary(lengthSummary, uint64(*stats.Samples), float64(*stats.Tokens), quantiles, entry.Name)
 		}
 	}
 }
