@@ -1,0 +1,155 @@
+package vocab
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/zeebo/xxh3"
+)
+
+// Limits on what a file can make us allocate, each far above any real tokenizer.
+const (
+	maxSize       = 1 << 21
+	maxTokenBytes = 1 << 13
+	maxFileBytes  = 1 << 28
+)
+
+// The names that tokenizers give their special tokens, likeliest first.
+var (
+	usualBOS     = []string{"<s>", "<|begin_of_text|>", "<bos>", "<|startoftext|>", "<｜begin▁of▁sentence｜>", "[BOS]", "[CLS]", "<|endoftext|>"}
+	usualEOS     = []string{"</s>", "<|end_of_text|>", "<eos>", "<|endoftext|>", "<｜end▁of▁sentence｜>", "[EOS]", "[SEP]"}
+	usualPad     = []string{"<pad>", "<|pad|>", "<|padding|>", "[PAD]"}
+	usualUnknown = []string{"<unk>", "[UNK]"}
+)
+
+// A builder fills a vocabulary. It remembers its first failure, so a parser
+// reads straight down and finish checks once.
+type builder struct {
+	Vocabulary
+	// decoder turns pieces, as the file spells them, into bytes.
+	decoder decoder
+	err     error
+}
+
+func newBuilder() *builder {
+	return &builder{Vocabulary: Vocabulary{BOS: None, EOS: None, Pad: None, data: []byte(replacement)}}
+}
+
+func (b *builder) failf(format string, args ...any) {
+	if b.err == nil {
+		b.err = fmt.Errorf(format, args...)
+	}
+}
+
+// reserve makes room for about that many tokens and bytes.
+func (b *builder) reserve(tokens, bytes int) {
+	b.tokens, b.data = slices.Grow(b.tokens, min(tokens, maxSize)), slices.Grow(b.data, bytes)
+}
+
+// set gives id its bytes, in place of any that it had.
+func (b *builder) set(id int64, text []byte, kind Kind) {
+	switch {
+	case id < 0 || id >= maxSize:
+		b.failf("token id %d is outside the supported range, 0 to %d", id, maxSize-1)
+	case len(text) > maxTokenBytes:
+		b.failf("token %d is longer than the limit of %d bytes", id, maxTokenBytes)
+	case len(b.data) > maxFileBytes:
+		b.failf("its tokens add up to more than the limit of %d bytes", maxFileBytes)
+	}
+	if b.err != nil {
+		return
+	}
+	for int64(len(b.tokens)) <= id {
+		b.tokens = append(b.tokens, missing(Unused))
+	}
+	b.tokens[id] = token{start: uint32(len(b.data)), length: uint16(len(text)), kind: kind, whole: utf8.Valid(text)}
+	b.data = append(b.data, text...)
+}
+
+// add is set for an id that must be new.
+func (b *builder) add(id int64, text []byte, kind Kind) {
+	if b.has(id) {
+		b.failf("two tokens have the id %d", id)
+	}
+	b.set(id, text, kind)
+}
+
+// addPiece adds a token as the file spells it.
+func (b *builder) addPiece(id int64, piece []byte) {
+	if b.err != nil {
+		return
+	}
+	text, kind := b.decoder.decode(piece)
+	b.add(id, text, kind)
+}
+
+func (b *builder) next() int64 { return int64(len(b.tokens)) }
+
+func (b *builder) has(id int64) bool { return b.Kind(id) != Unused && b.Kind(id) != Outside }
+
+// special makes a token special and returns its id, or None if there is no such token.
+func (b *builder) special(id int64) int64 {
+	if !b.has(id) {
+		return None
+	}
+	b.tokens[id].kind = Special
+	return id
+}
+
+// named returns the id of the first of names that a token of that kind spells, or None.
+func (b *builder) named(kind Kind, names ...string) int64 {
+	best, rank := int64(None), len(names)
+	for id, t := range b.tokens {
+		if t.kind != kind {
+			continue
+		}
+		if i := slices.Index(names[:rank], string(b.bytesOf(t))); i >= 0 {
+			best, rank = int64(id), i
+		}
+	}
+	return best
+}
+
+// markUsualNames tells special tokens by name, for a file that does not mark them.
+func (b *builder) markUsualNames() {
+	kinds := map[string]Kind{}
+	for _, name := range slices.Concat(usualBOS, usualEOS, usualPad) {
+		kinds[name] = Special
+	}
+	for _, name := range usualUnknown {
+		kinds[name] = Unknown
+	}
+	for id, t := range b.tokens {
+		if kind, ok := kinds[string(b.bytesOf(t))]; ok {
+			b.tokens[id].kind = kind
+		}
+	}
+}
+
+// assignUsualRoles picks BOS, EOS and pad among the special tokens, by name.
+func (b *builder) assignUsualRoles() {
+	b.BOS, b.EOS, b.Pad = b.named(Special, usualBOS...), b.named(Special, usualEOS...), b.named(Special, usualPad...)
+}
+
+func (b *builder) finish(name, identity string) (*Vocabulary, error) {
+	if b.err != nil {
+		return nil, b.err
+	}
+	if len(b.tokens) == 0 {
+		return nil, errors.New("it holds no tokens")
+	}
+	v := b.Vocabulary
+	v.Name, v.identity = name, identity
+	v.data = append(v.data, make([]byte, copyWidth)...)
+	v.tableHash = b.hashTable()
+	return &v, nil
+}
+
+func (b *builder) hashTable() (hash uint64) {
+	for _, t := range b.tokens {
+		hash = xxh3.HashSeed(b.bytesOf(t), hash)
+	}
+	return hash
+}

@@ -1,0 +1,140 @@
+package vocab
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"laltweb/internal/storage"
+)
+
+// The files that transformers saves beside a tokenizer.
+const (
+	addedTokensName = "added_tokens.json"
+	specialMapName  = "special_tokens_map.json"
+	configName      = "tokenizer_config.json"
+)
+
+// companionNames are in the order of applying: the later file has the last word.
+var companionNames = []string{addedTokensName, specialMapName, configName}
+
+// standardNames are what transformers calls a tokenizer's main file.
+var standardNames = []string{"tokenizer.json", "tokenizer.model", "spiece.model", "sentencepiece.bpe.model", "vocab.json"}
+
+func hasStandardName(name string) bool { return slices.Contains(standardNames, strings.ToLower(name)) }
+
+// companionsOf returns the settings files that belong to a tokenizer file. They
+// belong to the folder's file of a standard name, if it has one.
+func companionsOf(file *storage.File) []*storage.File {
+	folder := file.Folder()
+	present := func(name string) bool { return folder.File(name) != nil }
+	if !hasStandardName(file.Name()) && slices.ContainsFunc(standardNames, present) {
+		return nil
+	}
+	var files []*storage.File
+	for _, name := range companionNames {
+		if present(name) {
+			files = append(files, folder.File(name))
+		}
+	}
+	return files
+}
+
+// An addedToken extends or overrides the model's vocabulary.
+type addedToken struct {
+	ID      int64  `json:"id"`
+	Content string `json:"content"`
+	Special bool   `json:"special"`
+}
+
+func (b *builder) override(added addedToken) {
+	text, kind := []byte(added.Content), Special
+	if !added.Special {
+		// The tokenizer matches this literal text, so "é" is not the byte-level alphabet's E9.
+		if decoded, decodedKind := b.decoder.decode(text); utf8.Valid(decoded) || decodedKind == Byte {
+			text, kind = decoded, decodedKind
+		} else {
+			kind = Text
+		}
+	}
+	if was := b.Kind(added.ID); (was == Unknown || was == Special) && string(b.Bytes(added.ID)) == added.Content {
+		return
+	}
+	b.set(added.ID, text, kind)
+}
+
+// A role is the name that a settings file gives to BOS, EOS or pad: a string, an
+// object with a content, or null for a tokenizer that has no such token.
+type role struct {
+	stated bool
+	name   string
+}
+
+// UnmarshalJSONFrom reads any of the three forms.
+func (r *role) UnmarshalJSONFrom(in *jsontext.Decoder) error {
+	r.stated = true
+	if in.PeekKind() != '{' {
+		return json.UnmarshalDecode(in, &r.name)
+	}
+	var object addedToken
+	err := json.UnmarshalDecode(in, &object)
+	r.name = object.Content
+	return err
+}
+
+func parseCompanion(b *builder, name string, data []byte) error {
+	if strings.EqualFold(name, addedTokensName) {
+		return parseAddedTokens(b, data)
+	}
+	var config struct {
+		BOS   role                 `json:"bos_token"`
+		EOS   role                 `json:"eos_token"`
+		Pad   role                 `json:"pad_token"`
+		Added map[int64]addedToken `json:"added_tokens_decoder"`
+	}
+	if err := unmarshal(data, &config); err != nil {
+		return err
+	}
+	for _, id := range slices.Sorted(maps.Keys(config.Added)) {
+		added := config.Added[id]
+		added.ID = id
+		b.override(added)
+	}
+	b.BOS = b.special(b.idFor(config.BOS, b.BOS, "[CLS]"))
+	b.EOS = b.special(b.idFor(config.EOS, b.EOS, "[SEP]"))
+	b.Pad = b.idFor(config.Pad, b.Pad, "") // Some pad with an ordinary token, which stays one.
+	return b.err
+}
+
+// idFor returns the id of the token that has a role, or current if the file
+// does not say. BERT's files state no BOS or EOS, and standIn does that job.
+func (b *builder) idFor(r role, current int64, standIn string) int64 {
+	if !r.stated || r.name == "" && string(b.Bytes(current)) == standIn {
+		return current
+	}
+	for _, kind := range []Kind{Special, Unknown, Text} {
+		if id := b.named(kind, r.name); id != None && r.name != "" {
+			return id
+		}
+	}
+	return None
+}
+
+// added_tokens.json is an object from content to id. It does not say which are
+// special, so it yields to the main file.
+func parseAddedTokens(b *builder, data []byte) error {
+	var pieces pieceList
+	if err := unmarshal(data, &pieces); err != nil {
+		return err
+	}
+	for _, p := range pieces {
+		if !b.has(p.id) {
+			b.override(addedToken{ID: p.id, Content: string(p.text)})
+		}
+	}
+	return b.err
+}

@@ -1,0 +1,108 @@
+package vocab
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/zeebo/xxh3"
+
+	"laltweb/internal/storage"
+)
+
+// headSize is how much of a file tells its format.
+const headSize = 4096
+
+// A parser fills a builder from a whole file.
+type parser func(b *builder, data []byte) error
+
+// parserFor tells a tokenizer's format by content, or returns nil.
+func parserFor(head []byte) parser {
+	switch {
+	case isSentencePiece(head):
+		return parseSentencePiece
+	case isLLMC(head):
+		return parseLLMC
+	case isMetaPickle(head):
+		return parseMetaPickle
+	case isPieceMap(head):
+		return parsePieceMap
+	case isJSONObject(head):
+		return parseTokenizerJSON
+	case isRankFile(head):
+		return parseRankFile
+	case isPieceList(head):
+		return parsePieceList
+	}
+	return nil
+}
+
+// impostor names what people get in place of a tokenizer when a download goes
+// wrong, or returns nil.
+func impostor(head []byte) error {
+	text := bytes.ToLower(bytes.TrimSpace(head))
+	startsWith := func(data []byte, prefix string) bool { return bytes.HasPrefix(data, []byte(prefix)) }
+	switch {
+	case len(head) == 0:
+		return errors.New("it is empty")
+	case startsWith(text, "version https://git-lfs"):
+		return errors.New("it is a Git LFS pointer, not the file itself: run `git lfs pull`")
+	case startsWith(text, "<!doctype html"), startsWith(text, "<html"):
+		return errors.New("it is an HTML page, not the file itself: download the raw file")
+	case startsWith(head, "\x1f\x8b\x08"):
+		return errors.New("it is compressed with gzip: unpack it first")
+	case startsWith(head, "\xff\xfe"), startsWith(head, "\xfe\xff"):
+		return errors.New("it is UTF-16 text: save it as UTF-8")
+	}
+	return nil
+}
+
+var errNotTokenizer = errors.New("it is not a tokenizer of a known kind: SentencePiece .model or .vocab, " +
+	"tokenizer.json, vocab.json, tiktoken ranks, llm.c's tokenizer or meta.pkl")
+
+func withoutBOM(data []byte) []byte { return bytes.TrimPrefix(data, []byte("\uFEFF")) }
+
+func headOf(file *storage.File) ([]byte, error) {
+	head, err := file.Head(headSize)
+	return withoutBOM(head), err
+}
+
+// load reads a tokenizer file and the settings files that go with it.
+func load(file *storage.File, companions []*storage.File) (*Vocabulary, error) {
+	head, err := headOf(file)
+	if err != nil {
+		return nil, err
+	}
+	parse := parserFor(head)
+	if parse == nil {
+		return nil, fmt.Errorf("%s: %w", file.Name(), cmp.Or(impostor(head), file.Check(), errNotTokenizer))
+	}
+
+	b, identity := newBuilder(), xxh3.New()
+	read := func(file *storage.File, parse parser) error {
+		data, err := file.ReadAll(maxFileBytes)
+		if err = cmp.Or(err, file.Check()); err != nil {
+			return err
+		}
+		_, _ = fmt.Fprintf(identity, "%q %x\n", file.Name(), xxh3.Hash128(data).Bytes())
+		if err := cmp.Or(parse(b, withoutBOM(data)), b.err); err != nil {
+			return fmt.Errorf("%s: %w", file.Name(), cmp.Or(impostor(data[:min(len(data), headSize)]), err))
+		}
+		return nil
+	}
+	if err := read(file, parse); err != nil {
+		return nil, err
+	}
+	for _, companion := range companions {
+		parse := func(b *builder, data []byte) error { return parseCompanion(b, companion.Name(), data) }
+		if err := read(companion, parse); err != nil {
+			return nil, err
+		}
+	}
+	v, err := b.finish(file.Name(), fmt.Sprintf("%x", identity.Sum128().Bytes()))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file.Name(), err)
+	}
+	return v, nil
+}

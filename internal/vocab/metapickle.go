@@ -1,0 +1,58 @@
+package vocab
+
+import (
+	"bytes"
+	"errors"
+	"maps"
+	"slices"
+)
+
+// nanoGPT's meta.pkl is a pickled dict: vocab_size, itos from id to character,
+// and stoi the other way. Its forks also save itos as a list, or only stoi.
+func isMetaPickle(head []byte) bool {
+	return len(head) > 2 && head[0] == opProto && 2 <= head[1] && head[1] <= 5 &&
+		slices.ContainsFunc([]string{"vocab_size", "itos", "stoi"}, func(key string) bool { return bytes.Contains(head, []byte(key)) })
+}
+
+func parseMetaPickle(b *builder, data []byte) error {
+	value, err := unpickle(data)
+	if err != nil {
+		return err
+	}
+	meta, _ := value.(pickledDict)
+	texts := map[int64]string{}
+	note := func(key, value any) {
+		id, isID := key.(int64)
+		text, isText := value.(string)
+		if _, taken := texts[id]; taken || !isID || !isText {
+			b.failf("its table does not give each integer id one string")
+		}
+		texts[id] = text
+	}
+	switch itos := meta["itos"].(type) {
+	case pickledDict:
+		for id, text := range itos {
+			note(id, text)
+		}
+	case *pickledList:
+		for id, text := range *itos {
+			note(int64(id), text)
+		}
+	default:
+		stoi, ok := meta["stoi"].(pickledDict)
+		if !ok {
+			return errors.New("it is a pickle with no itos or stoi table, so it holds no vocabulary")
+		}
+		for text, id := range stoi {
+			note(id, text)
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(texts)) {
+		if b.err == nil {
+			b.add(id, []byte(texts[id]), Text)
+		}
+	}
+	b.markUsualNames()
+	b.assignUsualRoles()
+	return nil
+}

@@ -1,0 +1,226 @@
+package vocab
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"iter"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+	"google.golang.org/protobuf/encoding/protowire"
+)
+
+// A SentencePiece .model is one protobuf message, written in this order:
+//
+//	1  piece, repeated in id order: 1 text, 2 score, 3 type (normal if absent)
+//	2  trainer spec: 24 the dummy space trails, 41 BOS, 42 EOS, 43 pad id
+//	3  normalizer spec: 1 name, 3 dummy prefix (true if absent)
+//
+// In a piece U+2581 is a space, and one of the byte type reads <0xNN>.
+const (
+	modelPiece, modelTrainer, modelNormalizer         = 1, 2, 3
+	pieceText, pieceScore, pieceType                  = 1, 2, 3
+	trainerSuffix, trainerBOS, trainerEOS, trainerPad = 24, 41, 42, 43
+	normalizerName, normalizerDummyPrefix             = 1, 3
+	typeUnknown, typeControl, typeByte                = 2, 3, 6
+)
+
+// isSentencePiece reports whether head starts with a piece: its text, then its score or type.
+func isSentencePiece(head []byte) bool {
+	const firstField, scoreTag, typeTag = 0x0A, 0x15, 0x18
+	if len(head) < 4 || head[0] != firstField || head[2] != firstField {
+		return false
+	}
+	pieceEnd, textEnd := 2+int(head[1]), 4+int(head[3])
+	switch pieceEnd - textEnd {
+	case 2, 5, 7: // a type, a score, or both
+		return textEnd < len(head) && (head[textEnd] == scoreTag || head[textEnd] == typeTag) &&
+			(pieceEnd >= len(head) || head[pieceEnd] == firstField)
+	}
+	return false
+}
+
+func parseSentencePiece(b *builder, data []byte) error {
+	b.decoder = sentencePieceDecoder()
+	var trainer, normalizer []byte
+	for f := range b.fields(data) {
+		switch f.number {
+		case modelPiece:
+			b.addModelPiece(f.bytes)
+		case modelTrainer:
+			trainer = f.bytes
+		case modelNormalizer:
+			normalizer = f.bytes
+		}
+	}
+	if b.err == nil && (trainer == nil || normalizer == nil) {
+		return errors.New("it is cut short: the settings that follow a SentencePiece model's pieces are missing")
+	}
+	b.readNormalizerSpec(normalizer)
+	b.readTrainerSpec(trainer)
+	return nil
+}
+
+func (b *builder) addModelPiece(message []byte) {
+	var piece []byte
+	var pieceKind uint64
+	for f := range b.fields(message) {
+		switch f.number {
+		case pieceText:
+			piece = f.bytes
+		case pieceType:
+			pieceKind = f.varint
+		}
+	}
+	value, spellsByte := fallbackByte(piece)
+	switch {
+	case pieceKind == typeUnknown:
+		b.add(b.next(), piece, Unknown)
+	case pieceKind == typeControl:
+		b.add(b.next(), piece, Special)
+	case spellsByte && pieceKind == typeByte:
+		b.add(b.next(), []byte{value}, Byte)
+	case spellsByte:
+		b.add(b.next(), piece, Text)
+	default:
+		b.addPiece(b.next(), piece)
+	}
+}
+
+func (b *builder) readNormalizerSpec(message []byte) {
+	b.dummySpace = true
+	for f := range b.fields(message) {
+		switch f.number {
+		case normalizerDummyPrefix:
+			b.dummySpace = f.varint != 0
+		case normalizerName:
+			b.normalizers = sentencePieceRule(string(f.bytes))
+		}
+	}
+}
+
+// sentencePieceRule reads a rule's name, such as identity, nfkc or nmt_nfkc_cf.
+func sentencePieceRule(name string) []normalizer {
+	form, folds := strings.CutSuffix(strings.TrimPrefix(name, "nmt_"), "_cf")
+	steps := []component{{Type: strings.ToUpper(form)}}
+	if folds {
+		steps = append(steps, component{Type: "Lowercase"})
+	}
+	return normalizersOf(&component{Type: "Sequence", Normalizers: steps})
+}
+
+func (b *builder) readTrainerSpec(message []byte) {
+	bos, eos, pad := int32(1), int32(2), int32(None)
+	for f := range b.fields(message) {
+		switch f.number {
+		case trainerSuffix:
+			b.dummySpace = b.dummySpace && f.varint == 0
+		case trainerBOS:
+			bos = int32(f.varint)
+		case trainerEOS:
+			eos = int32(f.varint)
+		case trainerPad:
+			pad = int32(f.varint)
+		}
+	}
+	b.BOS, b.EOS, b.Pad = b.special(int64(bos)), b.special(int64(eos)), b.special(int64(pad))
+}
+
+type protoField struct {
+	number protowire.Number
+	varint uint64
+	bytes  []byte
+}
+
+// fields walks a protobuf message, until the builder fails.
+func (b *builder) fields(message []byte) iter.Seq[protoField] {
+	return func(yield func(protoField) bool) {
+		for rest := message; len(rest) > 0 && b.err == nil; {
+			f, n := consumeField(rest)
+			if n < 0 {
+				b.failf("the SentencePiece model is cut short or corrupt after %d pieces", b.Size())
+				return
+			}
+			if !yield(f) {
+				return
+			}
+			rest = rest[n:]
+		}
+	}
+}
+
+// consumeField returns the first field and its length, which is negative if it is malformed.
+func consumeField(message []byte) (protoField, int) {
+	number, wireType, tagLength := protowire.ConsumeTag(message)
+	if tagLength < 0 {
+		return protoField{}, tagLength
+	}
+	f, value, n := protoField{number: number}, message[tagLength:], 0
+	switch wireType {
+	case protowire.VarintType:
+		f.varint, n = protowire.ConsumeVarint(value)
+	case protowire.BytesType:
+		f.bytes, n = protowire.ConsumeBytes(value)
+	default:
+		n = protowire.ConsumeFieldValue(number, wireType, value)
+	}
+	if n < 0 {
+		return f, n
+	}
+	return f, tagLength + n
+}
+
+// A SentencePiece .vocab has a piece, a tab and a score on each line, in id
+// order. Pieces are not escaped, so one that holds a newline takes several lines.
+func isPieceList(head []byte) bool {
+	line, _, _ := bytes.Cut(head, []byte("\n"))
+	piece, ok := cutScore(line)
+	return ok && bytes.ContainsAny(piece, "<["+metaspace)
+}
+
+func cutScore(line []byte) (piece []byte, ok bool) {
+	tab := bytes.LastIndexByte(line, '\t')
+	if tab < 0 {
+		return nil, false
+	}
+	_, err := strconv.ParseFloat(string(bytes.TrimSpace(line[tab+1:])), 64)
+	return line[:tab], err == nil
+}
+
+func parsePieceList(b *builder, data []byte) error {
+	b.decoder = sentencePieceDecoder()
+	start, end := 0, 0
+	for line := range bytes.Lines(data) {
+		if last, ok := cutScore(line); ok {
+			piece := data[start : end+len(last)]
+			if start < end && len(bytes.Trim(piece, "\r\n")) > 0 && bytes.Contains(bytes.TrimSpace(piece), []byte("\n")) {
+				return fmt.Errorf("piece %d has no tab and score after it", b.Size())
+			}
+			b.addPiece(b.next(), piece)
+			start = end + len(line)
+		}
+		end += len(line)
+	}
+	if len(bytes.TrimSpace(data[start:])) > 0 {
+		return fmt.Errorf("it is cut short: piece %d has no tab and score after it", b.Size())
+	}
+	// The list has no settings. Take the trainer's defaults, unless a piece rules NFKC out.
+	b.dummySpace = true
+	if b.textIsNormal(norm.NFKC) {
+		b.normalizers = []normalizer{norm.NFKC.String}
+	}
+	b.markUsualNames()
+	b.assignUsualRoles()
+	return nil
+}
+
+func (b *builder) textIsNormal(form norm.Form) bool {
+	for _, t := range b.tokens {
+		if t.kind == Text && !form.IsNormal(b.bytesOf(t)) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,156 @@
+package vocab
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"laltweb/internal/storage"
+)
+
+// maxCandidates bounds the files of one folder that are looked into.
+const maxCandidates = 32
+
+// extensions are those of tokenizer files, the most informative format first.
+var extensions = []string{".model", ".json", ".tiktoken", ".bin", ".pkl", ".vocab"}
+
+// A tokenizer is the files that hold one vocabulary, the best first.
+type tokenizer []*storage.File
+
+// A survey lists the tokenizers in a folder.
+type survey struct {
+	tokenizers []tokenizer
+	err        error
+}
+
+// IsTokenizerFile reports whether a file is part of a tokenizer, and so no
+// dataset. It reads at most the first few kilobytes.
+func IsTokenizerFile(file *storage.File) bool {
+	if hasStandardName(file.Name()) || isCompanion(file.Name()) {
+		return true
+	}
+	head, err := headOf(file)
+	switch {
+	case err != nil:
+		return false
+	case isPieceMap(head): // A small object of numbers is more often statistics or labels.
+		return hasTellingName(file.Name())
+	case isJSONObject(head):
+		return bytes.Contains(head, []byte(`"added_tokens"`)) ||
+			bytes.Contains(head, []byte(`"model"`)) && bytes.Contains(head, []byte(`"vocab"`))
+	}
+	return parserFor(head) != nil
+}
+
+func isCompanion(name string) bool {
+	name = strings.ToLower(name)
+	return name == "merges.txt" || slices.Contains(companionNames, name)
+}
+
+func hasTellingName(name string) bool {
+	name = strings.ToLower(name)
+	return strings.Contains(name, "tokenizer") || strings.Contains(name, "vocab") || strings.Contains(name, "encoder")
+}
+
+func extensionOf(name string) string { return strings.ToLower(path.Ext(name)) }
+
+// suggestsTokenizer reports whether the name alone makes a tokenizer likely.
+func suggestsTokenizer(name string) bool {
+	switch extensionOf(name) {
+	case ".model", ".vocab", ".tiktoken":
+		return true
+	case ".json", ".bin", ".pkl":
+		return hasTellingName(name) || strings.EqualFold(name, "meta.pkl")
+	}
+	return false
+}
+
+// candidateNames picks the files worth looking into. Any JSON file may be a
+// tokenizer, unless there are so many that they must be the shards' sidecars.
+// The same goes for .bin files, which may be shards named after their tokenizer.
+func candidateNames(folder *storage.Folder) []string {
+	var likely, possible []string
+	for _, name := range folder.Names() {
+		switch extension := extensionOf(name); {
+		case strings.HasPrefix(name, ".") || !slices.Contains(extensions, extension) || isCompanion(name):
+		case extension != ".bin" && suggestsTokenizer(name):
+			likely = append(likely, name)
+		case extension == ".json" || suggestsTokenizer(name):
+			possible = append(possible, name)
+		}
+	}
+	if len(likely)+len(possible) > maxCandidates {
+		return likely
+	}
+	return append(likely, possible...)
+}
+
+// isCandidate also admits a failed download, so that the user hears of it.
+func isCandidate(file *storage.File) bool {
+	if IsTokenizerFile(file) {
+		return true
+	}
+	if !suggestsTokenizer(file.Name()) || extensionOf(file.Name()) == ".bin" {
+		return false
+	}
+	head, err := headOf(file)
+	return err != nil || impostor(head) != nil
+}
+
+func (l *Library) survey(folder *storage.Folder) survey {
+	found, ok := l.surveyed.Get(folder)
+	if !ok {
+		found = surveyFolder(folder)
+		l.surveyed.Add(folder, found)
+	}
+	return found
+}
+
+// surveyFolder groups the candidates: files with one stem are one tokenizer, and
+// so are those of a Hugging Face tokenizer folder.
+func surveyFolder(folder *storage.Folder) survey {
+	names := candidateNames(folder)
+	if len(names) > maxCandidates {
+		return survey{err: fmt.Errorf("%d files are named like tokenizers, and at most %d are looked into", len(names), maxCandidates)}
+	}
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(preference(a), preference(b)) })
+
+	var found survey
+	huggingFace, groups := folder.File(configName) != nil, map[string]int{}
+	for _, name := range names {
+		file := folder.File(name)
+		if file == nil || !isCandidate(file) {
+			continue
+		}
+		stem := strings.TrimSuffix(name, path.Ext(name))
+		if huggingFace || hasStandardName(name) {
+			stem = "tokenizer"
+		}
+		if i, ok := groups[stem]; ok {
+			found.tokenizers[i] = append(found.tokenizers[i], file)
+		} else {
+			groups[stem] = len(found.tokenizers)
+			found.tokenizers = append(found.tokenizers, tokenizer{file})
+		}
+	}
+	return found
+}
+
+// preference orders files by how much they say. Only tokenizer.json lists added tokens.
+func preference(name string) int {
+	if strings.EqualFold(name, "tokenizer.json") {
+		return -1
+	}
+	return slices.Index(extensions, extensionOf(name))
+}
+
+func listNames(tokenizers []tokenizer) string {
+	names := make([]string, len(tokenizers))
+	for i, t := range tokenizers {
+		names[i] = t[0].Name()
+	}
+	return strings.Join(names, ", ")
+}
