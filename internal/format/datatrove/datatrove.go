@@ -73,7 +73,8 @@ func (r *reader) Index(ctx context.Context, job *format.Job) (layout *dataset.La
 	written := max(last, r.count)
 	layout = &dataset.Layout{DType: r.dtype, Unit: dataset.Document}
 	if r.dtype == 0 {
-		if err := flat.SettleWidth(layout, r.tokens, job.DType, written); err != nil {
+		count := flat.Count{Tokens: written, Types: []tensor.DType{tensor.Uint16, tensor.Uint32}}
+		if err := flat.SettleWidth(layout, r.tokens, job.DType, count); err != nil {
 			return nil, err
 		}
 	}

@@ -75,11 +75,12 @@ func (r *reader) Index(ctx context.Context, job *format.Job) (*dataset.Layout, e
 	if err != nil {
 		return nil, err
 	}
-	listed, written := layout.Index.Tokens(), layout.Index.Tokens()
-	if layout.Problem != "" && listed > 0 {
-		written = unknownCount
+	listed := layout.Index.Tokens()
+	count := flat.Count{Tokens: listed}
+	if layout.Problem == "" { // A part of the list implies no width.
+		count.Types = flat.AnyWidth
 	}
-	if err := flat.SettleWidth(layout, r.tokens, job.DType, written); err != nil {
+	if err := flat.SettleWidth(layout, r.tokens, job.DType, count); err != nil {
 		return nil, err
 	}
 	width := int64(layout.DType.Size())
@@ -98,9 +99,6 @@ func (r *reader) Index(ctx context.Context, job *format.Job) (*dataset.Layout, e
 	flat.AttachMask(layout, r.mask, listed)
 	return layout, nil
 }
-
-// unknownCount is the size of no file.
-const unknownCount = -1
 
 func (r *reader) Columns(layout *dataset.Layout) (dataset.Columns, error) {
 	columns := flat.Columns(layout, dataset.Column{Source: r.tokens, DType: layout.DType}, r.mask)

@@ -114,12 +114,23 @@ func (e evidence) only() (tensor.DType, string) {
 	return 0, "uint16 and uint32 are both plausible"
 }
 
+// refutes reports whether the evidence against dtype is more than a few odd ids could account for.
+func (e evidence) refutes(dtype tensor.DType) bool {
+	switch fitting, _ := e.only(); {
+	case fitting.Size() > dtype.Size():
+		return e.words >= manyWords
+	case dtype.Size() == 8:
+		return 2*(e.odd-e.negative) > e.even
+	}
+	return dtype.Size() == 4 && 2*e.bigHigh > e.low
+}
+
 // better returns a type of another width that fits the content when dtype does not, and why. Otherwise it returns 0.
 func (e evidence) better(dtype tensor.DType) (tensor.DType, string) {
 	switch fitting, reason := e.only(); {
 	case dtype.Size() == 1 && fitting == tensor.Uint16: // Any bytes can be tokens.
 	case fitting != 0 && fitting.Size() != dtype.Size():
-		if dtype.Size() < 8 || e.odd > e.words/4 {
+		if dtype.Size() < 8 || e.refutes(dtype) {
 			return fitting, reason
 		}
 	case fitting != 0 || e.words < 2 || e.bigLow+e.bigHigh+e.negative > 0:

@@ -55,9 +55,9 @@ func planWidth(plan *format.Plan, streams []*Stream, given tensor.DType) error {
 		if s.File.Size() == 0 {
 			continue
 		}
-		var count int64
+		var count Count
 		if s.Mask != nil {
-			count = s.Mask.Size()
+			count = Count{Tokens: s.Mask.Size(), Types: AnyWidth}
 		}
 		dtype, note, err := guessWidth(s.File, count)
 		if _, ok := errors.AsType[unclearWidth](err); !ok {

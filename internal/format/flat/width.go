@@ -15,14 +15,33 @@ func (e unclearWidth) Error() string {
 	return fmt.Sprintf("%s does not record the width of its tokens, and %s; give the width with --dtype", e.name, e.reason)
 }
 
+// A Count is how many tokens a sidecar says that a file holds. The zero Count says nothing.
+type Count struct {
+	Tokens int64
+	// Types are those that the format's writers use.
+	Types []tensor.DType
+}
+
+// AnyWidth has a type of each width.
+var AnyWidth = []tensor.DType{tensor.Uint8, tensor.Uint16, tensor.Uint32, tensor.Int64}
+
+// implies returns the type in which the tokens would fill a file exactly, or 0.
+func (c Count) implies(size int64) tensor.DType {
+	for _, dtype := range c.Types {
+		if width := int64(dtype.Size()); size%width == 0 && size/width == c.Tokens {
+			return dtype
+		}
+	}
+	return 0
+}
+
 // SettleWidth sets the layout's type, for a file of nothing but tokens that does
-// not record it: the one given by the user, else the one that a sidecar's count
-// of tokens implies, else the only one that the content allows. It notes a
-// guess, and any doubt.
-func SettleWidth(layout *dataset.Layout, file *storage.File, given tensor.DType, count int64) (err error) {
+// not record it: the one given by the user, else the one that count implies,
+// else the only one that the content allows. It notes a guess, and any doubt.
+func SettleWidth(layout *dataset.Layout, file *storage.File, given tensor.DType, count Count) (err error) {
 	switch layout.DType = given; {
 	case given != 0:
-	case count == 0 || file.Size() == 0: // No token will be read.
+	case count.Tokens == 0 || file.Size() == 0: // No token will be read.
 		layout.DType = tensor.Uint16
 		return nil
 	default:
@@ -37,19 +56,19 @@ func SettleWidth(layout *dataset.Layout, file *storage.File, given tensor.DType,
 	return err
 }
 
-func guessWidth(file *storage.File, count int64) (dtype tensor.DType, note string, err error) {
+func guessWidth(file *storage.File, count Count) (dtype tensor.DType, note string, err error) {
 	e, err := sampleFile(file)
 	if err != nil {
 		return 0, "", err
 	}
 	dtype, reason := e.only()
-	for _, implied := range []tensor.DType{tensor.Uint8, tensor.Uint16, tensor.Uint32, tensor.Int64} {
-		// A file cut to half its size implies half its width, so ample evidence of a wider one counts for more.
-		width := int64(implied.Size())
-		if file.Size()%width == 0 && file.Size()/width == count && (dtype.Size() <= implied.Size() || e.words < manyWords) {
-			dtype, reason = implied, "the file's size over the number of tokens in its sidecar"
-			break
-		}
+	// A cut to half the size, of the file or of its sidecar, also implies a width. So the content has a veto.
+	switch implied := count.implies(file.Size()); {
+	case implied == 0:
+	case !e.refutes(implied):
+		dtype, reason = implied, "the file's size over the number of tokens in its sidecar"
+	case implied == tensor.Uint8 && dtype == tensor.Uint16:
+		dtype, reason = 0, "it is either uint8, or uint16 and cut to half its size"
 	}
 	if dtype == 0 {
 		return 0, "", unclearWidth{file.Name(), reason}

@@ -78,7 +78,8 @@ func StandIn(file *storage.File, head []byte) error {
 // isGzip looks past the magic, which two ordinary tokens can spell, at the
 // flags, the level and the operating system.
 func isGzip(head []byte) bool {
-	return len(head) >= 10 && hasPrefix(head, "\x1f\x8b\x08") && head[3] < 32 && head[8]&^6 == 0 && (head[9] <= 13 || head[9] == 255)
+	return len(head) >= 10 && hasPrefix(head, "\x1f\x8b\x08") &&
+		head[3] < 32 && hasPrefix(head[8:], "\x00", "\x02", "\x04") && (head[9] <= 13 || head[9] == 255)
 }
 
 // Weights returns a [format.NotData] error if head begins a file of model

@@ -51,6 +51,8 @@ func (l labels) match(ctx context.Context, layout *dataset.Layout) error {
 		return err
 	} else if x.problem != "" {
 		return errors.New(x.problem)
+	} else if err := l.idx.Holds(0, x.size); err != nil {
+		return err
 	}
 	lengths, problem, err := x.indexSequences(ctx, l.bin, func(int64) {})
 	tokens := layout.Index
