@@ -928,28 +928,41 @@ done:
 	RET
 
 // func skipUnequalUint16(value *byte, src *byte, n int) (skipped int)
-// Requires: AVX, AVX2, MMX+
+// Requires: AVX, AVX2
 TEXT ·skipUnequalUint16(SB), NOSPLIT, $0-32
 	MOVQ         src+8(FP), AX
-	MOVQ         value+0(FP), CX
-	VPBROADCASTW (CX), Y0
-	XORQ         CX, CX
-	MOVQ         n+16(FP), DX
+	MOVQ         n+16(FP), CX
+	MOVQ         value+0(FP), DX
+	VPBROADCASTW (DX), Y0
+	XORQ         DX, DX
+	ANDQ         $-64, CX
+	JZ           done
 
 loop:
-	PREFETCHT0 4096(AX)
-	VPXOR      Y1, Y1, Y1
-	VPCMPEQW   (AX), Y0, Y2
-	VPOR       Y2, Y1, Y1
-	VPTEST     Y1, Y1
-	JNE        done
-	ADDQ       $0x10, CX
-	ADDQ       $0x00000020, AX
-	SUBQ       $0x10, DX
-	JG         loop
+	VPCMPEQW  (AX)(DX*2), Y0, Y1
+	VPCMPEQW  32(AX)(DX*2), Y0, Y2
+	VPACKSSWB Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPMOVMSKB Y1, BX
+	VPCMPEQW  64(AX)(DX*2), Y0, Y1
+	VPCMPEQW  96(AX)(DX*2), Y0, Y2
+	VPACKSSWB Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPMOVMSKB Y1, SI
+	SHLQ      $0x20, SI
+	ORQ       SI, BX
+	JNZ       found
+	ADDQ      $0x40, DX
+	CMPQ      DX, CX
+	JL        loop
+	JMP       done
+
+found:
+	BSFQ BX, BX
+	ADDQ BX, DX
 
 done:
-	MOVQ CX, skipped+24(FP)
+	MOVQ DX, skipped+24(FP)
 	VZEROUPPER
 	RET
 

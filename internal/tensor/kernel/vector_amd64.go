@@ -125,12 +125,12 @@ func vectorMinMaxEach[T Number](lo, hi, values []T) int {
 func vectorSkipUnequal[T Number](values []T, value T) int {
 	switch n := groups(values); {
 	case n == 0:
+	case is[uint16, T]():
+		return skipUnequalUint16(address(&value), start(values), n)
 	case is[float32, T]():
 		return skipUnequalFloat32(address(&value), start(values), n)
 	case is[float64, T]():
 		return skipUnequalFloat64(address(&value), start(values), n)
-	case is[uint16, T]():
-		return skipUnequalUint16(address(&value), start(values), n)
 	case is[int32, T]():
 		return skipUnequalInt32(address(&value), start(values), n)
 	case is[int64, T]():

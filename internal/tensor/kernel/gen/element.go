@@ -46,9 +46,8 @@ var (
 		mayEqual:  func(a, b, out Op) { VCMPPD(U8(equalOrUnordered), a, b, out) },
 		infinity:  0x7ff00000_00000000, magnitude: 0x7fffffff_ffffffff,
 	}
-	uint16s = element{name: "Uint16", size: 2, mayEqual: binary(VPCMPEQW)}
-	int32s  = element{name: "Int32", size: 4, min: binary(VPMINSD), max: binary(VPMAXSD), mayEqual: binary(VPCMPEQD)}
-	int64s  = element{
+	int32s = element{name: "Int32", size: 4, min: binary(VPMINSD), max: binary(VPMAXSD), mayEqual: binary(VPCMPEQD)}
+	int64s = element{
 		name: "Int64", size: 8, mayEqual: binary(VPCMPEQQ),
 		min: func(a, b, out Op) { ifGreater(a, b, b, a, out) },
 		max: func(a, b, out Op) { ifGreater(a, b, a, b, out) },

@@ -68,8 +68,11 @@ func minMaxEach(e element) {
 func skipUnequal(e element) {
 	function("skipUnequal"+e.name, "func(value, src *byte, n int) (skipped int)")
 	src, value, skipped := arrayOf("src", e.size), YMM(), GP64()
-	broadcast := map[int]func(...Op){2: VPBROADCASTW, 4: VPBROADCASTD, 8: VPBROADCASTQ}[e.size]
-	broadcast(arrayOf("value", e.size).at(0), value)
+	if from := arrayOf("value", e.size).at(0); e.size == 4 {
+		VPBROADCASTD(from, value)
+	} else {
+		VPBROADCASTQ(from, value)
+	}
 	XORQ(skipped, skipped)
 	loop(func() {
 		found := zero()
@@ -82,6 +85,44 @@ func skipUnequal(e element) {
 		JNE(LabelRef("done"))
 		ADDQ(U8(group), skipped)
 	}, src)
+	Label("done")
+	Store(skipped, Return("skipped"))
+	finish()
+}
+
+// skipUnequalUint16 finds the separators in a stream of tokens, which come every
+// few hundred. So it takes four groups a turn, and stops at the very element.
+func skipUnequalUint16() {
+	const turn = 4 * group
+	function("skipUnequalUint16", "func(value, src *byte, n int) (skipped int)")
+	src, n, value, skipped := Load(Param("src"), GP64()), Load(Param("n"), GP64()), YMM(), GP64()
+	VPBROADCASTW(arrayOf("value", 2).at(0), value)
+	XORQ(skipped, skipped)
+	ANDQ(I8(-turn), n)
+	JZ(LabelRef("done"))
+
+	Label("loop")
+	// Each half of a turn yields a bit for each of its elements.
+	bits := [2]reg.GPVirtual{GP64(), GP64()}
+	for half, mask := range bits {
+		a, b, at := YMM(), YMM(), Mem{Base: src, Index: skipped, Scale: 2, Disp: 2 * half * vectorBytes}
+		VPCMPEQW(at, value, a)
+		VPCMPEQW(at.Offset(vectorBytes), value, b)
+		VPACKSSWB(b, a, a)
+		VPERMQ(U8(0b11_01_10_00), a, a)
+		VPMOVMSKB(a, mask.As32())
+	}
+	SHLQ(U8(32), bits[1])
+	ORQ(bits[1], bits[0])
+	JNZ(LabelRef("found"))
+	ADDQ(U8(turn), skipped)
+	CMPQ(skipped, n)
+	JL(LabelRef("loop"))
+	JMP(LabelRef("done"))
+
+	Label("found")
+	BSFQ(bits[0], bits[0])
+	ADDQ(bits[0], skipped)
 	Label("done")
 	Store(skipped, Return("skipped"))
 	finish()

@@ -33,7 +33,7 @@ func main() {
 		minMaxEach(e)
 		skipUnequal(e)
 	}
-	skipUnequal(uint16s)
+	skipUnequalUint16()
 	for _, e := range []element{float32s, float64s} {
 		moments(e)
 		momentsEach(e)
