@@ -1,0 +1,114 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"laltweb/internal/dataset"
+	"laltweb/internal/storage"
+)
+
+// slowJobs are jobs on one entry that take a minute of the test's fake time.
+type slowJobs struct {
+	entry             *Entry
+	started, canceled atomic.Int32
+}
+
+func newSlowJobs(t *testing.T) *slowJobs {
+	t.Helper()
+	c := mustOpen(t, optionsFor())
+	e := &Entry{catalog: c}
+	e.lifetime, e.cancel = context.WithCancelCause(c.lifetime)
+	return &slowJobs{entry: e}
+}
+
+// ask waits for a job, for at most the given time.
+func (s *slowJobs) ask(ctx context.Context, key string, wait time.Duration) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+	return Job[string]{Key: key, Work: func(ctx context.Context, progress *dataset.Progress) (string, error) {
+		s.started.Add(1)
+		progress.Expect(2)
+		progress.Advance(1)
+		select {
+		case <-ctx.Done():
+			s.canceled.Add(1)
+			return "", ctx.Err()
+		case <-time.After(time.Minute):
+		}
+		if key == "bad" {
+			return "", errors.New("unreadable")
+		}
+		return "result of " + key, nil
+	}}.Do(ctx, s.entry)
+}
+
+func (s *slowJobs) want(t *testing.T, started, canceled int32) {
+	t.Helper()
+	if synctest.Wait(); s.started.Load() != started || s.canceled.Load() != canceled {
+		t.Errorf("%d started and %d canceled, want %d and %d", s.started.Load(), s.canceled.Load(), started, canceled)
+	}
+}
+
+func TestPollsShareOneRun(t *testing.T) {
+	for key, want := range map[string]string{"a": "result of a<nil>", "bad": "unreadable"} {
+		synctest.Test(t, func(t *testing.T) {
+			s := newSlowJobs(t)
+			for range 3 {
+				if _, err := s.ask(t.Context(), key, time.Second); fmt.Sprint(err) != "still working (50%)" {
+					t.Errorf("got %v", err)
+				}
+				time.Sleep(20 * time.Second)
+			}
+			if result, err := s.ask(t.Context(), key, 0); fmt.Sprint(result, err) != want {
+				t.Errorf("got %q, %v", result, err)
+			}
+			s.want(t, 1, 0)
+		})
+	}
+}
+
+func TestWorkThatNobodyWantsIsCanceled(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSlowJobs(t)
+		client, hangUp := context.WithCancel(t.Context())
+		time.AfterFunc(time.Second, hangUp)
+		_, _ = s.ask(client, "waited for", time.Hour)
+		s.want(t, 1, 1)
+
+		_, _ = s.ask(t.Context(), "polled once", time.Second)
+		s.want(t, 2, 1)
+		time.Sleep(pollGrace)
+		s.want(t, 2, 2)
+
+		time.AfterFunc(time.Second, s.entry.retire)
+		if _, err := s.ask(t.Context(), "outdated", time.Hour); !errors.Is(err, storage.ErrChanged) {
+			t.Errorf("got %v", err)
+		}
+		s.want(t, 3, 3)
+	})
+}
+
+func TestRunsAndResultsAreBounded(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSlowJobs(t)
+		for i := range maxRunningJobs {
+			_, _ = s.ask(t.Context(), fmt.Sprint(i), 0)
+		}
+		if _, err := s.ask(t.Context(), "one more", 0); !errors.Is(err, ErrBusy) {
+			t.Errorf("got %v", err)
+		}
+		time.Sleep(time.Hour)
+		for i := range maxResults + 10 {
+			_, _ = s.ask(t.Context(), fmt.Sprint(i), time.Hour)
+		}
+		if n := len(s.entry.catalog.jobs.runs); n != maxResults {
+			t.Errorf("%d results are held", n)
+		}
+	})
+}

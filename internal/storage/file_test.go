@@ -1,0 +1,97 @@
+package storage_test
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+	"testing/iotest"
+	"time"
+
+	"laltweb/internal/storage"
+	"laltweb/internal/storage/storagetest"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestReads(t *testing.T) {
+	file := storagetest.Folder(t, map[string][]byte{"a.bin": []byte("0123456789")}).File("A.BIN")
+	must(t, iotest.TestReader(io.NewSectionReader(file, 0, file.Size()), []byte("0123456789")))
+	ranges := []storage.Range{{Offset: 7, Dst: make([]byte, 3)}, {Offset: 10}, {Offset: 1, Dst: make([]byte, 1)}}
+	if must(t, file.Gather(ranges)); string(ranges[0].Dst)+string(ranges[2].Dst) != "7891" {
+		t.Errorf("gathered %v", ranges)
+	}
+	for _, offset := range []int64{-1, 8, math.MaxInt64} {
+		if err := file.ReadFull(make([]byte, 3), offset); err == nil || !strings.Contains(err.Error(), "need 3 bytes") {
+			t.Errorf("offset %d: %v", offset, err)
+		}
+	}
+}
+
+func TestChangesAreErrors(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows lets nobody cut or replace a mapped file")
+	}
+	original := bytes.Repeat([]byte{1}, 1<<18)
+	for name, change := range map[string]func(path string, modified time.Time) error{
+		"cut to nothing": func(path string, _ time.Time) error { return os.Truncate(path, 0) },
+		"rewritten with its size and time kept": func(path string, modified time.Time) error {
+			return errors.Join(os.WriteFile(path, make([]byte, len(original)), 0o600), os.Chtimes(path, modified, modified))
+		},
+		"removed": func(path string, _ time.Time) error { return os.Remove(path) },
+	} {
+		file := storagetest.Folder(t, map[string][]byte{"a.bin": original}).File("a.bin")
+		last := []storage.Range{{Offset: file.Size() - 1, Dst: make([]byte, 1)}}
+		must(t, errors.Join(file.Gather(last), file.Check(), change(file.Path(), file.ModTime())))
+
+		viewErr := file.View(0, file.Size(), func(data []byte) error {
+			last[0].Dst[0] = data[len(data)-1]
+			return nil
+		})
+		for _, err := range []error{viewErr, file.Gather(last), file.ReadFull(last[0].Dst, 9)} {
+			if err != nil && !errors.Is(err, storage.ErrChanged) || err == nil && name == "cut to nothing" {
+				t.Errorf("%s: a read gives %v", name, err)
+			}
+		}
+		if err := file.Check(); !errors.Is(err, storage.ErrChanged) || strings.Contains(err.Error(), filepath.Dir(file.Path())) {
+			t.Errorf("%s: Check gives %v", name, err)
+		}
+	}
+}
+
+func TestManyFilesStayWithinTheLimit(t *testing.T) {
+	const n = 1500
+	content := map[string][]byte{}
+	for i := range n {
+		content[fmt.Sprint(i)] = fmt.Append(nil, i)
+	}
+	folder := storagetest.Folder(t, content)
+	var readers sync.WaitGroup
+	for reader := range 4 {
+		readers.Go(func() {
+			for i := range n {
+				name := fmt.Sprint((i*7 + reader*100) % n)
+				ranges := []storage.Range{{Dst: make([]byte, len(name))}}
+				if err := folder.File(name).Gather(ranges); err != nil || string(ranges[0].Dst) != name {
+					t.Errorf("%s holds %q (%v)", name, ranges[0].Dst, err)
+				}
+			}
+		})
+	}
+	readers.Wait()
+	if open, err := os.ReadDir("/proc/self/fd"); err == nil && len(open) > 600 {
+		t.Errorf("%d files are open", len(open))
+	}
+}
