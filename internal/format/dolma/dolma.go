@@ -39,9 +39,7 @@ func Probe(c *format.Candidate) (*format.Header, error) {
 			return nil, err
 		}
 	case strings.HasSuffix(strings.ToLower(c.File.Name()), listEnding):
-		// Any table may end so. It is a shard's if its tokens lie beside it, or if it is named as Dolma's are.
-		stem = stem[:len(stem)-len(".csv")]
-		if found := folder.File(stem+".npy") != nil; found && !c.Named || !found && !(partName.MatchString(stem) && beginsList(c.Head)) {
+		if stem = stem[:len(stem)-len(".csv")]; !standsForShard(c, stem) {
 			return nil, nil
 		}
 	default:
@@ -58,6 +56,15 @@ func Probe(c *format.Candidate) (*format.Header, error) {
 		header.Reader = &flat.Stream{File: r.tokens, Mask: r.mask}
 	}
 	return header, nil
+}
+
+// standsForShard reports whether a .csv.gz, which may be any table, is the way
+// to a shard: the user named it, or it is a part's list and its tokens are gone.
+func standsForShard(c *format.Candidate, stem string) bool {
+	if c.File.Folder().File(stem+".npy") != nil {
+		return c.Named
+	}
+	return partName.MatchString(stem) && beginsList(c.Head)
 }
 
 type reader struct {

@@ -24,6 +24,8 @@ type evidence struct {
 	// size is the whole file's.
 	size int64
 	text bool
+	// narrowVocabulary is set when the tokenizer has no id that needs over 16 bits.
+	narrowVocabulary bool
 
 	words int
 	// These count the halves that are not small. A high half of all ones counts as negative instead.
@@ -108,6 +110,8 @@ func (e evidence) only() (tensor.DType, string) {
 		return 0, "it may be uint16, or 32 bits wide with ids that are negative or out of range"
 	case e.bigHigh > 0:
 		return tensor.Uint16, "read as uint32, it would hold ids of 2^20 or more"
+	case e.high > 0 && e.narrowVocabulary:
+		return tensor.Uint16, "read as uint32, it would hold ids beyond the vocabulary"
 	case e.size%4 == 2:
 		return tensor.Uint16, "its size is not a multiple of 4"
 	}

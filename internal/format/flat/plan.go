@@ -32,7 +32,7 @@ func (s *Stream) Plan(ctx context.Context, shards []*format.Header, settings for
 		}
 	}
 	if len(unsized) > 0 {
-		if err := planWidth(&plan, unsized, settings.DType); err != nil {
+		if err := planWidth(&plan, unsized, settings); err != nil {
 			return plan, err
 		}
 	}
@@ -46,8 +46,8 @@ func (s *Stream) Plan(ctx context.Context, shards []*format.Header, settings for
 }
 
 // planWidth goes by the first shard whose content or mask leaves one width.
-func planWidth(plan *format.Plan, streams []*Stream, given tensor.DType) error {
-	if plan.DType = given; given != 0 {
+func planWidth(plan *format.Plan, streams []*Stream, settings format.Settings) error {
+	if plan.DType = settings.DType; plan.DType != 0 {
 		return nil
 	}
 	var unclear error
@@ -59,7 +59,7 @@ func planWidth(plan *format.Plan, streams []*Stream, given tensor.DType) error {
 		if s.Mask != nil {
 			count = Count{Tokens: s.Mask.Size(), Types: AnyWidth}
 		}
-		dtype, note, err := guessWidth(s.File, count)
+		dtype, note, err := guessWidth(s.File, count, settings.VocabSize)
 		if _, ok := errors.AsType[unclearWidth](err); !ok {
 			plan.DType, plan.Assumed = dtype, []string{note}
 			return err

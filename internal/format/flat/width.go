@@ -46,7 +46,7 @@ func SettleWidth(layout *dataset.Layout, file *storage.File, given tensor.DType,
 		return nil
 	default:
 		var note string
-		if layout.DType, note, err = guessWidth(file, count); err != nil {
+		if layout.DType, note, err = guessWidth(file, count, 0); err != nil {
 			return err
 		}
 		layout.Assumed = append(layout.Assumed, note)
@@ -56,11 +56,12 @@ func SettleWidth(layout *dataset.Layout, file *storage.File, given tensor.DType,
 	return err
 }
 
-func guessWidth(file *storage.File, count Count) (dtype tensor.DType, note string, err error) {
+func guessWidth(file *storage.File, count Count, vocabSize int64) (dtype tensor.DType, note string, err error) {
 	e, err := sampleFile(file)
 	if err != nil {
 		return 0, "", err
 	}
+	e.narrowVocabulary = 0 < vocabSize && vocabSize <= 1<<16
 	dtype, reason := e.only()
 	// A cut to half the size, of the file or of its sidecar, also implies a width. So the content has a veto.
 	switch implied := count.implies(file.Size()); {

@@ -56,6 +56,7 @@ func TestWidth(t *testing.T) {
 		"uint32":           {Files: stored(tensor.Uint32, 100257, 11, 13), Want: [][]int64{{100257, 11, 13}}},
 		"int64":            {Files: stored(tensor.Int64, text...), Want: [][]int64{text}},
 		"by the size":      {Files: stored(tensor.Uint16, 1, 2, 3), Want: [][]int64{{1, 2, 3}}},
+		"by the tokenizer": {Files: stored(tensor.Uint16, 1, 2, 3, 4), Set: func(s *format.Settings) { s.VocabSize = 5 }, Want: [][]int64{{1, 2, 3, 4}}},
 		"no bytes":         {Files: stored(tensor.Uint16)},
 		"by a later shard": {Files: stored(tensor.Uint32, 0).With("b.bin", []byte{99, 0, 0, 0}), Open: "a.bin b.bin", Want: [][]int64{{0}, {99}}},
 		"small ids":        {Files: stored(tensor.Uint16, 1, 2, 3, 4), Err: "both plausible; give the width with --dtype"},

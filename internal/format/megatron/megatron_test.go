@@ -105,7 +105,7 @@ func TestVariants(t *testing.T) {
 		"sentences":      {Files: mapped("a", tensor.Int32, samples, []int64{0, 3, 4}), Open: "a.bin", Want: samples, Check: hasUnit(dataset.Sentence)},
 		"empty document": {Files: mapped("a", tensor.Int32, samples, []int64{0, 1, 1, 2, 3, 4}), Open: "a.bin", Want: samples, Check: hasUnit(dataset.Document)},
 		"one in fairseq": {Files: mapped("a", tensor.Uint16, samples[:1], nil), Open: "a.bin", Want: samples[:1]},
-		"legacy":         {Files: legacy(tensor.Int32, samples, count(4)), Open: "a.bin", Want: samples},
+		"legacy":         {Files: legacy(tensor.Uint16, samples, count(4)), Open: "a.bin", Want: samples},
 		"legacy fairseq": {
 			Files: legacy(tensor.Int32, [][]int64{{1, 256, 65536}, {0, 3}}, nil), Open: "a.bin", Want: [][]int64{{0, 255, 65535}, {-1, 2}},
 		},
@@ -207,6 +207,14 @@ func randomRows(n, maxLength int) [][]int64 {
 		rows[i] = zeros[:rng.IntN(maxLength)]
 	}
 	return rows
+}
+
+func TestLargeCutFile(t *testing.T) {
+	const n = 150_000
+	large := mapped("a", tensor.Uint8, slices.Repeat([][]int64{{7}}, n), count(n)).Cut("a.bin", 2).Patch("a.idx", 34+4*(n-1), i32(-n))
+	formattest.Run(t, Probe, map[string]testCase{
+		"the first damage is the one reported": {Files: large, Open: "a.bin", Want: [][]int64{{7}, {7}}, Problem: "sample 2,"},
+	})
 }
 
 // A large index is read in blocks and by several tasks, whose seams must hide nothing.

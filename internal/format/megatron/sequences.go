@@ -40,6 +40,9 @@ func addSequences[T int32 | int64](b *dataset.IndexBuilder, x *index, bin *stora
 	if run.First > 0 {
 		next, lengths, starts = starts[0]+int64(lengths[0])<<shift, lengths[1:], starts[1:]
 	}
+	if next < 0 || next > room {
+		return "the damage starts in an earlier run, which says what it is", nil
+	}
 	starts = starts[:len(lengths)]
 	for i, stored := range lengths {
 		length := int64(stored)
