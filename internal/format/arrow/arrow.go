@@ -33,9 +33,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
-	"slices"
-	"strings"
 
 	"laltweb/internal/dataset"
 	"laltweb/internal/format"
@@ -54,15 +51,15 @@ type reader struct {
 	framed bool
 }
 
-// Probe recognises streams and files, and checks the manifests of save_to_disk.
+// Probe takes what begins like a stream or a file, or is named like one, so that
+// a shard with a ruined start is reported. It also checks the manifests of save_to_disk.
 func Probe(c *format.Candidate) (*format.Header, error) {
 	if err := checkManifest(c); err != nil {
 		return nil, err
 	}
 	r := &reader{file: c.File, framed: bytes.HasPrefix(c.Head, []byte(fileMagic))}
 	schema, marked := bytes.CutPrefix(c.Head, []byte(continuation))
-	isStream := marked && startsWithSchema(schema) || hasExtension(c.File.Name()) && (marked || startsWithSchema(schema))
-	if !r.framed && !isStream {
+	if !r.framed && c.Ext() != ".arrow" && c.Ext() != ".arrows" && (!marked || !startsWithSchema(schema)) {
 		return nil, nil
 	}
 	if err := checkListed(c); err != nil {
@@ -75,10 +72,6 @@ func Probe(c *format.Candidate) (*format.Header, error) {
 	return &format.Header{Format: "arrow", Files: []*storage.File{c.File}, Claims: map[string]any{"container": container}, Reader: r}, nil
 }
 
-func hasExtension(name string) bool {
-	return slices.Contains([]string{".arrow", ".arrows"}, strings.ToLower(path.Ext(name)))
-}
-
 func (r *reader) Index(ctx context.Context, job *format.Job) (*dataset.Layout, error) {
 	s, err := openStream(r.file, r.framed)
 	if err != nil {
@@ -86,7 +79,7 @@ func (r *reader) Index(ctx context.Context, job *format.Job) (*dataset.Layout, e
 	}
 	schema, err := s.readSchema()
 	if err != nil {
-		return nil, fmt.Errorf("the Arrow schema cannot be read: %w", err)
+		return nil, fmt.Errorf("the file's %d bytes do not begin with an intact Arrow schema: %w", r.file.Size(), err)
 	}
 	builder, err := columnar.NewBuilder(schema.fields, job.Column)
 	if err != nil {
@@ -112,10 +105,8 @@ func (r *reader) Index(ctx context.Context, job *format.Job) (*dataset.Layout, e
 	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
-	if extra := s.cursor.End - s.offset; damage == nil && extra > 0 {
-		layout.Faults = []dataset.Fault{{Code: "trailing_bytes", Message: fmt.Sprintf(
-			"%d bytes from byte %d on follow the end of the stream, and no loader will read them; "+
-				"files were probably joined with cat", extra, s.offset)}}
+	if damage == nil && !r.framed {
+		layout.Faults = format.TrailingBytes(r.file, s.offset, "the stream ends there, so files were probably joined with cat")
 	}
 	return layout, nil
 }

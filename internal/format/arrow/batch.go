@@ -39,7 +39,7 @@ func (b *batchReader) add(m *message) error {
 		len(m.buffers) != 2*b.firstBuffer(total) {
 		return fmt.Errorf("its %d arrays and %d buffers do not match the schema", len(m.nodes)/2, len(m.buffers)/2)
 	}
-	for role := range columnar.Roles {
+	for _, role := range b.builder.InFileOrder() {
 		if field, ok := b.builder.Field(role); ok {
 			chunk := &b.chunks[role]
 			chunk.Reset()
@@ -146,11 +146,10 @@ func (b *batchReader) readBounds(chunk *columnar.Chunk, list arrow.DataType, buf
 		if b.starts, err = b.readIntegers(b.starts, buffer, offsetType, b.rows+1); err != nil {
 			return err
 		}
-		lengths, starts := append(chunk.Lengths, b.starts[1:]...), b.starts
-		for i := range lengths {
-			lengths[i] -= starts[i]
+		chunk.Lengths = append(chunk.Lengths, b.starts[1:]...)
+		for i, start := range b.starts[:b.rows] {
+			chunk.Lengths[i] -= start
 		}
-		chunk.Lengths = lengths
 	}
 	return err
 }

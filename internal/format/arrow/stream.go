@@ -16,7 +16,7 @@ const (
 	trailerSize  = int64(4 + len(fileMagic))
 )
 
-var errEnd = errors.New("the stream has ended")
+var errEnd = errors.New("there is no message")
 
 // A stream walks the messages of a file. Its cursor ends where the footer starts.
 type stream struct {

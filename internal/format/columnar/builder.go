@@ -31,7 +31,7 @@ func (c *Chunk) Reset() {
 // CheckRows refuses a count of rows that only a corrupt file would claim.
 // Empty rows take no space, so nothing else ties the count to the file's size.
 func CheckRows(file *storage.File, before, rows int64) error {
-	if limit := 1<<22 + 1024*file.Size(); rows < 0 || rows > limit-before {
+	if limit := 1<<22 + 16*file.Size(); rows < 0 || rows > limit-before {
 		return fmt.Errorf("it claims %d rows, where a file of %d bytes may have %d in all", rows, file.Size(), limit)
 	}
 	return nil
@@ -59,6 +59,13 @@ func NewBuilder(fields []Field, column string) (*Builder, error) {
 
 // Field returns the number of the field that has a role, if one still has it.
 func (b *Builder) Field(role Role) (number int, ok bool) { return b.chosen[role], b.chosen[role] >= 0 }
+
+// InFileOrder returns the roles in the order of their fields, in which a [Cursor] never goes back.
+func (b *Builder) InFileOrder() [Roles]Role {
+	roles := [Roles]Role{IDs, Labels, Attention}
+	slices.SortFunc(roles[:], func(x, y Role) int { return b.chosen[x] - b.chosen[y] })
+	return roles
+}
 
 // Len returns the number of samples so far.
 func (b *Builder) Len() int64 { return b.index.Len() }

@@ -1,6 +1,7 @@
 package columnar
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"sort"
@@ -79,7 +80,7 @@ func (t *Table) append(next *Table) {
 		}
 		t.extents = append(t.extents, e)
 	}
-	t.pages, t.DType = append(t.pages, next.pages...), next.DType
+	t.pages, t.DType = append(t.pages, next.pages...), cmp.Or(t.DType, next.DType)
 }
 
 // A tableHeader precedes a stored table's extents and pages. All three are

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -31,9 +32,12 @@ func readFooter(file *storage.File) (*pq.FileMetaData, error) {
 		return nil, err
 	}
 	room := size - int64(len(magic)) - trailerSize
-	if room < 0 || string(tail[len(tail)-len(magic):]) != magic {
+	if bytes.HasSuffix(tail, []byte(encryptedMagic)) {
+		return nil, errors.New("it is an encrypted Parquet file, which is not supported")
+	}
+	if room < 0 || !bytes.HasSuffix(tail, []byte(magic)) {
 		return nil, fmt.Errorf("the file's %d bytes do not end in a Parquet footer, without which no row can be found; "+
-			"it is cut short, or still being written", size)
+			"it is cut short, still being written, or not Parquet", size)
 	}
 	length := int64(binary.LittleEndian.Uint32(tail[guess-trailerSize:]))
 	if length > min(room, maxFooterSize) {

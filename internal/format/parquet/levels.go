@@ -66,7 +66,7 @@ func (w *walker) addRows(repetitions, definitions []byte, levels int64) (values 
 
 		isElement, row := definition.level >= w.inList, len(w.Lengths)
 		switch {
-		case repetition.level == 1 && !(isElement && w.inRow):
+		case repetition.level == 1 && (!isElement || !w.inRow):
 			return 0, errBadLevels
 		case repetition.level == 1:
 			row--

@@ -18,6 +18,9 @@ import (
 // maxHeaderSize is ample for a page of numbers, whose statistics are short.
 const maxHeaderSize = 1 << 10
 
+// oldDictionary is what files of version 1.0 call the encodings of both a dictionary and its indices.
+const oldDictionary = pq.PlainDictionary //nolint:staticcheck // Such files are still written.
+
 var codecs = map[pq.CompressionCodec]columnar.Codec{
 	pq.Uncompressed: columnar.Uncompressed, pq.Snappy: columnar.Snappy, pq.Gzip: columnar.Gzip,
 	pq.Brotli: columnar.Brotli, pq.Zstd: columnar.Zstd, pq.Lz4Raw: columnar.LZ4Block,
@@ -133,7 +136,7 @@ func (w *walker) addPage(cursor *columnar.Cursor, at int64) (size, levels int64,
 
 func (w *walker) addDictionary(page columnar.Page, header *pq.DictionaryPageHeader) error {
 	page.Values, page.Encoding = int64(header.NumValues), int64(pq.Plain)
-	if len(w.Lengths) > 0 || w.Pages() > 0 || w.DType == tensor.Bool || header.Encoding != pq.Plain && header.Encoding != pq.PlainDictionary {
+	if len(w.Lengths) > 0 || w.Pages() > 0 || w.DType == tensor.Bool || header.Encoding != pq.Plain && header.Encoding != oldDictionary {
 		return errors.New("it is a dictionary that is out of place, or not plainly encoded")
 	}
 	if err := cmp.Or(page.Check(), w.checkValues(page)); err != nil {
@@ -183,8 +186,6 @@ func (w *walker) addV2(page columnar.Page, stored []byte, header *pq.DataPageHea
 	if err := page.Check(); err != nil {
 		return err
 	}
-	w.inRow = false // Rows do not span pages of this version.
-	defer func() { w.inRow = false }()
 	return w.addData(page, stored[:split], stored[split:size], int64(header.NumValues))
 }
 
@@ -235,5 +236,5 @@ func (w *walker) checkValues(page columnar.Page) error {
 }
 
 func usesDictionary(encoding pq.Encoding) bool {
-	return encoding == pq.RLEDictionary || encoding == pq.PlainDictionary
+	return encoding == pq.RLEDictionary || encoding == oldDictionary
 }

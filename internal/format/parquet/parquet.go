@@ -28,11 +28,8 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 
 	pq "github.com/parquet-go/parquet-go/format"
 
@@ -52,27 +49,20 @@ const (
 	remoteChunksAtOnce = 4
 )
 
-var errEncrypted = errors.New("it is an encrypted Parquet file, which is not supported")
-
 type reader struct{ file *storage.File }
 
-// Probe recognises Parquet files. It leaves the footer unread.
+// Probe takes what begins like a Parquet file or is named like one, so that a
+// shard with a ruined start is reported. It leaves the footer unread.
 func Probe(c *format.Candidate) (*format.Header, error) {
 	// A page header, or in a file without rows the footer, starts with this Thrift field.
 	const firstField = "\x15"
 	switch {
-	case bytes.HasPrefix(c.Head, []byte(encryptedMagic)) && hasExtension(c.File):
-		return nil, errEncrypted
-	case !bytes.HasPrefix(c.Head, []byte(magic+firstField)) && !(bytes.HasPrefix(c.Head, []byte(magic)) && hasExtension(c.File)):
+	case !bytes.HasPrefix(c.Head, []byte(magic+firstField)) && c.Ext() != ".parquet":
 		return nil, nil
 	case slices.Contains([]string{"_metadata", "_common_metadata"}, c.File.Name()):
 		return nil, format.NotData("a summary of other Parquet files")
 	}
-	return &format.Header{Format: "parquet", Files: []*storage.File{c.File}, Claims: map[string]any{"magic": magic}, Reader: reader{c.File}}, nil
-}
-
-func hasExtension(file *storage.File) bool {
-	return strings.EqualFold(path.Ext(file.Name()), ".parquet")
+	return &format.Header{Format: "parquet", Files: []*storage.File{c.File}, Reader: reader{c.File}}, nil
 }
 
 func (r reader) Index(ctx context.Context, job *format.Job) (*dataset.Layout, error) {
@@ -123,7 +113,7 @@ func (x *indexer) workers() int {
 func (x *indexer) roundEnd(first int) int {
 	end, rows := first, int64(0)
 	for ; end < len(x.groups) && (rows < roundRows || end-first < x.workers()); end++ {
-		rows += x.groups[end].NumRows
+		rows += min(max(x.groups[end].NumRows, 0), roundRows)
 	}
 	return end
 }

@@ -17,7 +17,7 @@ var errNoValues = errors.New("it ends before its values")
 // decode is the [columnar.Decoder] of the pages that walker.checkValues has passed.
 func decode(page columnar.Page, dtype tensor.DType, data []byte, dictionary columnar.Values) (columnar.Values, error) {
 	switch pq.Encoding(page.Encoding) {
-	case pq.RLEDictionary, pq.PlainDictionary: // The bit width, then runs of indices.
+	case pq.RLEDictionary, oldDictionary: // The bit width, then runs of indices.
 		if len(data) < 1 {
 			return nil, errNoValues
 		}
