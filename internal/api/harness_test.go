@@ -140,9 +140,9 @@ func (s *site) wantJSON(path, want string) {
 }
 
 // wantProblem checks an error's status, and that its detail has a phrase.
-func (s *site) wantProblem(path string, status int, phrase string, headers ...string) {
+func (s *site) wantProblem(path string, status int, phrase string) {
 	s.Helper()
-	r := s.get(path, headers...)
+	r := s.get(path)
 	var p problem
 	if err := json.Unmarshal(r.body, &p); err != nil || r.StatusCode != status || p.Status != status || !strings.Contains(p.Detail, phrase) {
 		s.Errorf("%s: got %s %.300s, want %d with %q", path, r.Status, r.body, status, phrase)

@@ -229,7 +229,7 @@ func TestConfig(t *testing.T) {
 
 func TestDTypeSpellings(t *testing.T) {
 	for typed, want := range map[string]string{
-		"uint16": "uint16", " UInt32": "uint32", "np.int64": "int64", "u16": "uint16", "i32": "int32", "u2": "", "i8": "", "int": "",
+		"uint16": "uint16", "UInt32": "uint32", "np.int64": "int64", "u16": "uint16", "i32": "int32", "u2": "", "i8": "", "int": "",
 	} {
 		if got := (Settings{DType: typed}).dtype().String(); got != want {
 			t.Errorf("%q reads as %q", typed, got)

@@ -151,7 +151,7 @@ func (e *Entry) measuredStats(assumed []string) *Stats {
 	if stats.State = Ready; stats.Problem != nil {
 		stats.State = Damaged
 	}
-	stats.Samples, stats.Tokens, stats.IndexBytes = new(d.Len()), new(d.Tokens()), new(d.Index.Size())
+	stats.Samples, stats.Tokens, stats.IndexBytes = new(d.Len()), new(d.Tokens()), new(d.Size())
 	stats.Lengths = &LengthStats{}
 	if s, ok := d.Lengths.Summary(); ok {
 		stats.Lengths = &LengthStats{&s.Min, &s.Max, &s.Mean, &s.Std, &s.P50, &s.P90, &s.P99}

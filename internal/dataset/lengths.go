@@ -91,7 +91,7 @@ func (l Lengths) Summary() (Summary, bool) {
 // rowOfRank finds the length of the sample that has rank shorter ones before it.
 func (l Lengths) rowOfRank(rank int64) int { return firstAbove(l.samples[1:], l.samples[0]+rank) }
 
-// A Histogram's bin i holds the lengths from Edges[i] up to but excluding Edges[i+1].
+// A Histogram has in bin i the lengths from Edges[i] up to but excluding Edges[i+1].
 type Histogram struct {
 	Edges  []int64 `json:"edges"`
 	Counts []int64 `json:"counts"`

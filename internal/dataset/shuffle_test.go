@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"math"
 	"slices"
 	"testing"
 
@@ -55,7 +54,7 @@ func TestShuffleFavoursNoOrder(t *testing.T) {
 	}
 	var chiSquared float64
 	for _, count := range counts {
-		chiSquared += math.Pow(count-draws/orders, 2) / (draws / orders)
+		chiSquared += (count - draws/orders) * (count - draws/orders) / (draws / orders)
 	}
 	if len(counts) != orders || chiSquared > 50 { // p = 0.001 for 23 degrees of freedom
 		t.Errorf("%d orders, chi-squared %.1f", len(counts), chiSquared)

@@ -198,7 +198,7 @@ func (h *handle) read(dst []byte, offset int64) error {
 // an error. It must be deferred with the setting that SetPanicOnFault returned.
 func (h *handle) recoverFault(previous bool, err *error) {
 	debug.SetPanicOnFault(previous)
-	switch cause := recover().(type) { //nolint:revive // This function is itself deferred.
+	switch cause := recover().(type) {
 	case nil:
 	case interface{ Addr() uintptr }:
 		if *err = h.check(); *err == nil {
