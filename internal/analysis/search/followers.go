@@ -1,0 +1,84 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+)
+
+const (
+	// denseIDs is the least number of ids that are counted in an array.
+	denseIDs = 1 << 18
+	// maxStrays bounds the distinct ids beyond that array and the vocabulary. Past
+	// it the data is noise, and none of them is listed.
+	maxStrays = 1 << 16
+)
+
+// A TokenCount says how many matches a token follows.
+type TokenCount struct{ ID, Count int64 }
+
+// followers counts the tokens that come right after matches.
+type followers struct {
+	dense []int64
+	// seen lists the ids that dense has counts for.
+	seen          []int32
+	strays        map[int64]int64
+	tooManyStrays bool
+}
+
+func (s *Search) newFollowers() *followers {
+	size := denseIDs
+	if v := s.data.Vocabulary; v != nil {
+		size = max(size, v.Size())
+	}
+	return &followers{dense: make([]int64, size), strays: map[int64]int64{}}
+}
+
+func (f *followers) add(id, count int64) {
+	switch {
+	case uint64(id) < uint64(len(f.dense)):
+		if f.dense[id] == 0 {
+			f.seen = append(f.seen, int32(id))
+		}
+		f.dense[id] += count
+	case !f.tooManyStrays:
+		f.strays[id] += count
+		f.tooManyStrays = len(f.strays) > maxStrays
+	}
+}
+
+// followerList is the sparse form of followers.
+type followerList struct {
+	counts        []TokenCount
+	tooManyStrays bool
+}
+
+func (f *followers) merge(list followerList) {
+	f.tooManyStrays = f.tooManyStrays || list.tooManyStrays
+	for _, c := range list.counts {
+		f.add(c.ID, c.Count)
+	}
+}
+
+// drain returns the counts, in no order, and starts over.
+func (f *followers) drain() followerList {
+	list := followerList{make([]TokenCount, 0, len(f.seen)), f.tooManyStrays}
+	for _, id := range f.seen {
+		list.counts = append(list.counts, TokenCount{int64(id), f.dense[id]})
+		f.dense[id] = 0
+	}
+	if !f.tooManyStrays {
+		for id, count := range f.strays {
+			list.counts = append(list.counts, TokenCount{id, count})
+		}
+	}
+	clear(f.strays)
+	f.seen, f.tooManyStrays = f.seen[:0], false
+	return list
+}
+
+func (l followerList) commonest(n int) []TokenCount {
+	slices.SortFunc(l.counts, func(a, b TokenCount) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.ID, b.ID))
+	})
+	return slices.Clone(l.counts[:min(n, len(l.counts))])
+}

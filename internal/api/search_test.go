@@ -1,0 +1,51 @@
+package api
+
+import (
+	"net/url"
+	"strings"
+	"testing"
+
+	"laltweb/internal/format/lalt/lalttest"
+)
+
+func TestSearch(t *testing.T) {
+	s := serveFiles(t, files{"a.bin": lalttest.File(256, idsOf("Été; ÉTÉ"), idsOf("banana"), idsOf("an a"))}, withByteTokenizer)
+	s.wantJSON("a/search?q=an&offset=1&limit=1&context=2", `{"total":3,"count":3,"n_samples":2,"next":"?context=2&limit=1&offset=2&q=an",
+		"hits":[{"index":1,"start":3,"end":5,"before":"an","match":"an","after":"a"}],
+		"next_tokens":[{"id":97,"piece":"a","count":2},{"id":32,"piece":" ","count":1}]}`)
+	s.wantJSON("a/search?ids=[97,110,97]&count=False&limit=1&context=0", `{"total":null,"count":null,"n_samples":null,
+		"next":"?context=0&count=False&ids=%5B97%2C110%2C97%5D&limit=1&offset=1",
+		"hits":[{"index":1,"start":1,"end":4,"before":"","match":"ana","after":""}],"next_tokens":[]}`)
+	s.wantJSON("a/search?q=zebra", `{"total":0,"count":0,"n_samples":0,"next":null,"hits":[],"next_tokens":[]}`)
+	for query, want := range map[string]int{"q=%C3%A9t%C3%A9": 0, "q=%C3%A9t%C3%A9&ignore_case=1": 2, "q=+": 2, "q=;": 1, "ids=-1": 0, "q=a&offset=99": 5} {
+		if got := fetch[struct{ Count int }](s, "a/search?"+query).Count; got != want {
+			t.Errorf("%s: %d matches, want %d", query, got, want)
+		}
+	}
+	s.wantProblem("a/search", 400, "either q")
+	s.wantProblem("a/search?q="+strings.Repeat("a", 257), 400, "limit of 256")
+	s.wantProblem("a/search?q=a&context=513", 400, "at most 512")
+}
+
+func TestSearchWithoutTokenizer(t *testing.T) {
+	s := serveFiles(t, smallSet)
+	s.wantProblem("small/search?q=a", 400, "--tokenizer")
+	s.wantJSON("small/search?ids=98", `{"total":1,"count":1,"n_samples":1,"next":null,
+		"hits":[{"index":0,"start":1,"end":2,"before":"97","match":"98","after":"99"}],"next_tokens":[{"id":99,"piece":null,"count":1}]}`)
+}
+
+func TestCorpusSearch(t *testing.T) {
+	forEachCorpusDataset(t, func(s *site, name string, want corpusDataset) {
+		for text, count := range want.Search {
+			got := fetch[searchReply](s, name+"/search?limit=1000&q="+url.QueryEscape(text))
+			if *got.Count != count || int64(len(got.Hits)) != count {
+				s.Errorf("%q: %d matches and %d hits, want %d", text, *got.Count, len(got.Hits), count)
+			}
+			for _, hit := range got.Hits {
+				if !strings.Contains(hit.Match, text) {
+					s.Errorf("%q: got %+v", text, hit)
+				}
+			}
+		}
+	})
+}
