@@ -533,8 +533,8 @@ paths:
         - {name: q, in: query, description: Text of at most 256 bytes. Needs a tokenizer., schema: {type: string}, example: the}
         - {name: ids, in: query, explode: false, description: At most 256 ids., schema: {type: array, maxItems: 256, items: {type: integer}}}
         - {name: ignore_case, in: query, schema: {type: boolean, default: false}}
-        - {name: context, in: query, description: Tokens to show on each side., schema: {type: integer, minimum: 0, default: 16}}
-        - {name: count, in: query, description: "With false, stop when the page is full; `count`, `n_samples` and `total` are then null.", schema: {type: boolean, default: true}}
+        - {name: context, in: query, description: Tokens to show on each side., schema: {type: integer, minimum: 0, maximum: 512, default: 16}}
+        - {name: count, in: query, description: "With false, stop when the page is full; `count`, `n_samples` and `total` are then null, and `next_tokens` is empty.", schema: {type: boolean, default: true}}
         - $ref: "#/components/parameters/offset"
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/wait"
@@ -569,7 +569,7 @@ paths:
                         after: {type: string}
                   next_tokens:
                     type: array
-                    description: The commonest tokens after a match.
+                    description: The 20 commonest tokens right after a match.
                     items: {$ref: "#/components/schemas/TokenCount"}
               example:
                 total: 1

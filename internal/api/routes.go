@@ -29,6 +29,8 @@ func (s *server) addRoutes() {
 		"/samples":         listSamples,
 		"/samples/{index}": getSample,
 		"/batch":           getBatch,
+		"/search":          searchDataset,
+		"/export":          exportSamples,
 		"/locate":          locateToken,
 	} {
 		s.get(datasets+"/{name}"+path, apiUser, onDataset(h))

@@ -52,6 +52,7 @@ type server struct {
 	metrics  *metrics
 	replies  *replyCache
 	inFlight *semaphore.Weighted
+	exports  *semaphore.Weighted
 }
 
 // New returns a server that is ready to Serve. Its Handler also works alone,
@@ -72,6 +73,7 @@ func newServer(c *catalog.Catalog, options Options) *server {
 	s := &server{
 		Options: options, catalog: c, router: chi.NewRouter(),
 		metrics: newMetrics(c), replies: newReplyCache(), inFlight: semaphore.NewWeighted(maxIDsInFlight),
+		exports: semaphore.NewWeighted(maxExports),
 	}
 	s.CORSOrigins = cleanOrigins(s.CORSOrigins)
 	s.addRoutes()

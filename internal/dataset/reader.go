@@ -166,7 +166,7 @@ func (r *Reader) gather() error {
 			r.touched = append(r.touched, f.shard)
 		}
 		source, ranges := f.column.Source, r.ranges[lo:hi]
-		if !f.shard.remote() {
+		if !f.shard.Remote() {
 			localErr = source.Gather(ranges)
 			continue
 		}

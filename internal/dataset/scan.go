@@ -65,7 +65,7 @@ func (sc *Scanner) Scan(ctx context.Context, part Part, visit func(*Block) error
 func (sc *Scanner) scan(ctx context.Context, part Part, visit func(*Block) error) error {
 	shard, size := part.Shard, cmp.Or(sc.BlockTokens, localBlockTokens)
 	chunk := int64(4 * sweepChunk)
-	if shard.remote() {
+	if shard.Remote() {
 		size, chunk = cmp.Or(sc.BlockTokens, remoteBlockTokens), partSamples
 	}
 	deliver := func(from, to int64) error {

@@ -86,7 +86,8 @@ func (s *Shard) Check() error {
 	return nil
 }
 
-func (s *Shard) remote() bool { return len(s.Files) > 0 && s.Files[0].Remote() }
+// Remote reports whether each read costs a network round trip.
+func (s *Shard) Remote() bool { return len(s.Files) > 0 && s.Files[0].Remote() }
 
 // place returns where in the columns sample i starts, and its length.
 func (s *Shard) place(i int64) (slot, length int64) {

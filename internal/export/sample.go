@@ -50,14 +50,7 @@ func (e *Encoder) Sample(d *dataset.Dataset, s *dataset.Sample, include Include)
 		atStart, err = opensText(d, s)
 		e.err = cmp.Or(e.err, err)
 	}
-	e.Raw(`{"index":`)
-	e.Int(s.Index)
-	e.Raw(`,"length":`)
-	e.Int(s.Length)
-	e.Raw(`,"start":`)
-	e.Int(s.Start)
-	e.Raw(`,"truncated":`)
-	e.Raw(strconv.FormatBool(s.Truncated()))
+	e.head(s)
 	e.Raw(`,"tokens":`)
 	e.IDs(s.Tokens, s.Shard.DType == tensor.Uint64)
 	if include.Text {
@@ -66,7 +59,9 @@ func (e *Encoder) Sample(d *dataset.Dataset, s *dataset.Sample, include Include)
 		e.quote(e.text)
 	}
 	if include.Spans {
+		e.Raw(`,"spans":[`)
 		e.spans(d, s.Tokens, atStart)
+		e.Raw("]")
 	}
 	if include.Labels {
 		if e.Raw(`,"labels":`); s.Labels == nil {
@@ -82,8 +77,19 @@ func (e *Encoder) Sample(d *dataset.Dataset, s *dataset.Sample, include Include)
 	e.spill()
 }
 
+func (e *Encoder) head(s *dataset.Sample) {
+	e.Raw(`{"index":`)
+	e.Int(s.Index)
+	e.Raw(`,"length":`)
+	e.Int(s.Length)
+	e.Raw(`,"start":`)
+	e.Int(s.Start)
+	e.Raw(`,"truncated":`)
+	e.Raw(strconv.FormatBool(s.Truncated()))
+}
+
+// spans adds the members of a list.
 func (e *Encoder) spans(d *dataset.Dataset, ids []int64, atStart bool) {
-	e.Raw(`,"spans":[`)
 	opening := `{"n":`
 	for span := range d.Vocabulary.Spans(ids, atStart) {
 		e.Raw(opening)
@@ -96,7 +102,6 @@ func (e *Encoder) spans(d *dataset.Dataset, ids []int64, atStart bool) {
 		e.spill()
 		opening = `,{"n":`
 	}
-	e.Raw("]")
 }
 
 func (e *Encoder) source(s *dataset.Sample) {

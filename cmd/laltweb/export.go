@@ -1,0 +1,115 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"laltweb/internal/catalog"
+	"laltweb/internal/dataset"
+	"laltweb/internal/export"
+	"laltweb/internal/storage"
+)
+
+// toStdout is the output that names no file.
+const toStdout = "-"
+
+type exportCommand struct {
+	Output  string   `short:"o" required:"" placeholder:"FILE" help:"The file to write, whole or not at all. With -, standard output."`
+	Force   bool     `help:"Replace FILE if it exists, unless it is an input."`
+	Format  string   `placeholder:"FORMAT" help:"jsonl, lalt or lalt16. Default: by FILE's extension, where .bin is lalt."`
+	Include []string `placeholder:"FIELD" help:"What each line of JSONL has besides its ids: text, spans, labels, source."`
+	Length  string   `placeholder:"LO..HI" help:"Keep samples of this many tokens, ends included."`
+	Path    string   `arg:"" help:"The dataset to export."`
+}
+
+var formatsByName = map[string]export.Format{"jsonl": export.JSONL, "lalt": export.LALT, "lalt16": export.LALT16}
+
+func (cmd *exportCommand) format() (export.Format, error) {
+	name := strings.ToLower(cmp.Or(cmd.Format, strings.TrimPrefix(filepath.Ext(cmd.Output), ".")))
+	switch format, known := formatsByName[name]; {
+	case known:
+		return format, nil
+	case cmd.Format != "":
+		return "", fmt.Errorf("--format is %q; give jsonl, lalt or lalt16", cmd.Format)
+	case name == "bin":
+		return export.LALT, nil
+	case name == "ndjson" || cmd.Output == toStdout:
+		return export.JSONL, nil
+	}
+	return "", fmt.Errorf("the name %s does not tell the format; end it in .jsonl or .bin, or give --format", filepath.Base(cmd.Output))
+}
+
+func (cmd *exportCommand) Run(ctx context.Context, a *app) error {
+	format, formatErr := cmd.format()
+	include, includeErr := export.ParseInclude(cmd.Include)
+	lengths, lengthErr := dataset.ParseRange(cmd.Length)
+	if err := cmp.Or(formatErr, includeErr, lengthErr); err != nil {
+		return usageError{err}
+	}
+	filter := catalog.Filter{Lengths: lengths}
+
+	a.quiet()
+	c, err := a.index(ctx, []string{cmd.Path}, catalog.Share{})
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	entry, err := onlyEntry(c, cmd.Path)
+	if err != nil {
+		return err
+	}
+	d, err := entry.Wait(ctx)
+	if err != nil {
+		return err
+	}
+	write, err := cmd.output(a, inputsOf(d))
+	if err = cmp.Or(err, format.CheckInclude(d, include)); err != nil {
+		return usageError{err}
+	}
+	file, err := await(ctx, a, "checking", func(ctx context.Context) (export.File, error) {
+		return entry.Export(ctx, filter, format, include)
+	})
+	if err != nil {
+		return err
+	}
+
+	var progress dataset.Progress
+	stop := a.terminal.showProgress("exporting", progress.Fraction)
+	err = write(func(out io.Writer) error { return file.Write(ctx, out, &progress) })
+	if stop(); err == nil && cmd.Output != toStdout {
+		fmt.Fprintf(a.stdout, "Wrote %s of %s samples to %s as %s.\n", humanize.Comma(file.Len()), humanize.Comma(d.Len()), printable(cmd.Output), format)
+	}
+	return err
+}
+
+// output returns the way to write --output, or why it must not be written.
+func (cmd *exportCommand) output(a *app, inputs []string) (write func(fill func(io.Writer) error) error, err error) {
+	if cmd.Output == toStdout {
+		return func(fill func(io.Writer) error) error { return fill(a.stdout) }, nil
+	}
+	file := storage.Output{Path: cmd.Output, Replace: cmd.Force, Inputs: append(inputs, a.Config, a.Tokenizer)}
+	return file.Write, file.Check()
+}
+
+func onlyEntry(c *catalog.Catalog, path string) (*catalog.Entry, error) {
+	entries := c.Entries()
+	if len(entries) == 1 {
+		return entries[0], nil
+	}
+	return nil, usageError{fmt.Errorf("%s holds %d datasets, and an export takes one; name its files, or join them all with NAME=PATH", path, len(entries))}
+}
+
+func inputsOf(d *dataset.Dataset) (paths []string) {
+	for _, shard := range d.Shards {
+		for _, file := range shard.Files {
+			paths = append(paths, file.Path())
+		}
+	}
+	return paths
+}

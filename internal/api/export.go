@@ -1,0 +1,50 @@
+package api
+
+import (
+	"errors"
+	"mime"
+	"net/http"
+
+	"laltweb/internal/catalog"
+	"laltweb/internal/export"
+)
+
+// maxExports bounds the downloads under way, as each holds some megabytes for as long as its client takes.
+const maxExports = 16
+
+func exportSamples(rq *request) error {
+	format, include := choice(&rq.params, "format", export.JSONL, export.LALT, export.LALT16), rq.include()
+	filter := catalog.Filter{Lengths: rq.lengths()}
+	d, err := rq.openOnce()
+	if err != nil {
+		return err
+	}
+	if err := format.CheckInclude(d, include); err != nil {
+		return badValue("%v", err)
+	}
+	file, err := rq.entry.Export(rq.ctx, filter, format, include)
+	if _, unfit := errors.AsType[*export.UnfitError](err); unfit {
+		return newProblem(http.StatusUnprocessableEntity, "format_cannot_hold", "%v", err)
+	} else if err != nil {
+		return err
+	}
+	if !rq.server.exports.TryAcquire(1) {
+		return unavailable("busy", "%d exports are under way; ask again", maxExports)
+	}
+	defer rq.server.exports.Release(1)
+
+	header, name := rq.w.Header(), rq.entry.Name+".bin"
+	if header["Content-Type"] = binaryType; format == export.JSONL {
+		header["Content-Type"], name = []string{"application/x-ndjson"}, rq.entry.Name+".jsonl"
+	}
+	header.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+	header.Set("Cache-Control", "no-store")
+	if rq.Method != http.MethodHead {
+		// wait= limits the wait for the first byte, not the download.
+		err = file.Write(rq.Context(), &rq.w, nil)
+	}
+	if err == nil && rq.w.status == 0 {
+		rq.w.WriteHeader(http.StatusOK)
+	}
+	return err
+}

@@ -1,0 +1,229 @@
+package export
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+
+	"golang.org/x/sync/errgroup"
+
+	"laltweb/internal/dataset"
+)
+
+// A Format is a kind of file that samples are written as. Its value is its name.
+type Format string
+
+// The formats.
+const (
+	JSONL  Format = "jsonl"
+	LALT   Format = "lalt"
+	LALT16 Format = "lalt16"
+)
+
+// CheckInclude returns an error if the format or the dataset cannot supply the fields.
+func (format Format) CheckInclude(d *dataset.Dataset, include Include) error {
+	if format != JSONL && include != (Include{}) {
+		return errors.New("LALT holds only ids; leave out include, or choose the format jsonl")
+	}
+	return include.Check(d)
+}
+
+const (
+	// A local piece stays in the processor's cache. A remote one has to be worth a round trip.
+	localPieceTokens  = 128 << 10
+	remotePieceTokens = 1 << 20
+	pieceSamples      = 16 << 10
+	// piecesAtOnce are encoded in parallel, while as many before them are written.
+	piecesAtOnce = 4
+)
+
+// A File is some of a dataset's samples, whole and in order, in a format.
+type File struct {
+	Data *dataset.Dataset
+	// Selection is nil for all samples.
+	Selection *dataset.Selection
+	Format    Format
+	Include   Include
+
+	// pieceTokens lets tests force long samples.
+	pieceTokens int64
+}
+
+// Len returns the number of samples.
+func (f File) Len() int64 {
+	if f.Selection == nil {
+		return f.Data.Len()
+	}
+	return f.Selection.Len()
+}
+
+func (f File) has(sample int64) bool { return f.Selection == nil || f.Selection.Has(sample) }
+
+// A piece is a run of a shard's samples that is encoded in memory, or else one
+// sample that is too long for that.
+type piece struct {
+	dataset.Part
+	// base is the number, in the dataset, of the shard's first sample.
+	base int64
+	long bool
+}
+
+func (f File) pieceSize(shard *dataset.Shard) int64 {
+	if shard.Remote() {
+		return cmp.Or(f.pieceTokens, remotePieceTokens)
+	}
+	return cmp.Or(f.pieceTokens, localPieceTokens)
+}
+
+// pieces divides the dataset. Each piece starts and ends with a selected
+// sample or is empty, and its Tokens also count those that it passes over.
+func (f File) pieces() iter.Seq[piece] {
+	return func(yield func(piece) bool) {
+		for number, shard := range f.Data.Shards {
+			samples, size := shard.Samples(), f.pieceSize(shard)
+			for first := int64(0); first < samples.Len(); {
+				start, length := samples.Span(first)
+				end := min(first+pieceSamples, samples.Len())
+				if start+size < samples.Tokens() {
+					cut, _ := samples.Locate(start + size)
+					end = min(end, max(cut, first+1))
+				}
+				lastStart, lastLength := samples.Span(end - 1)
+				p := piece{base: f.Data.FirstSample(number)}
+				p.Part = dataset.Part{Shard: shard, Run: dataset.Run{First: first, End: end}, Tokens: lastStart + lastLength - start}
+				for p.First < p.End && !f.has(p.base+p.First) {
+					p.First++
+				}
+				for p.First < p.End && !f.has(p.base+p.End-1) {
+					p.End--
+				}
+				if p.long, first = length > size && p.First < p.End, end; !yield(p) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Write streams a file that has passed [File.Check]. No byte is written until
+// its source is known not to have changed, so a failure can only cut it short.
+func (f File) Write(ctx context.Context, out io.Writer, progress *dataset.Progress) error {
+	progress.Expect(f.Data.Tokens())
+	next, stop := iter.Pull(f.pieces())
+	defer stop()
+	var (
+		slots   [2][piecesAtOnce]slot
+		writing errgroup.Group
+	)
+	for turn := 0; ; turn++ {
+		round := slots[turn%2][:0]
+		for len(round) < piecesAtOnce {
+			p, ok := next()
+			if !ok {
+				break
+			}
+			round = round[:len(round)+1]
+			round[len(round)-1].piece = p
+		}
+		err := dataset.Parallel(ctx, len(round), func(_, i int) error { return round[i].encode(ctx, f) })
+		if err = cmp.Or(writing.Wait(), err); err != nil {
+			return err
+		}
+		if turn == 0 && f.Format != JSONL {
+			if _, err := out.Write(f.laltHeader()); err != nil {
+				return err
+			}
+		}
+		if len(round) == 0 {
+			return nil
+		}
+		// This stays outside the scan pool, which a slow reader must not hold up.
+		writing.Go(func() error {
+			return dataset.Contain(func() error { return f.writeRound(ctx, out, round, progress) })
+		})
+	}
+}
+
+func (f File) writeRound(ctx context.Context, out io.Writer, round []slot, progress *dataset.Progress) (err error) {
+	for i := range round {
+		s := &round[i]
+		if s.long {
+			sample := longSample{f.Data, s.base + s.First, f.pieceSize(s.Shard), &s.reader}
+			if f.Format == JSONL {
+				err = sample.writeJSON(ctx, out, f.Include)
+			} else {
+				err = sample.writeLALT(ctx, out, f.Format)
+			}
+		} else if len(s.encoded) > 0 {
+			_, err = out.Write(s.encoded)
+		}
+		if err != nil {
+			return err
+		}
+		progress.Advance(s.Tokens)
+	}
+	return nil
+}
+
+// A slot is a piece and the memory to encode it in.
+type slot struct {
+	piece
+	encoded []byte
+
+	scanner dataset.Scanner
+	reader  dataset.Reader
+	json    Encoder
+	samples []dataset.Sample
+	ids     []int64
+}
+
+// Write collects what the slot's JSON encoder flushes.
+func (s *slot) Write(p []byte) (int, error) {
+	s.encoded = append(s.encoded, p...)
+	return len(p), nil
+}
+
+func (s *slot) encode(ctx context.Context, f File) error {
+	if s.encoded = s.encoded[:0]; s.long || s.First == s.End {
+		return nil
+	}
+	s.scanner.BlockTokens = f.pieceSize(s.Shard) // No sample of the piece comes in fragments.
+	return s.scanner.Scan(ctx, s.Part, func(b *dataset.Block) error {
+		if f.Format == JSONL {
+			return s.encodeLines(f, b)
+		}
+		for i := range b.Len() {
+			if f.has(s.base + b.First + int64(i)) {
+				s.encoded = appendLALTIDs(appendLALTLength(s.encoded, int64(len(b.Sample(i)))), b.Sample(i), f.Format)
+			}
+		}
+		return nil
+	})
+}
+
+// An UnfitError says what the chosen format cannot hold.
+type UnfitError struct{ reason string }
+
+func (e *UnfitError) Error() string { return e.reason }
+
+func unfit(reason string, args ...any) error { return &UnfitError{fmt.Sprintf(reason, args...)} }
+
+// Check returns an [*UnfitError] if the format cannot hold the samples. That
+// takes a scan where they are stored in a wider type than the format's.
+func (f File) Check(ctx context.Context, progress *dataset.Progress) error {
+	for _, shard := range f.Data.Shards {
+		if shard.Unreachable {
+			return fmt.Errorf("%s is out of reach for now, and the export would lack its samples: %s", shard.Path, shard.Problem)
+		}
+	}
+	if f.Format == JSONL {
+		return nil
+	}
+	if err := f.checkLALTHeader(); err != nil {
+		return err
+	}
+	return f.checkLALTRecords(ctx, progress)
+}
