@@ -450,7 +450,7 @@ paths:
                   min_id: {type: [integer, "null"]}
                   max_id: {type: [integer, "null"]}
                   entropy_bits: {type: [number, "null"], description: Of the token frequencies.}
-                  n_trained_tokens: {type: [integer, "null"], description: Tokens that the loss counts.}
+                  n_trained_tokens: {type: [integer, "null"], description: Tokens that the loss counts; null when the data has no labels or loss mask.}
                   tokens: {type: array, items: {$ref: "#/components/schemas/TokenCount"}}
               example:
                 total: 32768
@@ -459,7 +459,7 @@ paths:
                 min_id: 1
                 max_id: 32767
                 entropy_bits: 9.41
-                n_trained_tokens: 188245
+                n_trained_tokens: null
                 tokens: [{id: 1, piece: <s>, count: 7932}]
         "202": {$ref: "#/components/responses/Pending"}
         "304": {$ref: "#/components/responses/NotModified"}
@@ -595,17 +595,18 @@ paths:
         - $ref: "#/components/parameters/revision"
       responses:
         "200":
-          description: A page of groups, largest first.
+          description: A page of the 100,000 largest groups, largest first. Each names its first 100 samples.
           content:
             application/json:
               schema:
                 type: object
                 additionalProperties: false
-                required: [total, next, n_duplicates, groups]
+                required: [total, next, n_duplicates, n_groups, groups]
                 properties:
                   total: {$ref: "#/components/schemas/Count"}
                   next: {$ref: "#/components/schemas/Next"}
                   n_duplicates: {type: integer, minimum: 0, description: Samples less distinct samples.}
+                  n_groups: {type: integer, minimum: 0, description: "All groups, listed or not."}
                   groups:
                     type: array
                     items:
@@ -616,7 +617,7 @@ paths:
                         count: {type: integer, minimum: 2}
                         length: {$ref: "#/components/schemas/Count"}
                         indices: {$ref: "#/components/schemas/Counts"}
-              example: {total: 1, next: null, n_duplicates: 2, groups: [{count: 3, length: 11, indices: [4, 88, 901]}]}
+              example: {total: 1, next: null, n_duplicates: 2, n_groups: 1, groups: [{count: 3, length: 11, indices: [4, 88, 901]}]}
         "202": {$ref: "#/components/responses/Pending"}
         "304": {$ref: "#/components/responses/NotModified"}
         default: {$ref: "#/components/responses/Problem"}
@@ -652,7 +653,7 @@ paths:
                       properties:
                         index: {$ref: "#/components/schemas/Count"}
                         other_index: {$ref: "#/components/schemas/Count"}
-                  js_divergence: {type: [number, "null"], description: The Jensen-Shannon divergence of the token frequencies.}
+                  js_divergence: {type: [number, "null"], description: "The Jensen-Shannon divergence of the token frequencies, in bits, from 0 to 1."}
                   shifted_tokens:
                     type: array
                     items:

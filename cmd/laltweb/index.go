@@ -34,14 +34,29 @@ func (cmd *indexCommand) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	defer c.Close()
+	if c.Cache() == nil {
+		return usageError{errors.New("this user has no cache folder; name one with --cache-dir")}
+	}
 	var failed error
 	for _, entry := range c.Entries() {
 		if _, err := entry.Wait(ctx); err != nil {
 			failed = errReported // The log has said why.
+		} else if err := cmd.analyze(ctx, a, entry); ctx.Err() != nil || c.Cache().Err() != nil {
+			return cmp.Or(ctx.Err(), c.Cache().Err())
+		} else if err != nil {
+			a.log.Error().Str("dataset", entry.Name).Err(err).Msg("cannot be analyzed")
+			failed = errReported
 		}
 	}
-	if c.Cache() == nil {
-		return usageError{errors.New("this user has no cache folder; name one with --cache-dir")}
-	}
 	return cmp.Or(c.Cache().Err(), failed)
+}
+
+// analyze caches each shard's counts, marks and hashes. Matching the hashes
+// takes all shards, so a part leaves that to whoever asks.
+func (cmd *indexCommand) analyze(ctx context.Context, a *app, entry *catalog.Entry) error {
+	_, err := await(ctx, a, "analyzing "+entry.Name, entry.Survey)
+	if err == nil && cmd.Part.Of <= 1 {
+		_, err = await(ctx, a, "matching "+entry.Name, entry.Duplicates)
+	}
+	return err
 }

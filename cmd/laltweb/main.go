@@ -28,6 +28,7 @@ type commandLine struct {
 	Serve  serveCommand  `cmd:"" default:"withargs" help:"Serve datasets, and print the URL. This is the default."`
 	Info   infoCommand   `cmd:"" help:"Print stats and a length histogram."`
 	Export exportCommand `cmd:"" help:"Write samples to a JSONL or LALT file."`
+	Check  checkCommand  `cmd:"" help:"Print what is wrong. Exits with 1 on an error or a dataset that cannot be read."`
 	Index  indexCommand  `cmd:"" help:"Fill the cache ahead of time."`
 	Health healthCommand `cmd:"" help:"Exit with 0 if the server at --addr is alive, as a container's health check."`
 

@@ -3,6 +3,7 @@ package api
 import (
 	"github.com/prometheus/client_golang/prometheus"
 
+	"laltweb/internal/analysis"
 	"laltweb/internal/catalog"
 )
 
@@ -17,6 +18,7 @@ var (
 	modifiedGauge = datasetMetric("modified_timestamp_seconds", "When the newest file was written.")
 	stateGauge    = datasetMetric("state", "1 for the dataset's state, 0 for the others.", "state")
 	lengthSummary = datasetMetric("length", "Sample length in tokens.")
+	findingsGauge = datasetMetric("findings", "The finding's count, once the findings have been asked for.", "code", "severity")
 )
 
 // datasetCollector reports what the catalog knows already. It starts no work.
@@ -45,6 +47,11 @@ func (c datasetCollector) Collect(out chan<- prometheus.Metric) {
 				current = 1
 			}
 			gauge(stateGauge, &current, string(state))
+		}
+		if report, ok := entry.KnownFindings(); ok {
+			for _, check := range analysis.Checks() {
+				gauge(findingsGauge, new(report.Find(check.Code).Count), check.Code, string(check.Severity))
+			}
 		}
 		if l := stats.Lengths; l != nil && l.Min != nil {
 			quantiles := map[float64]float64{}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 
+	"laltweb/internal/analysis"
 	"laltweb/internal/catalog"
 	"laltweb/internal/storage"
 )
@@ -48,6 +49,9 @@ func unavailable(code, detail string, args ...any) *problem {
 func problemOf(err error) *problem {
 	if p, ok := errors.AsType[*problem](err); ok {
 		return p
+	}
+	if _, ok := errors.AsType[analysis.Unanswerable](err); ok {
+		return newProblem(http.StatusUnprocessableEntity, "unanswerable", "%v", err)
 	}
 	switch {
 	case errors.Is(err, storage.ErrChanged):

@@ -32,6 +32,11 @@ func (s *server) addRoutes() {
 		"/search":          searchDataset,
 		"/export":          exportSamples,
 		"/locate":          locateToken,
+		"/findings":        getFindings,
+		"/tokens":          listTokens,
+		"/tokens/{id}":     getToken,
+		"/duplicates":      listDuplicates,
+		"/compare/{other}": compareDatasets,
 	} {
 		s.get(datasets+"/{name}"+path, apiUser, onDataset(h))
 	}

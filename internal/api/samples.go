@@ -43,7 +43,7 @@ func getSample(rq *request) error {
 
 func listSamples(rq *request) error {
 	page, v := rq.page(), rq.view()
-	filter := catalog.Filter{Lengths: rq.lengths()}
+	filter := catalog.Filter{Lengths: rq.lengths(), Finding: rq.findingCode("finding")}
 	order := choice(&rq.params, "sort", catalog.ByIndex, catalog.ShortestFirst, catalog.LongestFirst)
 	d, err := rq.open()
 	if err != nil {

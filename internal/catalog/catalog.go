@@ -13,6 +13,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"laltweb/internal/analysis"
 	"laltweb/internal/storage"
 	"laltweb/internal/vocab"
 )
@@ -42,11 +43,12 @@ type Share struct{ Part, Of int }
 
 // A Catalog is safe for concurrent use.
 type Catalog struct {
-	options Options
-	store   *storage.Store
-	cache   *storage.Cache
-	library *vocab.Library
-	jobs    jobs
+	options  Options
+	store    *storage.Store
+	cache    *storage.Cache
+	library  *vocab.Library
+	jobs     jobs
+	analyzer *analysis.Analyzer
 
 	lifetime   context.Context //nolint:containedctx // Background work outlives the requests that start it.
 	stop       context.CancelFunc
@@ -80,6 +82,7 @@ func Open(ctx context.Context, options Options) (*Catalog, error) {
 		c.cache, err = c.store.OpenCache(options.CacheDir, options.CacheSize)
 	}
 	if err == nil {
+		c.analyzer = analysis.New(c.cache, options.Memory)
 		err = c.load(true)
 	}
 	if err != nil {

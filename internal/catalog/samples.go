@@ -13,6 +13,8 @@ const sortedRanks = 64 << 10
 // A Filter keeps some of a dataset's samples.
 type Filter struct {
 	Lengths dataset.Range
+	// Finding, unless empty, keeps the samples that the finding with this code names.
+	Finding string
 }
 
 // NoFilter keeps them all.
@@ -38,7 +40,14 @@ func (e *Entry) Subset(ctx context.Context, filter Filter) (Subset, error) {
 	subset.Selection, err = Job[*dataset.Selection]{
 		Key: fmt.Sprint("select ", filter),
 		Work: func(ctx context.Context, progress *dataset.Progress) (*dataset.Selection, error) {
-			return d.Select(ctx, filter.Lengths, nil, progress)
+			var named *dataset.Selection
+			if filter.Finding != "" {
+				var err error
+				if named, err = e.FindingSamples(ctx, filter.Finding); err != nil {
+					return nil, err
+				}
+			}
+			return d.Select(ctx, filter.Lengths, named, progress)
 		},
 	}.Do(ctx, e)
 	return subset, err

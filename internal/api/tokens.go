@@ -1,0 +1,122 @@
+package api
+
+import (
+	"encoding/hex"
+	"encoding/json"
+	"strconv"
+
+	"laltweb/internal/analysis"
+	"laltweb/internal/vocab"
+)
+
+type tokenCount struct {
+	ID    json.Number `json:"id"`
+	Piece *string     `json:"piece"`
+	Count int64       `json:"count"`
+}
+
+func idNumber(naming analysis.Naming, id int64) json.Number { return json.Number(naming.Digits(id)) }
+
+func pieceOf(naming analysis.Naming, id int64) *string {
+	if piece, ok := naming.Piece(id); ok {
+		return &piece
+	}
+	return nil
+}
+
+// tokenID reads an id as the dataset's type has it: unsigned ones go up to 2^64-1.
+func tokenID(text string, unsigned bool) (int64, error) {
+	if id, err := strconv.ParseUint(text, 10, 64); unsigned && err == nil {
+		return int64(id), nil
+	}
+	if id, ok := parseInteger(text); ok && (id >= 0 || !unsigned) {
+		return id, nil
+	}
+	return 0, badValue("%.60q is not an id; give a whole number that the dataset's type can hold", text)
+}
+
+func listTokens(rq *request) error {
+	page, part, wanted := rq.page(), rq.raw("q"), rq.list("ids")
+	order := choice(&rq.params, "sort", analysis.CommonestFirst, analysis.RarestFirst, analysis.ByID)
+	d, err := rq.open()
+	if err != nil {
+		return err
+	}
+	if part != "" && d.Vocabulary == nil {
+		return badValue("q looks in the tokens' pieces, and this dataset has no tokenizer; start with --tokenizer")
+	}
+	naming := analysis.NamingOf(d)
+	var ids []int64
+	for _, text := range wanted {
+		id, err := tokenID(text, naming.Unsigned)
+		if err != nil {
+			return err
+		}
+		ids = append(ids, id)
+	}
+	survey, err := rq.entry.Survey(rq.ctx)
+	if err != nil {
+		return err
+	}
+	counts := survey.Counts
+	if err := counts.Err(); err != nil {
+		return err
+	}
+
+	list := counts.List(order, ids, part)
+	reply := struct {
+		listing
+		Distinct int          `json:"n_distinct"`
+		MinID    *json.Number `json:"min_id"`
+		MaxID    *json.Number `json:"max_id"`
+		Entropy  *float64     `json:"entropy_bits"`
+		Trained  *int64       `json:"n_trained_tokens"`
+		Tokens   []tokenCount `json:"tokens"`
+	}{listing: rq.listing(page, list.Len), Distinct: len(counts.Used), Tokens: []tokenCount{}}
+	if used := counts.Used; len(used) > 0 {
+		reply.MinID, reply.MaxID = new(idNumber(naming, used[0].ID)), new(idNumber(naming, used[len(used)-1].ID))
+		reply.Entropy = &counts.Entropy
+	}
+	if analysis.HasLabels(d) {
+		reply.Trained = &counts.Trained
+	}
+	for i, to := page.of(list.Len); i < to; i++ {
+		token := list.At(i)
+		reply.Tokens = append(reply.Tokens, tokenCount{idNumber(naming, token.ID), pieceOf(naming, token.ID), token.Count})
+	}
+	return rq.json(reply)
+}
+
+type tokenDetail struct {
+	tokenCount
+	Hex       *string `json:"hex"`
+	Kind      string  `json:"kind"`
+	Embedding any     `json:"embedding"`
+}
+
+func getToken(rq *request) error {
+	d, err := rq.open()
+	if err != nil {
+		return err
+	}
+	naming := analysis.NamingOf(d)
+	id, err := tokenID(rq.pathValue("id"), naming.Unsigned)
+	if err != nil {
+		return err
+	}
+	survey, err := rq.entry.Survey(rq.ctx)
+	if err != nil {
+		return err
+	}
+	if !survey.Counts.Knows(id) {
+		return survey.Counts.Err()
+	}
+	token := tokenDetail{tokenCount: tokenCount{idNumber(naming, id), pieceOf(naming, id), survey.Counts.Of(id)}, Kind: vocab.Outside.String()}
+	if d.Vocabulary != nil {
+		token.Kind = d.Vocabulary.Kind(id).String()
+	}
+	if token.Piece != nil {
+		token.Hex = new(hex.EncodeToString(d.Vocabulary.Bytes(id)))
+	}
+	return rq.json(token)
+}
