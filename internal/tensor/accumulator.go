@@ -40,32 +40,20 @@ func zeroed[T Number](buffer []T, n int) []T {
 	return buffer
 }
 
-// newAccumulators returns the families that ops need. Sums read the narrowest
-// float that is exact, and so do extremes, except of integers that it would round
-// or that have kernels of their own.
+// newAccumulators returns the families that ops need.
 func newAccumulators(t DType, ops []Op) []accumulator {
-	switch {
-	case t.Size() <= 2 || t == Float32:
-		return accumulatorsOf[float32, float32](Float32, Float32, t, ops)
-	case t == Int32:
-		return accumulatorsOf[float64, int32](Float64, t, t, ops)
-	case t == Int64:
-		return accumulatorsOf[float64, int64](Float64, t, t, ops)
-	case t == Uint64:
-		return accumulatorsOf[float64, uint64](Float64, t, t, ops)
-	}
-	return accumulatorsOf[float64, float64](Float64, Float64, t, ops)
-}
-
-func accumulatorsOf[F kernel.Float, E Number](float, exact, stored DType, ops []Op) []accumulator {
 	var all []accumulator
 	if anyOf(ops, Min, Max, ArgMin, ArgMax) {
-		all = append(all, &extremes[E]{
-			dtype: exact,
-			lo:    bound[E]{located: anyOf(ops, ArgMin)},
-			hi:    bound[E]{located: anyOf(ops, ArgMax), upper: true},
-		})
+		all = append(all, newExtremes(t, ops))
 	}
+	if t.Size() <= 2 || t == Float32 {
+		return appendSums[float32](all, Float32, t, ops)
+	}
+	return appendSums[float64](all, Float64, t, ops)
+}
+
+// appendSums adds the families that read elements as F, whose DType is float.
+func appendSums[F kernel.Float](all []accumulator, float, stored DType, ops []Op) []accumulator {
 	if anyOf(ops, Sum, Mean, Norm) {
 		all = append(all, &sums[F]{dtype: float, withSquares: anyOf(ops, Norm)})
 	}

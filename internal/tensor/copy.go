@@ -3,6 +3,8 @@ package tensor
 import (
 	"math/bits"
 	"slices"
+
+	"laltweb/internal/tensor/kernel"
 )
 
 // copyRegion copies elements of size bytes from their src places to their dst places.
@@ -25,6 +27,8 @@ func copyElements[T Number](dst, src []T, r region) {
 	switch {
 	case run.step.src == 1 && run.step.dst == 1:
 		r.walk(1, func(p place) { copy(dst[p.dst:], src[p.src:][:run.count]) })
+	case run.step.dst == 1:
+		r.walk(1, func(p place) { kernel.Gather(dst[p.dst:][:run.count], src[p.src:], int(run.step.src)) })
 	case run.step.src == 1 && run.step.dst > 1 && across >= 0:
 		rows := r.dims[across]
 		r.dims = slices.Delete(slices.Clone(r.dims), across, across+1)

@@ -22,6 +22,36 @@ type bound[T Number] struct {
 	positions []int64
 }
 
+// newExtremes compares elements as they are stored, but 16-bit floats as float32.
+func newExtremes(t DType, ops []Op) accumulator {
+	switch t {
+	case Bool, Uint8:
+		return extremesOf[uint8](t, ops)
+	case Int8:
+		return extremesOf[int8](t, ops)
+	case Uint16:
+		return extremesOf[uint16](t, ops)
+	case Int16:
+		return extremesOf[int16](t, ops)
+	case Uint32:
+		return extremesOf[uint32](t, ops)
+	case Int32:
+		return extremesOf[int32](t, ops)
+	case Uint64:
+		return extremesOf[uint64](t, ops)
+	case Int64:
+		return extremesOf[int64](t, ops)
+	case Float64:
+		return extremesOf[float64](t, ops)
+	default:
+		return extremesOf[float32](Float32, ops)
+	}
+}
+
+func extremesOf[T Number](t DType, ops []Op) *extremes[T] {
+	return &extremes[T]{dtype: t, lo: bound[T]{located: anyOf(ops, ArgMin)}, hi: bound[T]{located: anyOf(ops, ArgMax), upper: true}}
+}
+
 func (e *extremes[T]) reset(cells int) {
 	for _, b := range []*bound[T]{&e.lo, &e.hi} {
 		if b.values = resized(b.values, cells); b.located {

@@ -44,46 +44,112 @@ func uint32ToFloat64(dst *byte, src *byte, n int)
 func int64ToFloat64(dst *byte, src *byte, n int)
 
 //go:noescape
+func uint64ToFloat64(dst *byte, src *byte, n int)
+
+//go:noescape
 func int64ToInt32(dst *byte, src *byte, n int) (fits bool)
 
 //go:noescape
-func minMaxFloat32(lo *byte, hi *byte, src *byte, n int)
+func gather8(dst *byte, src *byte, n int, stride int)
 
 //go:noescape
-func minMaxEachFloat32(lo *byte, hi *byte, src *byte, n int)
+func gather16(dst *byte, src *byte, n int, stride int)
 
 //go:noescape
-func skipUnequalFloat32(value *byte, src *byte, n int) (skipped int)
+func gather32(dst *byte, src *byte, n int, stride int)
 
 //go:noescape
-func minMaxFloat64(lo *byte, hi *byte, src *byte, n int)
+func gather64(dst *byte, src *byte, n int, stride int)
 
 //go:noescape
-func minMaxEachFloat64(lo *byte, hi *byte, src *byte, n int)
+func minMaxUint8(src *byte, n int) (lo uint64, hi uint64)
 
 //go:noescape
-func skipUnequalFloat64(value *byte, src *byte, n int) (skipped int)
+func minMaxEachUint8(lo *byte, hi *byte, src *byte, n int)
 
 //go:noescape
-func minMaxInt32(lo *byte, hi *byte, src *byte, n int)
+func skipUnequalUint8(src *byte, n int, value uint64) (skipped int)
+
+//go:noescape
+func minMaxInt8(src *byte, n int) (lo uint64, hi uint64)
+
+//go:noescape
+func minMaxEachInt8(lo *byte, hi *byte, src *byte, n int)
+
+//go:noescape
+func skipUnequalInt8(src *byte, n int, value uint64) (skipped int)
+
+//go:noescape
+func minMaxUint16(src *byte, n int) (lo uint64, hi uint64)
+
+//go:noescape
+func minMaxEachUint16(lo *byte, hi *byte, src *byte, n int)
+
+//go:noescape
+func skipUnequalUint16(src *byte, n int, value uint64) (skipped int)
+
+//go:noescape
+func minMaxInt16(src *byte, n int) (lo uint64, hi uint64)
+
+//go:noescape
+func minMaxEachInt16(lo *byte, hi *byte, src *byte, n int)
+
+//go:noescape
+func skipUnequalInt16(src *byte, n int, value uint64) (skipped int)
+
+//go:noescape
+func minMaxUint32(src *byte, n int) (lo uint64, hi uint64)
+
+//go:noescape
+func minMaxEachUint32(lo *byte, hi *byte, src *byte, n int)
+
+//go:noescape
+func skipUnequalUint32(src *byte, n int, value uint64) (skipped int)
+
+//go:noescape
+func minMaxInt32(src *byte, n int) (lo uint64, hi uint64)
 
 //go:noescape
 func minMaxEachInt32(lo *byte, hi *byte, src *byte, n int)
 
 //go:noescape
-func skipUnequalInt32(value *byte, src *byte, n int) (skipped int)
+func skipUnequalInt32(src *byte, n int, value uint64) (skipped int)
 
 //go:noescape
-func minMaxInt64(lo *byte, hi *byte, src *byte, n int)
+func minMaxUint64(src *byte, n int) (lo uint64, hi uint64)
+
+//go:noescape
+func minMaxEachUint64(lo *byte, hi *byte, src *byte, n int)
+
+//go:noescape
+func skipUnequalUint64(src *byte, n int, value uint64) (skipped int)
+
+//go:noescape
+func minMaxInt64(src *byte, n int) (lo uint64, hi uint64)
 
 //go:noescape
 func minMaxEachInt64(lo *byte, hi *byte, src *byte, n int)
 
 //go:noescape
-func skipUnequalInt64(value *byte, src *byte, n int) (skipped int)
+func skipUnequalInt64(src *byte, n int, value uint64) (skipped int)
 
 //go:noescape
-func skipUnequalUint16(value *byte, src *byte, n int) (skipped int)
+func minMaxFloat32(src *byte, n int) (lo uint64, hi uint64)
+
+//go:noescape
+func minMaxEachFloat32(lo *byte, hi *byte, src *byte, n int)
+
+//go:noescape
+func skipUnequalFloat32(src *byte, n int, value uint64) (skipped int)
+
+//go:noescape
+func minMaxFloat64(src *byte, n int) (lo uint64, hi uint64)
+
+//go:noescape
+func minMaxEachFloat64(lo *byte, hi *byte, src *byte, n int)
+
+//go:noescape
+func skipUnequalFloat64(src *byte, n int, value uint64) (skipped int)
 
 //go:noescape
 func momentsFloat32(src *byte, n int, center float64) (sum float64, squares float64)

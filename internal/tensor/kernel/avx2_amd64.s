@@ -336,6 +336,57 @@ loop:
 	VZEROUPPER
 	RET
 
+// func uint64ToFloat64(dst *byte, src *byte, n int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·uint64ToFloat64(SB), NOSPLIT, $0-24
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         $0x4330000000000000, DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         $0x41f0000000000000, DX
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         n+16(FP), DX
+
+loop:
+	PREFETCHT0  4096(CX)
+	PREFETCHT0  4160(CX)
+	VPSHUFD     $0xf5, (CX), Y3
+	VPBLENDD    $0x55, Y3, Y0, Y3
+	VSUBPD      Y0, Y3, Y3
+	VPBLENDD    $0x55, (CX), Y0, Y2
+	VSUBPD      Y0, Y2, Y2
+	VFMADD231PD Y1, Y3, Y2
+	VMOVDQU     Y2, (AX)
+	VPSHUFD     $0xf5, 32(CX), Y3
+	VPBLENDD    $0x55, Y3, Y0, Y3
+	VSUBPD      Y0, Y3, Y3
+	VPBLENDD    $0x55, 32(CX), Y0, Y2
+	VSUBPD      Y0, Y2, Y2
+	VFMADD231PD Y1, Y3, Y2
+	VMOVDQU     Y2, 32(AX)
+	VPSHUFD     $0xf5, 64(CX), Y3
+	VPBLENDD    $0x55, Y3, Y0, Y3
+	VSUBPD      Y0, Y3, Y3
+	VPBLENDD    $0x55, 64(CX), Y0, Y2
+	VSUBPD      Y0, Y2, Y2
+	VFMADD231PD Y1, Y3, Y2
+	VMOVDQU     Y2, 64(AX)
+	VPSHUFD     $0xf5, 96(CX), Y3
+	VPBLENDD    $0x55, Y3, Y0, Y3
+	VSUBPD      Y0, Y3, Y3
+	VPBLENDD    $0x55, 96(CX), Y0, Y2
+	VSUBPD      Y0, Y2, Y2
+	VFMADD231PD Y1, Y3, Y2
+	VMOVDQU     Y2, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        $0x00000080, CX
+	SUBQ        $0x10, DX
+	JG          loop
+	VZEROUPPER
+	RET
+
 // func int64ToInt32(dst *byte, src *byte, n int) (fits bool)
 // Requires: AVX, AVX2, MMX+
 TEXT ·int64ToInt32(SB), NOSPLIT, $0-25
@@ -375,24 +426,1432 @@ loop:
 	VZEROUPPER
 	RET
 
-// func minMaxFloat32(lo *byte, hi *byte, src *byte, n int)
+// func gather8(dst *byte, src *byte, n int, stride int)
+// Requires: MMX+
+TEXT ·gather8(SB), NOSPLIT, $0-32
+	MOVQ   dst+0(FP), AX
+	MOVQ   src+8(FP), CX
+	MOVQ   stride+24(FP), DX
+	MOVQ   n+16(FP), BX
+	IMUL3Q $0x00000200, DX, SI
+
+loop:
+	PREFETCHT0 (CX)(SI*1)
+	MOVBLZX    (CX), DI
+	MOVB       DI, (AX)
+	ADDQ       DX, CX
+	MOVBLZX    (CX), DI
+	MOVB       DI, 1(AX)
+	ADDQ       DX, CX
+	MOVBLZX    (CX), DI
+	MOVB       DI, 2(AX)
+	ADDQ       DX, CX
+	MOVBLZX    (CX), DI
+	MOVB       DI, 3(AX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)(SI*1)
+	MOVBLZX    (CX), DI
+	MOVB       DI, 4(AX)
+	ADDQ       DX, CX
+	MOVBLZX    (CX), DI
+	MOVB       DI, 5(AX)
+	ADDQ       DX, CX
+	MOVBLZX    (CX), DI
+	MOVB       DI, 6(AX)
+	ADDQ       DX, CX
+	MOVBLZX    (CX), DI
+	MOVB       DI, 7(AX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)(SI*1)
+	MOVBLZX    (CX), DI
+	MOVB       DI, 8(AX)
+	ADDQ       DX, CX
+	MOVBLZX    (CX), DI
+	MOVB       DI, 9(AX)
+	ADDQ       DX, CX
+	MOVBLZX    (CX), DI
+	MOVB       DI, 10(AX)
+	ADDQ       DX, CX
+	MOVBLZX    (CX), DI
+	MOVB       DI, 11(AX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)(SI*1)
+	MOVBLZX    (CX), DI
+	MOVB       DI, 12(AX)
+	ADDQ       DX, CX
+	MOVBLZX    (CX), DI
+	MOVB       DI, 13(AX)
+	ADDQ       DX, CX
+	MOVBLZX    (CX), DI
+	MOVB       DI, 14(AX)
+	ADDQ       DX, CX
+	MOVBLZX    (CX), DI
+	MOVB       DI, 15(AX)
+	ADDQ       DX, CX
+	ADDQ       $0x00000010, AX
+	SUBQ       $0x10, BX
+	JG         loop
+	RET
+
+// func gather16(dst *byte, src *byte, n int, stride int)
+// Requires: MMX+
+TEXT ·gather16(SB), NOSPLIT, $0-32
+	MOVQ   dst+0(FP), AX
+	MOVQ   src+8(FP), CX
+	MOVQ   stride+24(FP), DX
+	MOVQ   n+16(FP), BX
+	IMUL3Q $0x00000200, DX, SI
+
+loop:
+	PREFETCHT0 (CX)(SI*1)
+	MOVWLZX    (CX), DI
+	MOVW       DI, (AX)
+	ADDQ       DX, CX
+	MOVWLZX    (CX), DI
+	MOVW       DI, 2(AX)
+	ADDQ       DX, CX
+	MOVWLZX    (CX), DI
+	MOVW       DI, 4(AX)
+	ADDQ       DX, CX
+	MOVWLZX    (CX), DI
+	MOVW       DI, 6(AX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)(SI*1)
+	MOVWLZX    (CX), DI
+	MOVW       DI, 8(AX)
+	ADDQ       DX, CX
+	MOVWLZX    (CX), DI
+	MOVW       DI, 10(AX)
+	ADDQ       DX, CX
+	MOVWLZX    (CX), DI
+	MOVW       DI, 12(AX)
+	ADDQ       DX, CX
+	MOVWLZX    (CX), DI
+	MOVW       DI, 14(AX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)(SI*1)
+	MOVWLZX    (CX), DI
+	MOVW       DI, 16(AX)
+	ADDQ       DX, CX
+	MOVWLZX    (CX), DI
+	MOVW       DI, 18(AX)
+	ADDQ       DX, CX
+	MOVWLZX    (CX), DI
+	MOVW       DI, 20(AX)
+	ADDQ       DX, CX
+	MOVWLZX    (CX), DI
+	MOVW       DI, 22(AX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)(SI*1)
+	MOVWLZX    (CX), DI
+	MOVW       DI, 24(AX)
+	ADDQ       DX, CX
+	MOVWLZX    (CX), DI
+	MOVW       DI, 26(AX)
+	ADDQ       DX, CX
+	MOVWLZX    (CX), DI
+	MOVW       DI, 28(AX)
+	ADDQ       DX, CX
+	MOVWLZX    (CX), DI
+	MOVW       DI, 30(AX)
+	ADDQ       DX, CX
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x10, BX
+	JG         loop
+	RET
+
+// func gather32(dst *byte, src *byte, n int, stride int)
+// Requires: MMX+
+TEXT ·gather32(SB), NOSPLIT, $0-32
+	MOVQ   dst+0(FP), AX
+	MOVQ   src+8(FP), CX
+	MOVQ   stride+24(FP), DX
+	MOVQ   n+16(FP), BX
+	IMUL3Q $0x00000200, DX, SI
+
+loop:
+	PREFETCHT0 (CX)(SI*1)
+	MOVL       (CX), DI
+	MOVL       DI, (AX)
+	ADDQ       DX, CX
+	MOVL       (CX), DI
+	MOVL       DI, 4(AX)
+	ADDQ       DX, CX
+	MOVL       (CX), DI
+	MOVL       DI, 8(AX)
+	ADDQ       DX, CX
+	MOVL       (CX), DI
+	MOVL       DI, 12(AX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)(SI*1)
+	MOVL       (CX), DI
+	MOVL       DI, 16(AX)
+	ADDQ       DX, CX
+	MOVL       (CX), DI
+	MOVL       DI, 20(AX)
+	ADDQ       DX, CX
+	MOVL       (CX), DI
+	MOVL       DI, 24(AX)
+	ADDQ       DX, CX
+	MOVL       (CX), DI
+	MOVL       DI, 28(AX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)(SI*1)
+	MOVL       (CX), DI
+	MOVL       DI, 32(AX)
+	ADDQ       DX, CX
+	MOVL       (CX), DI
+	MOVL       DI, 36(AX)
+	ADDQ       DX, CX
+	MOVL       (CX), DI
+	MOVL       DI, 40(AX)
+	ADDQ       DX, CX
+	MOVL       (CX), DI
+	MOVL       DI, 44(AX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)(SI*1)
+	MOVL       (CX), DI
+	MOVL       DI, 48(AX)
+	ADDQ       DX, CX
+	MOVL       (CX), DI
+	MOVL       DI, 52(AX)
+	ADDQ       DX, CX
+	MOVL       (CX), DI
+	MOVL       DI, 56(AX)
+	ADDQ       DX, CX
+	MOVL       (CX), DI
+	MOVL       DI, 60(AX)
+	ADDQ       DX, CX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x10, BX
+	JG         loop
+	RET
+
+// func gather64(dst *byte, src *byte, n int, stride int)
+// Requires: MMX+
+TEXT ·gather64(SB), NOSPLIT, $0-32
+	MOVQ   dst+0(FP), AX
+	MOVQ   src+8(FP), CX
+	MOVQ   stride+24(FP), DX
+	MOVQ   n+16(FP), BX
+	IMUL3Q $0x00000200, DX, SI
+
+loop:
+	PREFETCHT0 (CX)(SI*1)
+	MOVQ       (CX), DI
+	MOVQ       DI, (AX)
+	ADDQ       DX, CX
+	MOVQ       (CX), DI
+	MOVQ       DI, 8(AX)
+	ADDQ       DX, CX
+	MOVQ       (CX), DI
+	MOVQ       DI, 16(AX)
+	ADDQ       DX, CX
+	MOVQ       (CX), DI
+	MOVQ       DI, 24(AX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)(SI*1)
+	MOVQ       (CX), DI
+	MOVQ       DI, 32(AX)
+	ADDQ       DX, CX
+	MOVQ       (CX), DI
+	MOVQ       DI, 40(AX)
+	ADDQ       DX, CX
+	MOVQ       (CX), DI
+	MOVQ       DI, 48(AX)
+	ADDQ       DX, CX
+	MOVQ       (CX), DI
+	MOVQ       DI, 56(AX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)(SI*1)
+	MOVQ       (CX), DI
+	MOVQ       DI, 64(AX)
+	ADDQ       DX, CX
+	MOVQ       (CX), DI
+	MOVQ       DI, 72(AX)
+	ADDQ       DX, CX
+	MOVQ       (CX), DI
+	MOVQ       DI, 80(AX)
+	ADDQ       DX, CX
+	MOVQ       (CX), DI
+	MOVQ       DI, 88(AX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)(SI*1)
+	MOVQ       (CX), DI
+	MOVQ       DI, 96(AX)
+	ADDQ       DX, CX
+	MOVQ       (CX), DI
+	MOVQ       DI, 104(AX)
+	ADDQ       DX, CX
+	MOVQ       (CX), DI
+	MOVQ       DI, 112(AX)
+	ADDQ       DX, CX
+	MOVQ       (CX), DI
+	MOVQ       DI, 120(AX)
+	ADDQ       DX, CX
+	ADDQ       $0x00000080, AX
+	SUBQ       $0x10, BX
+	JG         loop
+	RET
+
+// func minMaxUint8(src *byte, n int) (lo uint64, hi uint64)
 // Requires: AVX, AVX2, MMX+
-TEXT ·minMaxFloat32(SB), NOSPLIT, $0-32
-	MOVQ    src+16(FP), AX
+TEXT ·minMaxUint8(SB), NOSPLIT, $0-32
+	MOVQ    src+0(FP), AX
 	VPXOR   Y0, Y0, Y0
 	VMOVDQU (AX), Y1
 	VMOVDQU (AX), Y2
 	VMOVDQU (AX), Y3
 	VMOVDQU (AX), Y4
-	MOVQ    n+24(FP), CX
+	MOVQ    n+8(FP), CX
+
+loop:
+	PREFETCHT0 4096(AX)
+	VMOVDQU    (AX), Y5
+	VMOVDQU    32(AX), Y6
+	VPMINUB    Y5, Y1, Y1
+	VPMAXUB    Y5, Y3, Y3
+	VPMINUB    Y6, Y2, Y2
+	VPMAXUB    Y6, Y4, Y4
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x40, CX
+	JG         loop
+	VPERM2I128 $0x01, Y0, Y0, Y5
+	VPOR       Y5, Y0, Y0
+	VPSRLDQ    $0x08, Y0, Y5
+	VPOR       Y5, Y0, Y0
+	VPSRLDQ    $0x04, Y0, Y5
+	VPOR       Y5, Y0, Y0
+	VPSRLDQ    $0x02, Y0, Y5
+	VPOR       Y5, Y0, Y0
+	VPSRLDQ    $0x01, Y0, Y5
+	VPOR       Y5, Y0, Y0
+	VPMINUB    Y2, Y1, Y1
+	VPERM2I128 $0x01, Y1, Y1, Y2
+	VPMINUB    Y2, Y1, Y1
+	VPSRLDQ    $0x08, Y1, Y2
+	VPMINUB    Y2, Y1, Y1
+	VPSRLDQ    $0x04, Y1, Y2
+	VPMINUB    Y2, Y1, Y1
+	VPSRLDQ    $0x02, Y1, Y2
+	VPMINUB    Y2, Y1, Y1
+	VPSRLDQ    $0x01, Y1, Y2
+	VPMINUB    Y2, Y1, Y1
+	VPMAXUB    Y4, Y3, Y3
+	VPERM2I128 $0x01, Y3, Y3, Y2
+	VPMAXUB    Y2, Y3, Y3
+	VPSRLDQ    $0x08, Y3, Y2
+	VPMAXUB    Y2, Y3, Y3
+	VPSRLDQ    $0x04, Y3, Y2
+	VPMAXUB    Y2, Y3, Y3
+	VPSRLDQ    $0x02, Y3, Y2
+	VPMAXUB    Y2, Y3, Y3
+	VPSRLDQ    $0x01, Y3, Y2
+	VPMAXUB    Y2, Y3, Y3
+	VPOR       Y0, Y1, Y1
+	VMOVQ      X1, AX
+	MOVQ       AX, lo+16(FP)
+	VPOR       Y0, Y3, Y3
+	VMOVQ      X3, AX
+	MOVQ       AX, hi+24(FP)
+	VZEROUPPER
+	RET
+
+// func minMaxEachUint8(lo *byte, hi *byte, src *byte, n int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·minMaxEachUint8(SB), NOSPLIT, $0-32
+	MOVQ lo+0(FP), AX
+	MOVQ hi+8(FP), CX
+	MOVQ src+16(FP), DX
+	MOVQ n+24(FP), BX
+
+loop:
+	PREFETCHT0 4096(DX)
+	VMOVDQU    (DX), Y0
+	VMOVDQU    (AX), Y1
+	VMOVDQU    (CX), Y2
+	VPMINUB    Y1, Y0, Y1
+	VPMAXUB    Y2, Y0, Y2
+	VMOVDQU    Y1, (AX)
+	VMOVDQU    Y2, (CX)
+	VMOVDQU    32(DX), Y0
+	VMOVDQU    32(AX), Y1
+	VMOVDQU    32(CX), Y2
+	VPMINUB    Y1, Y0, Y1
+	VPMAXUB    Y2, Y0, Y2
+	VMOVDQU    Y1, 32(AX)
+	VMOVDQU    Y2, 32(CX)
+	ADDQ       $0x00000040, AX
+	ADDQ       $0x00000040, CX
+	ADDQ       $0x00000040, DX
+	SUBQ       $0x40, BX
+	JG         loop
+	VZEROUPPER
+	RET
+
+// func skipUnequalUint8(src *byte, n int, value uint64) (skipped int)
+// Requires: AVX, AVX2, BMI, CMOV
+TEXT ·skipUnequalUint8(SB), NOSPLIT, $0-32
+	MOVQ         src+0(FP), AX
+	MOVQ         n+8(FP), CX
+	MOVQ         value+16(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTB X0, Y0
+	XORQ         DX, DX
+	ANDQ         $-128, CX
+	JZ           done
+
+loop:
+	VPXOR    Y5, Y5, Y5
+	VPCMPEQB (AX)(DX*1), Y0, Y1
+	VPOR     Y1, Y5, Y5
+	VPCMPEQB 32(AX)(DX*1), Y0, Y2
+	VPOR     Y2, Y5, Y5
+	VPCMPEQB 64(AX)(DX*1), Y0, Y3
+	VPOR     Y3, Y5, Y5
+	VPCMPEQB 96(AX)(DX*1), Y0, Y4
+	VPOR     Y4, Y5, Y5
+	VPTEST   Y5, Y5
+	JNZ      found
+	ADDQ     $0x00000080, DX
+	CMPQ     DX, CX
+	JL       loop
+	JMP      done
+
+found:
+	VPMOVMSKB Y3, AX
+	VPMOVMSKB Y4, CX
+	SHLQ      $0x20, CX
+	ORQ       CX, AX
+	TZCNTQ    AX, AX
+	ADDQ      $0x40, AX
+	VPMOVMSKB Y1, CX
+	VPMOVMSKB Y2, BX
+	SHLQ      $0x20, BX
+	ORQ       BX, CX
+	TZCNTQ    CX, CX
+	CMOVQCS   AX, CX
+	SHRQ      $0x00, CX
+	ADDQ      CX, DX
+
+done:
+	MOVQ DX, skipped+24(FP)
+	VZEROUPPER
+	RET
+
+// func minMaxInt8(src *byte, n int) (lo uint64, hi uint64)
+// Requires: AVX, AVX2, MMX+
+TEXT ·minMaxInt8(SB), NOSPLIT, $0-32
+	MOVQ    src+0(FP), AX
+	VPXOR   Y0, Y0, Y0
+	VMOVDQU (AX), Y1
+	VMOVDQU (AX), Y2
+	VMOVDQU (AX), Y3
+	VMOVDQU (AX), Y4
+	MOVQ    n+8(FP), CX
+
+loop:
+	PREFETCHT0 4096(AX)
+	VMOVDQU    (AX), Y5
+	VMOVDQU    32(AX), Y6
+	VPMINSB    Y5, Y1, Y1
+	VPMAXSB    Y5, Y3, Y3
+	VPMINSB    Y6, Y2, Y2
+	VPMAXSB    Y6, Y4, Y4
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x40, CX
+	JG         loop
+	VPERM2I128 $0x01, Y0, Y0, Y5
+	VPOR       Y5, Y0, Y0
+	VPSRLDQ    $0x08, Y0, Y5
+	VPOR       Y5, Y0, Y0
+	VPSRLDQ    $0x04, Y0, Y5
+	VPOR       Y5, Y0, Y0
+	VPSRLDQ    $0x02, Y0, Y5
+	VPOR       Y5, Y0, Y0
+	VPSRLDQ    $0x01, Y0, Y5
+	VPOR       Y5, Y0, Y0
+	VPMINSB    Y2, Y1, Y1
+	VPERM2I128 $0x01, Y1, Y1, Y2
+	VPMINSB    Y2, Y1, Y1
+	VPSRLDQ    $0x08, Y1, Y2
+	VPMINSB    Y2, Y1, Y1
+	VPSRLDQ    $0x04, Y1, Y2
+	VPMINSB    Y2, Y1, Y1
+	VPSRLDQ    $0x02, Y1, Y2
+	VPMINSB    Y2, Y1, Y1
+	VPSRLDQ    $0x01, Y1, Y2
+	VPMINSB    Y2, Y1, Y1
+	VPMAXSB    Y4, Y3, Y3
+	VPERM2I128 $0x01, Y3, Y3, Y2
+	VPMAXSB    Y2, Y3, Y3
+	VPSRLDQ    $0x08, Y3, Y2
+	VPMAXSB    Y2, Y3, Y3
+	VPSRLDQ    $0x04, Y3, Y2
+	VPMAXSB    Y2, Y3, Y3
+	VPSRLDQ    $0x02, Y3, Y2
+	VPMAXSB    Y2, Y3, Y3
+	VPSRLDQ    $0x01, Y3, Y2
+	VPMAXSB    Y2, Y3, Y3
+	VPOR       Y0, Y1, Y1
+	VMOVQ      X1, AX
+	MOVQ       AX, lo+16(FP)
+	VPOR       Y0, Y3, Y3
+	VMOVQ      X3, AX
+	MOVQ       AX, hi+24(FP)
+	VZEROUPPER
+	RET
+
+// func minMaxEachInt8(lo *byte, hi *byte, src *byte, n int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·minMaxEachInt8(SB), NOSPLIT, $0-32
+	MOVQ lo+0(FP), AX
+	MOVQ hi+8(FP), CX
+	MOVQ src+16(FP), DX
+	MOVQ n+24(FP), BX
+
+loop:
+	PREFETCHT0 4096(DX)
+	VMOVDQU    (DX), Y0
+	VMOVDQU    (AX), Y1
+	VMOVDQU    (CX), Y2
+	VPMINSB    Y1, Y0, Y1
+	VPMAXSB    Y2, Y0, Y2
+	VMOVDQU    Y1, (AX)
+	VMOVDQU    Y2, (CX)
+	VMOVDQU    32(DX), Y0
+	VMOVDQU    32(AX), Y1
+	VMOVDQU    32(CX), Y2
+	VPMINSB    Y1, Y0, Y1
+	VPMAXSB    Y2, Y0, Y2
+	VMOVDQU    Y1, 32(AX)
+	VMOVDQU    Y2, 32(CX)
+	ADDQ       $0x00000040, AX
+	ADDQ       $0x00000040, CX
+	ADDQ       $0x00000040, DX
+	SUBQ       $0x40, BX
+	JG         loop
+	VZEROUPPER
+	RET
+
+// func skipUnequalInt8(src *byte, n int, value uint64) (skipped int)
+// Requires: AVX, AVX2, BMI, CMOV
+TEXT ·skipUnequalInt8(SB), NOSPLIT, $0-32
+	MOVQ         src+0(FP), AX
+	MOVQ         n+8(FP), CX
+	MOVQ         value+16(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTB X0, Y0
+	XORQ         DX, DX
+	ANDQ         $-128, CX
+	JZ           done
+
+loop:
+	VPXOR    Y5, Y5, Y5
+	VPCMPEQB (AX)(DX*1), Y0, Y1
+	VPOR     Y1, Y5, Y5
+	VPCMPEQB 32(AX)(DX*1), Y0, Y2
+	VPOR     Y2, Y5, Y5
+	VPCMPEQB 64(AX)(DX*1), Y0, Y3
+	VPOR     Y3, Y5, Y5
+	VPCMPEQB 96(AX)(DX*1), Y0, Y4
+	VPOR     Y4, Y5, Y5
+	VPTEST   Y5, Y5
+	JNZ      found
+	ADDQ     $0x00000080, DX
+	CMPQ     DX, CX
+	JL       loop
+	JMP      done
+
+found:
+	VPMOVMSKB Y3, AX
+	VPMOVMSKB Y4, CX
+	SHLQ      $0x20, CX
+	ORQ       CX, AX
+	TZCNTQ    AX, AX
+	ADDQ      $0x40, AX
+	VPMOVMSKB Y1, CX
+	VPMOVMSKB Y2, BX
+	SHLQ      $0x20, BX
+	ORQ       BX, CX
+	TZCNTQ    CX, CX
+	CMOVQCS   AX, CX
+	SHRQ      $0x00, CX
+	ADDQ      CX, DX
+
+done:
+	MOVQ DX, skipped+24(FP)
+	VZEROUPPER
+	RET
+
+// func minMaxUint16(src *byte, n int) (lo uint64, hi uint64)
+// Requires: AVX, AVX2, MMX+
+TEXT ·minMaxUint16(SB), NOSPLIT, $0-32
+	MOVQ    src+0(FP), AX
+	VPXOR   Y0, Y0, Y0
+	VMOVDQU (AX), Y1
+	VMOVDQU (AX), Y2
+	VMOVDQU (AX), Y3
+	VMOVDQU (AX), Y4
+	MOVQ    n+8(FP), CX
+
+loop:
+	PREFETCHT0 4096(AX)
+	VMOVDQU    (AX), Y5
+	VMOVDQU    32(AX), Y6
+	VPMINUW    Y5, Y1, Y1
+	VPMAXUW    Y5, Y3, Y3
+	VPMINUW    Y6, Y2, Y2
+	VPMAXUW    Y6, Y4, Y4
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x20, CX
+	JG         loop
+	VPERM2I128 $0x01, Y0, Y0, Y5
+	VPOR       Y5, Y0, Y0
+	VPSRLDQ    $0x08, Y0, Y5
+	VPOR       Y5, Y0, Y0
+	VPSRLDQ    $0x04, Y0, Y5
+	VPOR       Y5, Y0, Y0
+	VPSRLDQ    $0x02, Y0, Y5
+	VPOR       Y5, Y0, Y0
+	VPMINUW    Y2, Y1, Y1
+	VPERM2I128 $0x01, Y1, Y1, Y2
+	VPMINUW    Y2, Y1, Y1
+	VPSRLDQ    $0x08, Y1, Y2
+	VPMINUW    Y2, Y1, Y1
+	VPSRLDQ    $0x04, Y1, Y2
+	VPMINUW    Y2, Y1, Y1
+	VPSRLDQ    $0x02, Y1, Y2
+	VPMINUW    Y2, Y1, Y1
+	VPMAXUW    Y4, Y3, Y3
+	VPERM2I128 $0x01, Y3, Y3, Y2
+	VPMAXUW    Y2, Y3, Y3
+	VPSRLDQ    $0x08, Y3, Y2
+	VPMAXUW    Y2, Y3, Y3
+	VPSRLDQ    $0x04, Y3, Y2
+	VPMAXUW    Y2, Y3, Y3
+	VPSRLDQ    $0x02, Y3, Y2
+	VPMAXUW    Y2, Y3, Y3
+	VPOR       Y0, Y1, Y1
+	VMOVQ      X1, AX
+	MOVQ       AX, lo+16(FP)
+	VPOR       Y0, Y3, Y3
+	VMOVQ      X3, AX
+	MOVQ       AX, hi+24(FP)
+	VZEROUPPER
+	RET
+
+// func minMaxEachUint16(lo *byte, hi *byte, src *byte, n int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·minMaxEachUint16(SB), NOSPLIT, $0-32
+	MOVQ lo+0(FP), AX
+	MOVQ hi+8(FP), CX
+	MOVQ src+16(FP), DX
+	MOVQ n+24(FP), BX
+
+loop:
+	PREFETCHT0 4096(DX)
+	VMOVDQU    (DX), Y0
+	VMOVDQU    (AX), Y1
+	VMOVDQU    (CX), Y2
+	VPMINUW    Y1, Y0, Y1
+	VPMAXUW    Y2, Y0, Y2
+	VMOVDQU    Y1, (AX)
+	VMOVDQU    Y2, (CX)
+	VMOVDQU    32(DX), Y0
+	VMOVDQU    32(AX), Y1
+	VMOVDQU    32(CX), Y2
+	VPMINUW    Y1, Y0, Y1
+	VPMAXUW    Y2, Y0, Y2
+	VMOVDQU    Y1, 32(AX)
+	VMOVDQU    Y2, 32(CX)
+	ADDQ       $0x00000040, AX
+	ADDQ       $0x00000040, CX
+	ADDQ       $0x00000040, DX
+	SUBQ       $0x20, BX
+	JG         loop
+	VZEROUPPER
+	RET
+
+// func skipUnequalUint16(src *byte, n int, value uint64) (skipped int)
+// Requires: AVX, AVX2, BMI, CMOV
+TEXT ·skipUnequalUint16(SB), NOSPLIT, $0-32
+	MOVQ         src+0(FP), AX
+	MOVQ         n+8(FP), CX
+	MOVQ         value+16(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTW X0, Y0
+	XORQ         DX, DX
+	ANDQ         $-64, CX
+	JZ           done
+
+loop:
+	VPXOR    Y5, Y5, Y5
+	VPCMPEQW (AX)(DX*2), Y0, Y1
+	VPOR     Y1, Y5, Y5
+	VPCMPEQW 32(AX)(DX*2), Y0, Y2
+	VPOR     Y2, Y5, Y5
+	VPCMPEQW 64(AX)(DX*2), Y0, Y3
+	VPOR     Y3, Y5, Y5
+	VPCMPEQW 96(AX)(DX*2), Y0, Y4
+	VPOR     Y4, Y5, Y5
+	VPTEST   Y5, Y5
+	JNZ      found
+	ADDQ     $0x00000040, DX
+	CMPQ     DX, CX
+	JL       loop
+	JMP      done
+
+found:
+	VPMOVMSKB Y3, AX
+	VPMOVMSKB Y4, CX
+	SHLQ      $0x20, CX
+	ORQ       CX, AX
+	TZCNTQ    AX, AX
+	ADDQ      $0x40, AX
+	VPMOVMSKB Y1, CX
+	VPMOVMSKB Y2, BX
+	SHLQ      $0x20, BX
+	ORQ       BX, CX
+	TZCNTQ    CX, CX
+	CMOVQCS   AX, CX
+	SHRQ      $0x01, CX
+	ADDQ      CX, DX
+
+done:
+	MOVQ DX, skipped+24(FP)
+	VZEROUPPER
+	RET
+
+// func minMaxInt16(src *byte, n int) (lo uint64, hi uint64)
+// Requires: AVX, AVX2, MMX+
+TEXT ·minMaxInt16(SB), NOSPLIT, $0-32
+	MOVQ    src+0(FP), AX
+	VPXOR   Y0, Y0, Y0
+	VMOVDQU (AX), Y1
+	VMOVDQU (AX), Y2
+	VMOVDQU (AX), Y3
+	VMOVDQU (AX), Y4
+	MOVQ    n+8(FP), CX
+
+loop:
+	PREFETCHT0 4096(AX)
+	VMOVDQU    (AX), Y5
+	VMOVDQU    32(AX), Y6
+	VPMINSW    Y5, Y1, Y1
+	VPMAXSW    Y5, Y3, Y3
+	VPMINSW    Y6, Y2, Y2
+	VPMAXSW    Y6, Y4, Y4
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x20, CX
+	JG         loop
+	VPERM2I128 $0x01, Y0, Y0, Y5
+	VPOR       Y5, Y0, Y0
+	VPSRLDQ    $0x08, Y0, Y5
+	VPOR       Y5, Y0, Y0
+	VPSRLDQ    $0x04, Y0, Y5
+	VPOR       Y5, Y0, Y0
+	VPSRLDQ    $0x02, Y0, Y5
+	VPOR       Y5, Y0, Y0
+	VPMINSW    Y2, Y1, Y1
+	VPERM2I128 $0x01, Y1, Y1, Y2
+	VPMINSW    Y2, Y1, Y1
+	VPSRLDQ    $0x08, Y1, Y2
+	VPMINSW    Y2, Y1, Y1
+	VPSRLDQ    $0x04, Y1, Y2
+	VPMINSW    Y2, Y1, Y1
+	VPSRLDQ    $0x02, Y1, Y2
+	VPMINSW    Y2, Y1, Y1
+	VPMAXSW    Y4, Y3, Y3
+	VPERM2I128 $0x01, Y3, Y3, Y2
+	VPMAXSW    Y2, Y3, Y3
+	VPSRLDQ    $0x08, Y3, Y2
+	VPMAXSW    Y2, Y3, Y3
+	VPSRLDQ    $0x04, Y3, Y2
+	VPMAXSW    Y2, Y3, Y3
+	VPSRLDQ    $0x02, Y3, Y2
+	VPMAXSW    Y2, Y3, Y3
+	VPOR       Y0, Y1, Y1
+	VMOVQ      X1, AX
+	MOVQ       AX, lo+16(FP)
+	VPOR       Y0, Y3, Y3
+	VMOVQ      X3, AX
+	MOVQ       AX, hi+24(FP)
+	VZEROUPPER
+	RET
+
+// func minMaxEachInt16(lo *byte, hi *byte, src *byte, n int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·minMaxEachInt16(SB), NOSPLIT, $0-32
+	MOVQ lo+0(FP), AX
+	MOVQ hi+8(FP), CX
+	MOVQ src+16(FP), DX
+	MOVQ n+24(FP), BX
+
+loop:
+	PREFETCHT0 4096(DX)
+	VMOVDQU    (DX), Y0
+	VMOVDQU    (AX), Y1
+	VMOVDQU    (CX), Y2
+	VPMINSW    Y1, Y0, Y1
+	VPMAXSW    Y2, Y0, Y2
+	VMOVDQU    Y1, (AX)
+	VMOVDQU    Y2, (CX)
+	VMOVDQU    32(DX), Y0
+	VMOVDQU    32(AX), Y1
+	VMOVDQU    32(CX), Y2
+	VPMINSW    Y1, Y0, Y1
+	VPMAXSW    Y2, Y0, Y2
+	VMOVDQU    Y1, 32(AX)
+	VMOVDQU    Y2, 32(CX)
+	ADDQ       $0x00000040, AX
+	ADDQ       $0x00000040, CX
+	ADDQ       $0x00000040, DX
+	SUBQ       $0x20, BX
+	JG         loop
+	VZEROUPPER
+	RET
+
+// func skipUnequalInt16(src *byte, n int, value uint64) (skipped int)
+// Requires: AVX, AVX2, BMI, CMOV
+TEXT ·skipUnequalInt16(SB), NOSPLIT, $0-32
+	MOVQ         src+0(FP), AX
+	MOVQ         n+8(FP), CX
+	MOVQ         value+16(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTW X0, Y0
+	XORQ         DX, DX
+	ANDQ         $-64, CX
+	JZ           done
+
+loop:
+	VPXOR    Y5, Y5, Y5
+	VPCMPEQW (AX)(DX*2), Y0, Y1
+	VPOR     Y1, Y5, Y5
+	VPCMPEQW 32(AX)(DX*2), Y0, Y2
+	VPOR     Y2, Y5, Y5
+	VPCMPEQW 64(AX)(DX*2), Y0, Y3
+	VPOR     Y3, Y5, Y5
+	VPCMPEQW 96(AX)(DX*2), Y0, Y4
+	VPOR     Y4, Y5, Y5
+	VPTEST   Y5, Y5
+	JNZ      found
+	ADDQ     $0x00000040, DX
+	CMPQ     DX, CX
+	JL       loop
+	JMP      done
+
+found:
+	VPMOVMSKB Y3, AX
+	VPMOVMSKB Y4, CX
+	SHLQ      $0x20, CX
+	ORQ       CX, AX
+	TZCNTQ    AX, AX
+	ADDQ      $0x40, AX
+	VPMOVMSKB Y1, CX
+	VPMOVMSKB Y2, BX
+	SHLQ      $0x20, BX
+	ORQ       BX, CX
+	TZCNTQ    CX, CX
+	CMOVQCS   AX, CX
+	SHRQ      $0x01, CX
+	ADDQ      CX, DX
+
+done:
+	MOVQ DX, skipped+24(FP)
+	VZEROUPPER
+	RET
+
+// func minMaxUint32(src *byte, n int) (lo uint64, hi uint64)
+// Requires: AVX, AVX2, MMX+
+TEXT ·minMaxUint32(SB), NOSPLIT, $0-32
+	MOVQ    src+0(FP), AX
+	VPXOR   Y0, Y0, Y0
+	VMOVDQU (AX), Y1
+	VMOVDQU (AX), Y2
+	VMOVDQU (AX), Y3
+	VMOVDQU (AX), Y4
+	MOVQ    n+8(FP), CX
+
+loop:
+	PREFETCHT0 4096(AX)
+	VMOVDQU    (AX), Y5
+	VMOVDQU    32(AX), Y6
+	VPMINUD    Y5, Y1, Y1
+	VPMAXUD    Y5, Y3, Y3
+	VPMINUD    Y6, Y2, Y2
+	VPMAXUD    Y6, Y4, Y4
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x10, CX
+	JG         loop
+	VPERM2I128 $0x01, Y0, Y0, Y5
+	VPOR       Y5, Y0, Y0
+	VPSRLDQ    $0x08, Y0, Y5
+	VPOR       Y5, Y0, Y0
+	VPSRLDQ    $0x04, Y0, Y5
+	VPOR       Y5, Y0, Y0
+	VPMINUD    Y2, Y1, Y1
+	VPERM2I128 $0x01, Y1, Y1, Y2
+	VPMINUD    Y2, Y1, Y1
+	VPSRLDQ    $0x08, Y1, Y2
+	VPMINUD    Y2, Y1, Y1
+	VPSRLDQ    $0x04, Y1, Y2
+	VPMINUD    Y2, Y1, Y1
+	VPMAXUD    Y4, Y3, Y3
+	VPERM2I128 $0x01, Y3, Y3, Y2
+	VPMAXUD    Y2, Y3, Y3
+	VPSRLDQ    $0x08, Y3, Y2
+	VPMAXUD    Y2, Y3, Y3
+	VPSRLDQ    $0x04, Y3, Y2
+	VPMAXUD    Y2, Y3, Y3
+	VPOR       Y0, Y1, Y1
+	VMOVQ      X1, AX
+	MOVQ       AX, lo+16(FP)
+	VPOR       Y0, Y3, Y3
+	VMOVQ      X3, AX
+	MOVQ       AX, hi+24(FP)
+	VZEROUPPER
+	RET
+
+// func minMaxEachUint32(lo *byte, hi *byte, src *byte, n int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·minMaxEachUint32(SB), NOSPLIT, $0-32
+	MOVQ lo+0(FP), AX
+	MOVQ hi+8(FP), CX
+	MOVQ src+16(FP), DX
+	MOVQ n+24(FP), BX
+
+loop:
+	PREFETCHT0 4096(DX)
+	VMOVDQU    (DX), Y0
+	VMOVDQU    (AX), Y1
+	VMOVDQU    (CX), Y2
+	VPMINUD    Y1, Y0, Y1
+	VPMAXUD    Y2, Y0, Y2
+	VMOVDQU    Y1, (AX)
+	VMOVDQU    Y2, (CX)
+	VMOVDQU    32(DX), Y0
+	VMOVDQU    32(AX), Y1
+	VMOVDQU    32(CX), Y2
+	VPMINUD    Y1, Y0, Y1
+	VPMAXUD    Y2, Y0, Y2
+	VMOVDQU    Y1, 32(AX)
+	VMOVDQU    Y2, 32(CX)
+	ADDQ       $0x00000040, AX
+	ADDQ       $0x00000040, CX
+	ADDQ       $0x00000040, DX
+	SUBQ       $0x10, BX
+	JG         loop
+	VZEROUPPER
+	RET
+
+// func skipUnequalUint32(src *byte, n int, value uint64) (skipped int)
+// Requires: AVX, AVX2, BMI, CMOV
+TEXT ·skipUnequalUint32(SB), NOSPLIT, $0-32
+	MOVQ         src+0(FP), AX
+	MOVQ         n+8(FP), CX
+	MOVQ         value+16(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTD X0, Y0
+	XORQ         DX, DX
+	ANDQ         $-32, CX
+	JZ           done
+
+loop:
+	VPXOR    Y5, Y5, Y5
+	VPCMPEQD (AX)(DX*4), Y0, Y1
+	VPOR     Y1, Y5, Y5
+	VPCMPEQD 32(AX)(DX*4), Y0, Y2
+	VPOR     Y2, Y5, Y5
+	VPCMPEQD 64(AX)(DX*4), Y0, Y3
+	VPOR     Y3, Y5, Y5
+	VPCMPEQD 96(AX)(DX*4), Y0, Y4
+	VPOR     Y4, Y5, Y5
+	VPTEST   Y5, Y5
+	JNZ      found
+	ADDQ     $0x00000020, DX
+	CMPQ     DX, CX
+	JL       loop
+	JMP      done
+
+found:
+	VPMOVMSKB Y3, AX
+	VPMOVMSKB Y4, CX
+	SHLQ      $0x20, CX
+	ORQ       CX, AX
+	TZCNTQ    AX, AX
+	ADDQ      $0x40, AX
+	VPMOVMSKB Y1, CX
+	VPMOVMSKB Y2, BX
+	SHLQ      $0x20, BX
+	ORQ       BX, CX
+	TZCNTQ    CX, CX
+	CMOVQCS   AX, CX
+	SHRQ      $0x02, CX
+	ADDQ      CX, DX
+
+done:
+	MOVQ DX, skipped+24(FP)
+	VZEROUPPER
+	RET
+
+// func minMaxInt32(src *byte, n int) (lo uint64, hi uint64)
+// Requires: AVX, AVX2, MMX+
+TEXT ·minMaxInt32(SB), NOSPLIT, $0-32
+	MOVQ    src+0(FP), AX
+	VPXOR   Y0, Y0, Y0
+	VMOVDQU (AX), Y1
+	VMOVDQU (AX), Y2
+	VMOVDQU (AX), Y3
+	VMOVDQU (AX), Y4
+	MOVQ    n+8(FP), CX
+
+loop:
+	PREFETCHT0 4096(AX)
+	VMOVDQU    (AX), Y5
+	VMOVDQU    32(AX), Y6
+	VPMINSD    Y5, Y1, Y1
+	VPMAXSD    Y5, Y3, Y3
+	VPMINSD    Y6, Y2, Y2
+	VPMAXSD    Y6, Y4, Y4
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x10, CX
+	JG         loop
+	VPERM2I128 $0x01, Y0, Y0, Y5
+	VPOR       Y5, Y0, Y0
+	VPSRLDQ    $0x08, Y0, Y5
+	VPOR       Y5, Y0, Y0
+	VPSRLDQ    $0x04, Y0, Y5
+	VPOR       Y5, Y0, Y0
+	VPMINSD    Y2, Y1, Y1
+	VPERM2I128 $0x01, Y1, Y1, Y2
+	VPMINSD    Y2, Y1, Y1
+	VPSRLDQ    $0x08, Y1, Y2
+	VPMINSD    Y2, Y1, Y1
+	VPSRLDQ    $0x04, Y1, Y2
+	VPMINSD    Y2, Y1, Y1
+	VPMAXSD    Y4, Y3, Y3
+	VPERM2I128 $0x01, Y3, Y3, Y2
+	VPMAXSD    Y2, Y3, Y3
+	VPSRLDQ    $0x08, Y3, Y2
+	VPMAXSD    Y2, Y3, Y3
+	VPSRLDQ    $0x04, Y3, Y2
+	VPMAXSD    Y2, Y3, Y3
+	VPOR       Y0, Y1, Y1
+	VMOVQ      X1, AX
+	MOVQ       AX, lo+16(FP)
+	VPOR       Y0, Y3, Y3
+	VMOVQ      X3, AX
+	MOVQ       AX, hi+24(FP)
+	VZEROUPPER
+	RET
+
+// func minMaxEachInt32(lo *byte, hi *byte, src *byte, n int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·minMaxEachInt32(SB), NOSPLIT, $0-32
+	MOVQ lo+0(FP), AX
+	MOVQ hi+8(FP), CX
+	MOVQ src+16(FP), DX
+	MOVQ n+24(FP), BX
+
+loop:
+	PREFETCHT0 4096(DX)
+	VMOVDQU    (DX), Y0
+	VMOVDQU    (AX), Y1
+	VMOVDQU    (CX), Y2
+	VPMINSD    Y1, Y0, Y1
+	VPMAXSD    Y2, Y0, Y2
+	VMOVDQU    Y1, (AX)
+	VMOVDQU    Y2, (CX)
+	VMOVDQU    32(DX), Y0
+	VMOVDQU    32(AX), Y1
+	VMOVDQU    32(CX), Y2
+	VPMINSD    Y1, Y0, Y1
+	VPMAXSD    Y2, Y0, Y2
+	VMOVDQU    Y1, 32(AX)
+	VMOVDQU    Y2, 32(CX)
+	ADDQ       $0x00000040, AX
+	ADDQ       $0x00000040, CX
+	ADDQ       $0x00000040, DX
+	SUBQ       $0x10, BX
+	JG         loop
+	VZEROUPPER
+	RET
+
+// func skipUnequalInt32(src *byte, n int, value uint64) (skipped int)
+// Requires: AVX, AVX2, BMI, CMOV
+TEXT ·skipUnequalInt32(SB), NOSPLIT, $0-32
+	MOVQ         src+0(FP), AX
+	MOVQ         n+8(FP), CX
+	MOVQ         value+16(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTD X0, Y0
+	XORQ         DX, DX
+	ANDQ         $-32, CX
+	JZ           done
+
+loop:
+	VPXOR    Y5, Y5, Y5
+	VPCMPEQD (AX)(DX*4), Y0, Y1
+	VPOR     Y1, Y5, Y5
+	VPCMPEQD 32(AX)(DX*4), Y0, Y2
+	VPOR     Y2, Y5, Y5
+	VPCMPEQD 64(AX)(DX*4), Y0, Y3
+	VPOR     Y3, Y5, Y5
+	VPCMPEQD 96(AX)(DX*4), Y0, Y4
+	VPOR     Y4, Y5, Y5
+	VPTEST   Y5, Y5
+	JNZ      found
+	ADDQ     $0x00000020, DX
+	CMPQ     DX, CX
+	JL       loop
+	JMP      done
+
+found:
+	VPMOVMSKB Y3, AX
+	VPMOVMSKB Y4, CX
+	SHLQ      $0x20, CX
+	ORQ       CX, AX
+	TZCNTQ    AX, AX
+	ADDQ      $0x40, AX
+	VPMOVMSKB Y1, CX
+	VPMOVMSKB Y2, BX
+	SHLQ      $0x20, BX
+	ORQ       BX, CX
+	TZCNTQ    CX, CX
+	CMOVQCS   AX, CX
+	SHRQ      $0x02, CX
+	ADDQ      CX, DX
+
+done:
+	MOVQ DX, skipped+24(FP)
+	VZEROUPPER
+	RET
+
+// func minMaxUint64(src *byte, n int) (lo uint64, hi uint64)
+// Requires: AVX, AVX2, MMX+
+TEXT ·minMaxUint64(SB), NOSPLIT, $0-32
+	MOVQ         src+0(FP), AX
+	VPXOR        Y0, Y0, Y0
+	MOVQ         $0x8000000000000000, CX
+	VMOVQ        CX, X1
+	VPBROADCASTQ X1, Y1
+	VMOVDQU      (AX), Y2
+	VPXOR        Y1, Y2, Y2
+	VMOVDQU      (AX), Y3
+	VPXOR        Y1, Y3, Y3
+	VMOVDQU      (AX), Y4
+	VPXOR        Y1, Y4, Y4
+	VMOVDQU      (AX), Y5
+	VPXOR        Y1, Y5, Y5
+	MOVQ         n+8(FP), CX
+
+loop:
+	PREFETCHT0 4096(AX)
+	VMOVDQU    (AX), Y6
+	VPXOR      Y1, Y6, Y6
+	VMOVDQU    32(AX), Y7
+	VPXOR      Y1, Y7, Y7
+	VPCMPGTQ   Y2, Y6, Y8
+	VBLENDVPD  Y8, Y2, Y6, Y2
+	VPCMPGTQ   Y4, Y6, Y8
+	VBLENDVPD  Y8, Y6, Y4, Y4
+	VPCMPGTQ   Y3, Y7, Y6
+	VBLENDVPD  Y6, Y3, Y7, Y3
+	VPCMPGTQ   Y5, Y7, Y6
+	VBLENDVPD  Y6, Y7, Y5, Y5
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x08, CX
+	JG         loop
+	VPERM2I128 $0x01, Y0, Y0, Y6
+	VPOR       Y6, Y0, Y0
+	VPSRLDQ    $0x08, Y0, Y6
+	VPOR       Y6, Y0, Y0
+	VPCMPGTQ   Y2, Y3, Y6
+	VBLENDVPD  Y6, Y2, Y3, Y2
+	VPERM2I128 $0x01, Y2, Y2, Y3
+	VPCMPGTQ   Y2, Y3, Y6
+	VBLENDVPD  Y6, Y2, Y3, Y2
+	VPSRLDQ    $0x08, Y2, Y3
+	VPCMPGTQ   Y2, Y3, Y6
+	VBLENDVPD  Y6, Y2, Y3, Y2
+	VPCMPGTQ   Y4, Y5, Y3
+	VBLENDVPD  Y3, Y5, Y4, Y4
+	VPERM2I128 $0x01, Y4, Y4, Y3
+	VPCMPGTQ   Y4, Y3, Y5
+	VBLENDVPD  Y5, Y3, Y4, Y4
+	VPSRLDQ    $0x08, Y4, Y3
+	VPCMPGTQ   Y4, Y3, Y5
+	VBLENDVPD  Y5, Y3, Y4, Y4
+	VPXOR      Y1, Y2, Y2
+	VPOR       Y0, Y2, Y2
+	VMOVQ      X2, AX
+	MOVQ       AX, lo+16(FP)
+	VPXOR      Y1, Y4, Y4
+	VPOR       Y0, Y4, Y4
+	VMOVQ      X4, AX
+	MOVQ       AX, hi+24(FP)
+	VZEROUPPER
+	RET
+
+// func minMaxEachUint64(lo *byte, hi *byte, src *byte, n int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·minMaxEachUint64(SB), NOSPLIT, $0-32
+	MOVQ         lo+0(FP), AX
+	MOVQ         hi+8(FP), CX
+	MOVQ         src+16(FP), DX
+	MOVQ         $0x8000000000000000, BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         n+24(FP), BX
+
+loop:
+	PREFETCHT0 4096(DX)
+	VMOVDQU    (DX), Y1
+	VPXOR      Y0, Y1, Y1
+	VMOVDQU    (AX), Y2
+	VPXOR      Y0, Y2, Y2
+	VMOVDQU    (CX), Y3
+	VPXOR      Y0, Y3, Y3
+	VPCMPGTQ   Y1, Y2, Y4
+	VBLENDVPD  Y4, Y1, Y2, Y2
+	VPCMPGTQ   Y1, Y3, Y4
+	VBLENDVPD  Y4, Y3, Y1, Y3
+	VPXOR      Y0, Y2, Y2
+	VMOVDQU    Y2, (AX)
+	VPXOR      Y0, Y3, Y3
+	VMOVDQU    Y3, (CX)
+	VMOVDQU    32(DX), Y1
+	VPXOR      Y0, Y1, Y1
+	VMOVDQU    32(AX), Y2
+	VPXOR      Y0, Y2, Y2
+	VMOVDQU    32(CX), Y3
+	VPXOR      Y0, Y3, Y3
+	VPCMPGTQ   Y1, Y2, Y4
+	VBLENDVPD  Y4, Y1, Y2, Y2
+	VPCMPGTQ   Y1, Y3, Y4
+	VBLENDVPD  Y4, Y3, Y1, Y3
+	VPXOR      Y0, Y2, Y2
+	VMOVDQU    Y2, 32(AX)
+	VPXOR      Y0, Y3, Y3
+	VMOVDQU    Y3, 32(CX)
+	ADDQ       $0x00000040, AX
+	ADDQ       $0x00000040, CX
+	ADDQ       $0x00000040, DX
+	SUBQ       $0x08, BX
+	JG         loop
+	VZEROUPPER
+	RET
+
+// func skipUnequalUint64(src *byte, n int, value uint64) (skipped int)
+// Requires: AVX, AVX2, BMI, CMOV
+TEXT ·skipUnequalUint64(SB), NOSPLIT, $0-32
+	MOVQ         src+0(FP), AX
+	MOVQ         n+8(FP), CX
+	MOVQ         value+16(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	XORQ         DX, DX
+	ANDQ         $-16, CX
+	JZ           done
+
+loop:
+	VPXOR    Y5, Y5, Y5
+	VPCMPEQQ (AX)(DX*8), Y0, Y1
+	VPOR     Y1, Y5, Y5
+	VPCMPEQQ 32(AX)(DX*8), Y0, Y2
+	VPOR     Y2, Y5, Y5
+	VPCMPEQQ 64(AX)(DX*8), Y0, Y3
+	VPOR     Y3, Y5, Y5
+	VPCMPEQQ 96(AX)(DX*8), Y0, Y4
+	VPOR     Y4, Y5, Y5
+	VPTEST   Y5, Y5
+	JNZ      found
+	ADDQ     $0x00000010, DX
+	CMPQ     DX, CX
+	JL       loop
+	JMP      done
+
+found:
+	VPMOVMSKB Y3, AX
+	VPMOVMSKB Y4, CX
+	SHLQ      $0x20, CX
+	ORQ       CX, AX
+	TZCNTQ    AX, AX
+	ADDQ      $0x40, AX
+	VPMOVMSKB Y1, CX
+	VPMOVMSKB Y2, BX
+	SHLQ      $0x20, BX
+	ORQ       BX, CX
+	TZCNTQ    CX, CX
+	CMOVQCS   AX, CX
+	SHRQ      $0x03, CX
+	ADDQ      CX, DX
+
+done:
+	MOVQ DX, skipped+24(FP)
+	VZEROUPPER
+	RET
+
+// func minMaxInt64(src *byte, n int) (lo uint64, hi uint64)
+// Requires: AVX, AVX2, MMX+
+TEXT ·minMaxInt64(SB), NOSPLIT, $0-32
+	MOVQ    src+0(FP), AX
+	VPXOR   Y0, Y0, Y0
+	VMOVDQU (AX), Y1
+	VMOVDQU (AX), Y2
+	VMOVDQU (AX), Y3
+	VMOVDQU (AX), Y4
+	MOVQ    n+8(FP), CX
+
+loop:
+	PREFETCHT0 4096(AX)
+	VMOVDQU    (AX), Y5
+	VMOVDQU    32(AX), Y6
+	VPCMPGTQ   Y1, Y5, Y7
+	VBLENDVPD  Y7, Y1, Y5, Y1
+	VPCMPGTQ   Y3, Y5, Y7
+	VBLENDVPD  Y7, Y5, Y3, Y3
+	VPCMPGTQ   Y2, Y6, Y5
+	VBLENDVPD  Y5, Y2, Y6, Y2
+	VPCMPGTQ   Y4, Y6, Y5
+	VBLENDVPD  Y5, Y6, Y4, Y4
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x08, CX
+	JG         loop
+	VPERM2I128 $0x01, Y0, Y0, Y5
+	VPOR       Y5, Y0, Y0
+	VPSRLDQ    $0x08, Y0, Y5
+	VPOR       Y5, Y0, Y0
+	VPCMPGTQ   Y1, Y2, Y5
+	VBLENDVPD  Y5, Y1, Y2, Y1
+	VPERM2I128 $0x01, Y1, Y1, Y2
+	VPCMPGTQ   Y1, Y2, Y5
+	VBLENDVPD  Y5, Y1, Y2, Y1
+	VPSRLDQ    $0x08, Y1, Y2
+	VPCMPGTQ   Y1, Y2, Y5
+	VBLENDVPD  Y5, Y1, Y2, Y1
+	VPCMPGTQ   Y3, Y4, Y2
+	VBLENDVPD  Y2, Y4, Y3, Y3
+	VPERM2I128 $0x01, Y3, Y3, Y2
+	VPCMPGTQ   Y3, Y2, Y4
+	VBLENDVPD  Y4, Y2, Y3, Y3
+	VPSRLDQ    $0x08, Y3, Y2
+	VPCMPGTQ   Y3, Y2, Y4
+	VBLENDVPD  Y4, Y2, Y3, Y3
+	VPOR       Y0, Y1, Y1
+	VMOVQ      X1, AX
+	MOVQ       AX, lo+16(FP)
+	VPOR       Y0, Y3, Y3
+	VMOVQ      X3, AX
+	MOVQ       AX, hi+24(FP)
+	VZEROUPPER
+	RET
+
+// func minMaxEachInt64(lo *byte, hi *byte, src *byte, n int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·minMaxEachInt64(SB), NOSPLIT, $0-32
+	MOVQ lo+0(FP), AX
+	MOVQ hi+8(FP), CX
+	MOVQ src+16(FP), DX
+	MOVQ n+24(FP), BX
+
+loop:
+	PREFETCHT0 4096(DX)
+	VMOVDQU    (DX), Y0
+	VMOVDQU    (AX), Y1
+	VMOVDQU    (CX), Y2
+	VPCMPGTQ   Y0, Y1, Y3
+	VBLENDVPD  Y3, Y0, Y1, Y1
+	VPCMPGTQ   Y0, Y2, Y3
+	VBLENDVPD  Y3, Y2, Y0, Y2
+	VMOVDQU    Y1, (AX)
+	VMOVDQU    Y2, (CX)
+	VMOVDQU    32(DX), Y0
+	VMOVDQU    32(AX), Y1
+	VMOVDQU    32(CX), Y2
+	VPCMPGTQ   Y0, Y1, Y3
+	VBLENDVPD  Y3, Y0, Y1, Y1
+	VPCMPGTQ   Y0, Y2, Y3
+	VBLENDVPD  Y3, Y2, Y0, Y2
+	VMOVDQU    Y1, 32(AX)
+	VMOVDQU    Y2, 32(CX)
+	ADDQ       $0x00000040, AX
+	ADDQ       $0x00000040, CX
+	ADDQ       $0x00000040, DX
+	SUBQ       $0x08, BX
+	JG         loop
+	VZEROUPPER
+	RET
+
+// func skipUnequalInt64(src *byte, n int, value uint64) (skipped int)
+// Requires: AVX, AVX2, BMI, CMOV
+TEXT ·skipUnequalInt64(SB), NOSPLIT, $0-32
+	MOVQ         src+0(FP), AX
+	MOVQ         n+8(FP), CX
+	MOVQ         value+16(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	XORQ         DX, DX
+	ANDQ         $-16, CX
+	JZ           done
+
+loop:
+	VPXOR    Y5, Y5, Y5
+	VPCMPEQQ (AX)(DX*8), Y0, Y1
+	VPOR     Y1, Y5, Y5
+	VPCMPEQQ 32(AX)(DX*8), Y0, Y2
+	VPOR     Y2, Y5, Y5
+	VPCMPEQQ 64(AX)(DX*8), Y0, Y3
+	VPOR     Y3, Y5, Y5
+	VPCMPEQQ 96(AX)(DX*8), Y0, Y4
+	VPOR     Y4, Y5, Y5
+	VPTEST   Y5, Y5
+	JNZ      found
+	ADDQ     $0x00000010, DX
+	CMPQ     DX, CX
+	JL       loop
+	JMP      done
+
+found:
+	VPMOVMSKB Y3, AX
+	VPMOVMSKB Y4, CX
+	SHLQ      $0x20, CX
+	ORQ       CX, AX
+	TZCNTQ    AX, AX
+	ADDQ      $0x40, AX
+	VPMOVMSKB Y1, CX
+	VPMOVMSKB Y2, BX
+	SHLQ      $0x20, BX
+	ORQ       BX, CX
+	TZCNTQ    CX, CX
+	CMOVQCS   AX, CX
+	SHRQ      $0x03, CX
+	ADDQ      CX, DX
+
+done:
+	MOVQ DX, skipped+24(FP)
+	VZEROUPPER
+	RET
+
+// func minMaxFloat32(src *byte, n int) (lo uint64, hi uint64)
+// Requires: AVX, AVX2, MMX+
+TEXT ·minMaxFloat32(SB), NOSPLIT, $0-32
+	MOVQ    src+0(FP), AX
+	VPXOR   Y0, Y0, Y0
+	VMOVDQU (AX), Y1
+	VMOVDQU (AX), Y2
+	VMOVDQU (AX), Y3
+	VMOVDQU (AX), Y4
+	MOVQ    n+8(FP), CX
 
 loop:
 	PREFETCHT0 4096(AX)
 	VMOVDQU    (AX), Y5
 	VMOVDQU    32(AX), Y6
 	VMINPS     Y5, Y1, Y1
-	VMAXPS     Y5, Y2, Y2
-	VMINPS     Y6, Y3, Y3
+	VMAXPS     Y5, Y3, Y3
+	VMINPS     Y6, Y2, Y2
 	VMAXPS     Y6, Y4, Y4
 	VCMPPS     $0x03, Y5, Y6, Y5
 	VPOR       Y5, Y0, Y0
@@ -405,26 +1864,26 @@ loop:
 	VPOR       Y5, Y0, Y0
 	VPSRLDQ    $0x04, Y0, Y5
 	VPOR       Y5, Y0, Y0
-	VMINPS     Y3, Y1, Y1
-	VPERM2I128 $0x01, Y1, Y1, Y3
-	VMINPS     Y3, Y1, Y1
-	VPSRLDQ    $0x08, Y1, Y3
-	VMINPS     Y3, Y1, Y1
-	VPSRLDQ    $0x04, Y1, Y3
-	VMINPS     Y3, Y1, Y1
+	VMINPS     Y2, Y1, Y1
+	VPERM2I128 $0x01, Y1, Y1, Y2
+	VMINPS     Y2, Y1, Y1
+	VPSRLDQ    $0x08, Y1, Y2
+	VMINPS     Y2, Y1, Y1
+	VPSRLDQ    $0x04, Y1, Y2
+	VMINPS     Y2, Y1, Y1
+	VMAXPS     Y4, Y3, Y3
+	VPERM2I128 $0x01, Y3, Y3, Y2
+	VMAXPS     Y2, Y3, Y3
+	VPSRLDQ    $0x08, Y3, Y2
+	VMAXPS     Y2, Y3, Y3
+	VPSRLDQ    $0x04, Y3, Y2
+	VMAXPS     Y2, Y3, Y3
 	VPOR       Y0, Y1, Y1
-	MOVQ       lo+0(FP), AX
-	VMOVD      X1, (AX)
-	VMAXPS     Y4, Y2, Y2
-	VPERM2I128 $0x01, Y2, Y2, Y1
-	VMAXPS     Y1, Y2, Y2
-	VPSRLDQ    $0x08, Y2, Y1
-	VMAXPS     Y1, Y2, Y2
-	VPSRLDQ    $0x04, Y2, Y1
-	VMAXPS     Y1, Y2, Y2
-	VPOR       Y0, Y2, Y2
-	MOVQ       hi+8(FP), AX
-	VMOVD      X2, (AX)
+	VMOVQ      X1, AX
+	MOVQ       AX, lo+16(FP)
+	VPOR       Y0, Y3, Y3
+	VMOVQ      X3, AX
+	MOVQ       AX, hi+24(FP)
 	VZEROUPPER
 	RET
 
@@ -466,95 +1925,100 @@ loop:
 	VZEROUPPER
 	RET
 
-// func skipUnequalFloat32(value *byte, src *byte, n int) (skipped int)
-// Requires: AVX, AVX2, MMX+
+// func skipUnequalFloat32(src *byte, n int, value uint64) (skipped int)
+// Requires: AVX, AVX2, BMI, CMOV
 TEXT ·skipUnequalFloat32(SB), NOSPLIT, $0-32
-	MOVQ         src+8(FP), AX
-	MOVQ         value+0(FP), CX
-	VPBROADCASTD (CX), Y0
-	XORQ         CX, CX
-	MOVQ         n+16(FP), DX
+	MOVQ         src+0(FP), AX
+	MOVQ         n+8(FP), CX
+	MOVQ         value+16(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTD X0, Y0
+	XORQ         DX, DX
+	ANDQ         $-32, CX
+	JZ           done
 
 loop:
-	PREFETCHT0 4096(AX)
-	VPXOR      Y1, Y1, Y1
-	VCMPPS     $0x08, (AX), Y0, Y2
-	VPOR       Y2, Y1, Y1
-	VCMPPS     $0x08, 32(AX), Y0, Y2
-	VPOR       Y2, Y1, Y1
-	VPTEST     Y1, Y1
-	JNE        done
-	ADDQ       $0x10, CX
-	ADDQ       $0x00000040, AX
-	SUBQ       $0x10, DX
-	JG         loop
+	VPXOR  Y5, Y5, Y5
+	VCMPPS $0x08, (AX)(DX*4), Y0, Y1
+	VPOR   Y1, Y5, Y5
+	VCMPPS $0x08, 32(AX)(DX*4), Y0, Y2
+	VPOR   Y2, Y5, Y5
+	VCMPPS $0x08, 64(AX)(DX*4), Y0, Y3
+	VPOR   Y3, Y5, Y5
+	VCMPPS $0x08, 96(AX)(DX*4), Y0, Y4
+	VPOR   Y4, Y5, Y5
+	VPTEST Y5, Y5
+	JNZ    found
+	ADDQ   $0x00000020, DX
+	CMPQ   DX, CX
+	JL     loop
+	JMP    done
+
+found:
+	VPMOVMSKB Y3, AX
+	VPMOVMSKB Y4, CX
+	SHLQ      $0x20, CX
+	ORQ       CX, AX
+	TZCNTQ    AX, AX
+	ADDQ      $0x40, AX
+	VPMOVMSKB Y1, CX
+	VPMOVMSKB Y2, BX
+	SHLQ      $0x20, BX
+	ORQ       BX, CX
+	TZCNTQ    CX, CX
+	CMOVQCS   AX, CX
+	SHRQ      $0x02, CX
+	ADDQ      CX, DX
 
 done:
-	MOVQ CX, skipped+24(FP)
+	MOVQ DX, skipped+24(FP)
 	VZEROUPPER
 	RET
 
-// func minMaxFloat64(lo *byte, hi *byte, src *byte, n int)
+// func minMaxFloat64(src *byte, n int) (lo uint64, hi uint64)
 // Requires: AVX, AVX2, MMX+
 TEXT ·minMaxFloat64(SB), NOSPLIT, $0-32
-	MOVQ    src+16(FP), AX
+	MOVQ    src+0(FP), AX
 	VPXOR   Y0, Y0, Y0
 	VMOVDQU (AX), Y1
 	VMOVDQU (AX), Y2
 	VMOVDQU (AX), Y3
 	VMOVDQU (AX), Y4
-	VMOVDQU (AX), Y5
-	VMOVDQU (AX), Y6
-	VMOVDQU (AX), Y7
-	VMOVDQU (AX), Y8
-	MOVQ    n+24(FP), CX
+	MOVQ    n+8(FP), CX
 
 loop:
 	PREFETCHT0 4096(AX)
-	PREFETCHT0 4160(AX)
-	VMOVDQU    (AX), Y9
-	VMOVDQU    32(AX), Y10
-	VMINPD     Y9, Y1, Y1
-	VMAXPD     Y9, Y2, Y2
-	VMINPD     Y10, Y3, Y3
-	VMAXPD     Y10, Y4, Y4
-	VCMPPD     $0x03, Y9, Y10, Y9
-	VPOR       Y9, Y0, Y0
-	VMOVDQU    64(AX), Y9
-	VMOVDQU    96(AX), Y10
-	VMINPD     Y9, Y5, Y5
-	VMAXPD     Y9, Y6, Y6
-	VMINPD     Y10, Y7, Y7
-	VMAXPD     Y10, Y8, Y8
-	VCMPPD     $0x03, Y9, Y10, Y9
-	VPOR       Y9, Y0, Y0
-	ADDQ       $0x00000080, AX
-	SUBQ       $0x10, CX
-	JG         loop
-	VPERM2I128 $0x01, Y0, Y0, Y9
-	VPOR       Y9, Y0, Y0
-	VPSRLDQ    $0x08, Y0, Y9
-	VPOR       Y9, Y0, Y0
-	VMINPD     Y3, Y1, Y1
+	VMOVDQU    (AX), Y5
+	VMOVDQU    32(AX), Y6
 	VMINPD     Y5, Y1, Y1
-	VMINPD     Y7, Y1, Y1
-	VPERM2I128 $0x01, Y1, Y1, Y3
-	VMINPD     Y3, Y1, Y1
-	VPSRLDQ    $0x08, Y1, Y3
-	VMINPD     Y3, Y1, Y1
+	VMAXPD     Y5, Y3, Y3
+	VMINPD     Y6, Y2, Y2
+	VMAXPD     Y6, Y4, Y4
+	VCMPPD     $0x03, Y5, Y6, Y5
+	VPOR       Y5, Y0, Y0
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x08, CX
+	JG         loop
+	VPERM2I128 $0x01, Y0, Y0, Y5
+	VPOR       Y5, Y0, Y0
+	VPSRLDQ    $0x08, Y0, Y5
+	VPOR       Y5, Y0, Y0
+	VMINPD     Y2, Y1, Y1
+	VPERM2I128 $0x01, Y1, Y1, Y2
+	VMINPD     Y2, Y1, Y1
+	VPSRLDQ    $0x08, Y1, Y2
+	VMINPD     Y2, Y1, Y1
+	VMAXPD     Y4, Y3, Y3
+	VPERM2I128 $0x01, Y3, Y3, Y2
+	VMAXPD     Y2, Y3, Y3
+	VPSRLDQ    $0x08, Y3, Y2
+	VMAXPD     Y2, Y3, Y3
 	VPOR       Y0, Y1, Y1
-	MOVQ       lo+0(FP), AX
-	VMOVQ      X1, (AX)
-	VMAXPD     Y4, Y2, Y2
-	VMAXPD     Y6, Y2, Y2
-	VMAXPD     Y8, Y2, Y2
-	VPERM2I128 $0x01, Y2, Y2, Y1
-	VMAXPD     Y1, Y2, Y2
-	VPSRLDQ    $0x08, Y2, Y1
-	VMAXPD     Y1, Y2, Y2
-	VPOR       Y0, Y2, Y2
-	MOVQ       hi+8(FP), AX
-	VMOVQ      X2, (AX)
+	VMOVQ      X1, AX
+	MOVQ       AX, lo+16(FP)
+	VPOR       Y0, Y3, Y3
+	VMOVQ      X3, AX
+	MOVQ       AX, hi+24(FP)
 	VZEROUPPER
 	RET
 
@@ -568,7 +2032,6 @@ TEXT ·minMaxEachFloat64(SB), NOSPLIT, $0-32
 
 loop:
 	PREFETCHT0 4096(DX)
-	PREFETCHT0 4160(DX)
 	VMOVDQU    (DX), Y0
 	VMOVDQU    (AX), Y1
 	VMOVDQU    (CX), Y2
@@ -587,379 +2050,60 @@ loop:
 	VCMPPD     $0x03, Y0, Y0, Y0
 	VPOR       Y0, Y1, Y1
 	VPOR       Y0, Y2, Y2
-	VMOVDQU    Y1, 32(AX)
-	VMOVDQU    Y2, 32(CX)
-	VMOVDQU    64(DX), Y0
-	VMOVDQU    64(AX), Y1
-	VMOVDQU    64(CX), Y2
-	VMINPD     Y1, Y0, Y1
-	VMAXPD     Y2, Y0, Y2
-	VCMPPD     $0x03, Y0, Y0, Y0
-	VPOR       Y0, Y1, Y1
-	VPOR       Y0, Y2, Y2
-	VMOVDQU    Y1, 64(AX)
-	VMOVDQU    Y2, 64(CX)
-	VMOVDQU    96(DX), Y0
-	VMOVDQU    96(AX), Y1
-	VMOVDQU    96(CX), Y2
-	VMINPD     Y1, Y0, Y1
-	VMAXPD     Y2, Y0, Y2
-	VCMPPD     $0x03, Y0, Y0, Y0
-	VPOR       Y0, Y1, Y1
-	VPOR       Y0, Y2, Y2
-	VMOVDQU    Y1, 96(AX)
-	VMOVDQU    Y2, 96(CX)
-	ADDQ       $0x00000080, AX
-	ADDQ       $0x00000080, CX
-	ADDQ       $0x00000080, DX
-	SUBQ       $0x10, BX
-	JG         loop
-	VZEROUPPER
-	RET
-
-// func skipUnequalFloat64(value *byte, src *byte, n int) (skipped int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·skipUnequalFloat64(SB), NOSPLIT, $0-32
-	MOVQ         src+8(FP), AX
-	MOVQ         value+0(FP), CX
-	VPBROADCASTQ (CX), Y0
-	XORQ         CX, CX
-	MOVQ         n+16(FP), DX
-
-loop:
-	PREFETCHT0 4096(AX)
-	PREFETCHT0 4160(AX)
-	VPXOR      Y1, Y1, Y1
-	VCMPPD     $0x08, (AX), Y0, Y2
-	VPOR       Y2, Y1, Y1
-	VCMPPD     $0x08, 32(AX), Y0, Y2
-	VPOR       Y2, Y1, Y1
-	VCMPPD     $0x08, 64(AX), Y0, Y2
-	VPOR       Y2, Y1, Y1
-	VCMPPD     $0x08, 96(AX), Y0, Y2
-	VPOR       Y2, Y1, Y1
-	VPTEST     Y1, Y1
-	JNE        done
-	ADDQ       $0x10, CX
-	ADDQ       $0x00000080, AX
-	SUBQ       $0x10, DX
-	JG         loop
-
-done:
-	MOVQ CX, skipped+24(FP)
-	VZEROUPPER
-	RET
-
-// func minMaxInt32(lo *byte, hi *byte, src *byte, n int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·minMaxInt32(SB), NOSPLIT, $0-32
-	MOVQ    src+16(FP), AX
-	VPXOR   Y0, Y0, Y0
-	VMOVDQU (AX), Y1
-	VMOVDQU (AX), Y2
-	VMOVDQU (AX), Y3
-	VMOVDQU (AX), Y4
-	MOVQ    n+24(FP), CX
-
-loop:
-	PREFETCHT0 4096(AX)
-	VMOVDQU    (AX), Y5
-	VMOVDQU    32(AX), Y6
-	VPMINSD    Y5, Y1, Y1
-	VPMAXSD    Y5, Y2, Y2
-	VPMINSD    Y6, Y3, Y3
-	VPMAXSD    Y6, Y4, Y4
-	ADDQ       $0x00000040, AX
-	SUBQ       $0x10, CX
-	JG         loop
-	VPERM2I128 $0x01, Y0, Y0, Y5
-	VPOR       Y5, Y0, Y0
-	VPSRLDQ    $0x08, Y0, Y5
-	VPOR       Y5, Y0, Y0
-	VPSRLDQ    $0x04, Y0, Y5
-	VPOR       Y5, Y0, Y0
-	VPMINSD    Y3, Y1, Y1
-	VPERM2I128 $0x01, Y1, Y1, Y3
-	VPMINSD    Y3, Y1, Y1
-	VPSRLDQ    $0x08, Y1, Y3
-	VPMINSD    Y3, Y1, Y1
-	VPSRLDQ    $0x04, Y1, Y3
-	VPMINSD    Y3, Y1, Y1
-	VPOR       Y0, Y1, Y1
-	MOVQ       lo+0(FP), AX
-	VMOVD      X1, (AX)
-	VPMAXSD    Y4, Y2, Y2
-	VPERM2I128 $0x01, Y2, Y2, Y1
-	VPMAXSD    Y1, Y2, Y2
-	VPSRLDQ    $0x08, Y2, Y1
-	VPMAXSD    Y1, Y2, Y2
-	VPSRLDQ    $0x04, Y2, Y1
-	VPMAXSD    Y1, Y2, Y2
-	VPOR       Y0, Y2, Y2
-	MOVQ       hi+8(FP), AX
-	VMOVD      X2, (AX)
-	VZEROUPPER
-	RET
-
-// func minMaxEachInt32(lo *byte, hi *byte, src *byte, n int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·minMaxEachInt32(SB), NOSPLIT, $0-32
-	MOVQ lo+0(FP), AX
-	MOVQ hi+8(FP), CX
-	MOVQ src+16(FP), DX
-	MOVQ n+24(FP), BX
-
-loop:
-	PREFETCHT0 4096(DX)
-	VMOVDQU    (DX), Y0
-	VMOVDQU    (AX), Y1
-	VMOVDQU    (CX), Y2
-	VPMINSD    Y1, Y0, Y1
-	VPMAXSD    Y2, Y0, Y2
-	VMOVDQU    Y1, (AX)
-	VMOVDQU    Y2, (CX)
-	VMOVDQU    32(DX), Y0
-	VMOVDQU    32(AX), Y1
-	VMOVDQU    32(CX), Y2
-	VPMINSD    Y1, Y0, Y1
-	VPMAXSD    Y2, Y0, Y2
 	VMOVDQU    Y1, 32(AX)
 	VMOVDQU    Y2, 32(CX)
 	ADDQ       $0x00000040, AX
 	ADDQ       $0x00000040, CX
 	ADDQ       $0x00000040, DX
-	SUBQ       $0x10, BX
+	SUBQ       $0x08, BX
 	JG         loop
 	VZEROUPPER
 	RET
 
-// func skipUnequalInt32(value *byte, src *byte, n int) (skipped int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·skipUnequalInt32(SB), NOSPLIT, $0-32
-	MOVQ         src+8(FP), AX
-	MOVQ         value+0(FP), CX
-	VPBROADCASTD (CX), Y0
-	XORQ         CX, CX
-	MOVQ         n+16(FP), DX
-
-loop:
-	PREFETCHT0 4096(AX)
-	VPXOR      Y1, Y1, Y1
-	VPCMPEQD   (AX), Y0, Y2
-	VPOR       Y2, Y1, Y1
-	VPCMPEQD   32(AX), Y0, Y2
-	VPOR       Y2, Y1, Y1
-	VPTEST     Y1, Y1
-	JNE        done
-	ADDQ       $0x10, CX
-	ADDQ       $0x00000040, AX
-	SUBQ       $0x10, DX
-	JG         loop
-
-done:
-	MOVQ CX, skipped+24(FP)
-	VZEROUPPER
-	RET
-
-// func minMaxInt64(lo *byte, hi *byte, src *byte, n int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·minMaxInt64(SB), NOSPLIT, $0-32
-	MOVQ    src+16(FP), AX
-	VPXOR   Y0, Y0, Y0
-	VMOVDQU (AX), Y1
-	VMOVDQU (AX), Y2
-	VMOVDQU (AX), Y3
-	VMOVDQU (AX), Y4
-	VMOVDQU (AX), Y5
-	VMOVDQU (AX), Y6
-	VMOVDQU (AX), Y7
-	VMOVDQU (AX), Y8
-	MOVQ    n+24(FP), CX
-
-loop:
-	PREFETCHT0 4096(AX)
-	PREFETCHT0 4160(AX)
-	VMOVDQU    (AX), Y9
-	VMOVDQU    32(AX), Y10
-	VPCMPGTQ   Y1, Y9, Y11
-	VBLENDVPD  Y11, Y1, Y9, Y1
-	VPCMPGTQ   Y2, Y9, Y11
-	VBLENDVPD  Y11, Y9, Y2, Y2
-	VPCMPGTQ   Y3, Y10, Y9
-	VBLENDVPD  Y9, Y3, Y10, Y3
-	VPCMPGTQ   Y4, Y10, Y9
-	VBLENDVPD  Y9, Y10, Y4, Y4
-	VMOVDQU    64(AX), Y9
-	VMOVDQU    96(AX), Y10
-	VPCMPGTQ   Y5, Y9, Y11
-	VBLENDVPD  Y11, Y5, Y9, Y5
-	VPCMPGTQ   Y6, Y9, Y11
-	VBLENDVPD  Y11, Y9, Y6, Y6
-	VPCMPGTQ   Y7, Y10, Y9
-	VBLENDVPD  Y9, Y7, Y10, Y7
-	VPCMPGTQ   Y8, Y10, Y9
-	VBLENDVPD  Y9, Y10, Y8, Y8
-	ADDQ       $0x00000080, AX
-	SUBQ       $0x10, CX
-	JG         loop
-	VPERM2I128 $0x01, Y0, Y0, Y9
-	VPOR       Y9, Y0, Y0
-	VPSRLDQ    $0x08, Y0, Y9
-	VPOR       Y9, Y0, Y0
-	VPCMPGTQ   Y1, Y3, Y9
-	VBLENDVPD  Y9, Y1, Y3, Y1
-	VPCMPGTQ   Y1, Y5, Y3
-	VBLENDVPD  Y3, Y1, Y5, Y1
-	VPCMPGTQ   Y1, Y7, Y3
-	VBLENDVPD  Y3, Y1, Y7, Y1
-	VPERM2I128 $0x01, Y1, Y1, Y3
-	VPCMPGTQ   Y1, Y3, Y5
-	VBLENDVPD  Y5, Y1, Y3, Y1
-	VPSRLDQ    $0x08, Y1, Y3
-	VPCMPGTQ   Y1, Y3, Y5
-	VBLENDVPD  Y5, Y1, Y3, Y1
-	VPOR       Y0, Y1, Y1
-	MOVQ       lo+0(FP), AX
-	VMOVQ      X1, (AX)
-	VPCMPGTQ   Y2, Y4, Y1
-	VBLENDVPD  Y1, Y4, Y2, Y2
-	VPCMPGTQ   Y2, Y6, Y1
-	VBLENDVPD  Y1, Y6, Y2, Y2
-	VPCMPGTQ   Y2, Y8, Y1
-	VBLENDVPD  Y1, Y8, Y2, Y2
-	VPERM2I128 $0x01, Y2, Y2, Y1
-	VPCMPGTQ   Y2, Y1, Y3
-	VBLENDVPD  Y3, Y1, Y2, Y2
-	VPSRLDQ    $0x08, Y2, Y1
-	VPCMPGTQ   Y2, Y1, Y3
-	VBLENDVPD  Y3, Y1, Y2, Y2
-	VPOR       Y0, Y2, Y2
-	MOVQ       hi+8(FP), AX
-	VMOVQ      X2, (AX)
-	VZEROUPPER
-	RET
-
-// func minMaxEachInt64(lo *byte, hi *byte, src *byte, n int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·minMaxEachInt64(SB), NOSPLIT, $0-32
-	MOVQ lo+0(FP), AX
-	MOVQ hi+8(FP), CX
-	MOVQ src+16(FP), DX
-	MOVQ n+24(FP), BX
-
-loop:
-	PREFETCHT0 4096(DX)
-	PREFETCHT0 4160(DX)
-	VMOVDQU    (DX), Y0
-	VMOVDQU    (AX), Y1
-	VMOVDQU    (CX), Y2
-	VPCMPGTQ   Y0, Y1, Y3
-	VBLENDVPD  Y3, Y0, Y1, Y1
-	VPCMPGTQ   Y0, Y2, Y3
-	VBLENDVPD  Y3, Y2, Y0, Y2
-	VMOVDQU    Y1, (AX)
-	VMOVDQU    Y2, (CX)
-	VMOVDQU    32(DX), Y0
-	VMOVDQU    32(AX), Y1
-	VMOVDQU    32(CX), Y2
-	VPCMPGTQ   Y0, Y1, Y3
-	VBLENDVPD  Y3, Y0, Y1, Y1
-	VPCMPGTQ   Y0, Y2, Y3
-	VBLENDVPD  Y3, Y2, Y0, Y2
-	VMOVDQU    Y1, 32(AX)
-	VMOVDQU    Y2, 32(CX)
-	VMOVDQU    64(DX), Y0
-	VMOVDQU    64(AX), Y1
-	VMOVDQU    64(CX), Y2
-	VPCMPGTQ   Y0, Y1, Y3
-	VBLENDVPD  Y3, Y0, Y1, Y1
-	VPCMPGTQ   Y0, Y2, Y3
-	VBLENDVPD  Y3, Y2, Y0, Y2
-	VMOVDQU    Y1, 64(AX)
-	VMOVDQU    Y2, 64(CX)
-	VMOVDQU    96(DX), Y0
-	VMOVDQU    96(AX), Y1
-	VMOVDQU    96(CX), Y2
-	VPCMPGTQ   Y0, Y1, Y3
-	VBLENDVPD  Y3, Y0, Y1, Y1
-	VPCMPGTQ   Y0, Y2, Y3
-	VBLENDVPD  Y3, Y2, Y0, Y2
-	VMOVDQU    Y1, 96(AX)
-	VMOVDQU    Y2, 96(CX)
-	ADDQ       $0x00000080, AX
-	ADDQ       $0x00000080, CX
-	ADDQ       $0x00000080, DX
-	SUBQ       $0x10, BX
-	JG         loop
-	VZEROUPPER
-	RET
-
-// func skipUnequalInt64(value *byte, src *byte, n int) (skipped int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·skipUnequalInt64(SB), NOSPLIT, $0-32
-	MOVQ         src+8(FP), AX
-	MOVQ         value+0(FP), CX
-	VPBROADCASTQ (CX), Y0
-	XORQ         CX, CX
-	MOVQ         n+16(FP), DX
-
-loop:
-	PREFETCHT0 4096(AX)
-	PREFETCHT0 4160(AX)
-	VPXOR      Y1, Y1, Y1
-	VPCMPEQQ   (AX), Y0, Y2
-	VPOR       Y2, Y1, Y1
-	VPCMPEQQ   32(AX), Y0, Y2
-	VPOR       Y2, Y1, Y1
-	VPCMPEQQ   64(AX), Y0, Y2
-	VPOR       Y2, Y1, Y1
-	VPCMPEQQ   96(AX), Y0, Y2
-	VPOR       Y2, Y1, Y1
-	VPTEST     Y1, Y1
-	JNE        done
-	ADDQ       $0x10, CX
-	ADDQ       $0x00000080, AX
-	SUBQ       $0x10, DX
-	JG         loop
-
-done:
-	MOVQ CX, skipped+24(FP)
-	VZEROUPPER
-	RET
-
-// func skipUnequalUint16(value *byte, src *byte, n int) (skipped int)
-// Requires: AVX, AVX2
-TEXT ·skipUnequalUint16(SB), NOSPLIT, $0-32
-	MOVQ         src+8(FP), AX
-	MOVQ         n+16(FP), CX
-	MOVQ         value+0(FP), DX
-	VPBROADCASTW (DX), Y0
+// func skipUnequalFloat64(src *byte, n int, value uint64) (skipped int)
+// Requires: AVX, AVX2, BMI, CMOV
+TEXT ·skipUnequalFloat64(SB), NOSPLIT, $0-32
+	MOVQ         src+0(FP), AX
+	MOVQ         n+8(FP), CX
+	MOVQ         value+16(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
 	XORQ         DX, DX
-	ANDQ         $-64, CX
+	ANDQ         $-16, CX
 	JZ           done
 
 loop:
-	VPCMPEQW  (AX)(DX*2), Y0, Y1
-	VPCMPEQW  32(AX)(DX*2), Y0, Y2
-	VPACKSSWB Y2, Y1, Y1
-	VPERMQ    $0xd8, Y1, Y1
-	VPMOVMSKB Y1, BX
-	VPCMPEQW  64(AX)(DX*2), Y0, Y1
-	VPCMPEQW  96(AX)(DX*2), Y0, Y2
-	VPACKSSWB Y2, Y1, Y1
-	VPERMQ    $0xd8, Y1, Y1
-	VPMOVMSKB Y1, SI
-	SHLQ      $0x20, SI
-	ORQ       SI, BX
-	JNZ       found
-	ADDQ      $0x40, DX
-	CMPQ      DX, CX
-	JL        loop
-	JMP       done
+	VPXOR  Y5, Y5, Y5
+	VCMPPD $0x08, (AX)(DX*8), Y0, Y1
+	VPOR   Y1, Y5, Y5
+	VCMPPD $0x08, 32(AX)(DX*8), Y0, Y2
+	VPOR   Y2, Y5, Y5
+	VCMPPD $0x08, 64(AX)(DX*8), Y0, Y3
+	VPOR   Y3, Y5, Y5
+	VCMPPD $0x08, 96(AX)(DX*8), Y0, Y4
+	VPOR   Y4, Y5, Y5
+	VPTEST Y5, Y5
+	JNZ    found
+	ADDQ   $0x00000010, DX
+	CMPQ   DX, CX
+	JL     loop
+	JMP    done
 
 found:
-	BSFQ BX, BX
-	ADDQ BX, DX
+	VPMOVMSKB Y3, AX
+	VPMOVMSKB Y4, CX
+	SHLQ      $0x20, CX
+	ORQ       CX, AX
+	TZCNTQ    AX, AX
+	ADDQ      $0x40, AX
+	VPMOVMSKB Y1, CX
+	VPMOVMSKB Y2, BX
+	SHLQ      $0x20, BX
+	ORQ       BX, CX
+	TZCNTQ    CX, CX
+	CMOVQCS   AX, CX
+	SHRQ      $0x03, CX
+	ADDQ      CX, DX
 
 done:
 	MOVQ DX, skipped+24(FP)

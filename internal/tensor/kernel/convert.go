@@ -45,3 +45,14 @@ func Narrow(dst []int32, src []int64) (fits bool) {
 	}
 	return fits && lost == 0
 }
+
+// Gather fills dst with every stride-th element of src. The stride must be positive.
+func Gather[T Number](dst, src []T, stride int) {
+	if len(dst) == 0 {
+		return
+	}
+	src = src[:(len(dst)-1)*stride+1]
+	for i := vectorGather(dst, src, stride); i < len(dst); i++ {
+		dst[i] = src[i*stride]
+	}
+}

@@ -1,6 +1,6 @@
 // Package kernel holds the inner loops of conversions, folds and dot products.
 //
-// Each function hands as many whole groups of 16 elements as it can to an AVX2
+// Each function hands as many whole groups of elements as it can to an AVX2
 // routine, chosen at run time, and finishes with a plain Go loop. On other
 // processors, or with the purego build tag, that loop does all the work.
 package kernel

@@ -11,7 +11,7 @@ import (
 // Each function here picks the routine for its types, and returns how many
 // leading elements that has dealt with: none if there is no such routine.
 
-var useAVX2 = cpuid.CPU.Supports(cpuid.AVX2, cpuid.FMA3, cpuid.F16C)
+var useAVX2 = cpuid.CPU.Supports(cpuid.AVX2, cpuid.FMA3, cpuid.F16C, cpuid.BMI1)
 
 // groups returns how many of values the AVX2 routines can take.
 func groups[T Number](values []T) int {
@@ -21,8 +21,7 @@ func groups[T Number](values []T) int {
 	return len(values) &^ 15
 }
 
-func address[T Number](x *T) *byte     { return (*byte)(unsafe.Pointer(x)) }
-func start[T Number](values []T) *byte { return address(unsafe.SliceData(values)) }
+func start[T Number](values []T) *byte { return (*byte)(unsafe.Pointer(unsafe.SliceData(values))) }
 
 func is[Want, T Number]() bool {
 	_, ok := any((*T)(nil)).(*Want)
@@ -59,6 +58,8 @@ func vectorConvert[To, From Number](dst []To, src []From) int {
 		uint32ToFloat64(d, s, n)
 	case conversion[int64, float64]:
 		int64ToFloat64(d, s, n)
+	case conversion[uint64, float64]:
+		uint64ToFloat64(d, s, n)
 	default:
 		return 0
 	}
@@ -86,57 +87,87 @@ func vectorNarrow(dst []int32, src []int64) (n int, fits bool) {
 	return n, n == 0 || int64ToInt32(start(dst), start(src), n)
 }
 
-func vectorMinMax[T Number](lo, hi *T, values []T) int {
-	n := groups(values)
+func vectorGather[T Number](dst, src []T, stride int) int {
+	n, size := groups(dst), int(unsafe.Sizeof(dst[0]))
 	switch {
 	case n == 0:
-	case is[float32, T]():
-		minMaxFloat32(address(lo), address(hi), start(values), n)
-	case is[float64, T]():
-		minMaxFloat64(address(lo), address(hi), start(values), n)
-	case is[int32, T]():
-		minMaxInt32(address(lo), address(hi), start(values), n)
-	case is[int64, T]():
-		minMaxInt64(address(lo), address(hi), start(values), n)
+	case size == 1:
+		gather8(start(dst), start(src), n, stride*size)
+	case size == 2:
+		gather16(start(dst), start(src), n, stride*size)
+	case size == 4:
+		gather32(start(dst), start(src), n, stride*size)
 	default:
-		return 0
+		gather64(start(dst), start(src), n, stride*size)
+	}
+	return n
+}
+
+// extremeRoutines take whole cache lines, and pass an element in the low bits of a uint64.
+type extremeRoutines struct {
+	minMax      func(src *byte, n int) (lo, hi uint64)
+	minMaxEach  func(lo, hi, src *byte, n int)
+	skipUnequal func(src *byte, n int, value uint64) int
+}
+
+// routinesFor also returns how many of values the routines can take.
+func routinesFor[T Number](values []T) (r extremeRoutines, n int) {
+	var element T
+	switch any(element).(type) {
+	case uint8:
+		r = extremeRoutines{minMaxUint8, minMaxEachUint8, skipUnequalUint8}
+	case int8:
+		r = extremeRoutines{minMaxInt8, minMaxEachInt8, skipUnequalInt8}
+	case uint16:
+		r = extremeRoutines{minMaxUint16, minMaxEachUint16, skipUnequalUint16}
+	case int16:
+		r = extremeRoutines{minMaxInt16, minMaxEachInt16, skipUnequalInt16}
+	case uint32:
+		r = extremeRoutines{minMaxUint32, minMaxEachUint32, skipUnequalUint32}
+	case int32:
+		r = extremeRoutines{minMaxInt32, minMaxEachInt32, skipUnequalInt32}
+	case uint64:
+		r = extremeRoutines{minMaxUint64, minMaxEachUint64, skipUnequalUint64}
+	case int64:
+		r = extremeRoutines{minMaxInt64, minMaxEachInt64, skipUnequalInt64}
+	case float32:
+		r = extremeRoutines{minMaxFloat32, minMaxEachFloat32, skipUnequalFloat32}
+	case float64:
+		r = extremeRoutines{minMaxFloat64, minMaxEachFloat64, skipUnequalFloat64}
+	}
+	if !useAVX2 || r.minMax == nil {
+		return r, 0
+	}
+	return r, len(values) &^ (64/int(unsafe.Sizeof(element)) - 1)
+}
+
+func lowBits[T Number](bits *uint64) *T { return (*T)(unsafe.Pointer(bits)) }
+
+func vectorMinMax[T Number](lo, hi *T, values []T) int {
+	r, n := routinesFor(values)
+	if n > 0 {
+		least, greatest := r.minMax(start(values), n)
+		*lo, *hi = *lowBits[T](&least), *lowBits[T](&greatest)
 	}
 	return n
 }
 
 func vectorMinMaxEach[T Number](lo, hi, values []T) int {
-	n := groups(values)
-	switch {
-	case n == 0:
-	case is[float32, T]():
-		minMaxEachFloat32(start(lo), start(hi), start(values), n)
-	case is[float64, T]():
-		minMaxEachFloat64(start(lo), start(hi), start(values), n)
-	case is[int32, T]():
-		minMaxEachInt32(start(lo), start(hi), start(values), n)
-	case is[int64, T]():
-		minMaxEachInt64(start(lo), start(hi), start(values), n)
-	default:
-		return 0
+	r, n := routinesFor(values)
+	if n > 0 {
+		r.minMaxEach(start(lo), start(hi), start(values), n)
 	}
 	return n
 }
 
 func vectorSkipUnequal[T Number](values []T, value T) int {
-	switch n := groups(values); {
-	case n == 0:
-	case is[uint16, T]():
-		return skipUnequalUint16(address(&value), start(values), n)
-	case is[float32, T]():
-		return skipUnequalFloat32(address(&value), start(values), n)
-	case is[float64, T]():
-		return skipUnequalFloat64(address(&value), start(values), n)
-	case is[int32, T]():
-		return skipUnequalInt32(address(&value), start(values), n)
-	case is[int64, T]():
-		return skipUnequalInt64(address(&value), start(values), n)
+	r, n := routinesFor(values)
+	if n == 0 {
+		return 0
 	}
-	return 0
+	var bits uint64
+	*lowBits[T](&bits) = value
+	return r.skipUnequal(start(values), n, bits)
 }
 
 func vectorMoments[T Float](values []T, center float64) (n int, sum, squares float64) {

@@ -5,6 +5,7 @@ package kernel
 import (
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"testing"
 	"unsafe"
@@ -21,13 +22,13 @@ func agree(t *testing.T, name string, compute func(rng *rand.Rand, n int) any) {
 		t.Skip("the processor has no AVX2")
 	}
 	defer func() { useAVX2 = true }()
-	for seed := range uint64(800) {
-		n := int(seed%100) + 1
+	for seed := range uint64(300) {
+		n := int(seed) + 1
 		useAVX2 = true
 		vector := compute(rand.New(rand.NewPCG(seed, 1)), n)
 		useAVX2 = false
 		portable := compute(rand.New(rand.NewPCG(seed, 1)), n)
-		if !cmp.Equal(portable, vector, cmpopts.EquateNaNs()) {
+		if !reflect.DeepEqual(portable, vector) && !cmp.Equal(portable, vector, cmpopts.EquateNaNs()) {
 			t.Fatalf("%s of %d elements, seed %d:\nportable %v\nAVX2     %v", name, n, seed, portable, vector)
 		}
 	}
@@ -65,6 +66,12 @@ func converted[To, From Number](convert func([]To, []From)) func(*rand.Rand, int
 	}
 }
 
+func gathered[T Number](rng *rand.Rand, n int) []T {
+	dst, stride := make([]T, n+1), 1+rng.IntN(5)
+	Gather(dst[:n], anyBits[T](rng, n*stride), stride)
+	return dst
+}
+
 func TestConversionsAgree(t *testing.T) {
 	agree(t, "uint16 to int32", converted(Convert[int32, uint16]))
 	agree(t, "uint16 to int64", converted(Convert[int64, uint16]))
@@ -77,6 +84,10 @@ func TestConversionsAgree(t *testing.T) {
 	agree(t, "int32 to float64", converted(Convert[float64, int32]))
 	agree(t, "uint32 to float64", converted(Convert[float64, uint32]))
 	agree(t, "int64 to float64", converted(Convert[float64, int64]))
+	agree(t, "uint64 to float64", converted(Convert[float64, uint64]))
+	agree(t, "gather", func(rng *rand.Rand, n int) any {
+		return []any{gathered[uint8](rng, n), gathered[uint16](rng, n), gathered[uint32](rng, n), gathered[uint64](rng, n)}
+	})
 	agree(t, "float16", converted(Float16[float32]))
 	agree(t, "bfloat16", converted(BFloat16[float32]))
 	agree(t, "narrow", func(rng *rand.Rand, n int) any {
@@ -111,8 +122,13 @@ func sums[T Float](rng *rand.Rand, n int) any {
 func TestFoldsAgree(t *testing.T) {
 	agree(t, "float32 extremes", extremes[float32])
 	agree(t, "float64 extremes", extremes[float64])
+	agree(t, "uint8 extremes", extremes[uint8])
+	agree(t, "int8 extremes", extremes[int8])
 	agree(t, "uint16 extremes", extremes[uint16])
+	agree(t, "int16 extremes", extremes[int16])
+	agree(t, "uint32 extremes", extremes[uint32])
 	agree(t, "int32 extremes", extremes[int32])
+	agree(t, "uint64 extremes", extremes[uint64])
 	agree(t, "int64 extremes", extremes[int64])
 	agree(t, "float32 sums", sums[float32])
 	agree(t, "float64 sums", sums[float64])

@@ -8,6 +8,7 @@ func vectorConvert[To, From Number]([]To, []From) int              { return 0 }
 func vectorFloat16[To Number]([]To, []uint16) int                  { return 0 }
 func vectorBFloat16[To Number]([]To, []uint16) int                 { return 0 }
 func vectorNarrow([]int32, []int64) (n int, fits bool)             { return 0, true }
+func vectorGather[T Number](_, _ []T, _ int) int                   { return 0 }
 func vectorMinMax[T Number](_, _ *T, _ []T) int                    { return 0 }
 func vectorMinMaxEach[T Number](_, _, _ []T) int                   { return 0 }
 func vectorSkipUnequal[T Number]([]T, T) int                       { return 0 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 )
@@ -33,6 +35,7 @@ func conversions() {
 		return func(src, out Op) { VPMOVZXDQ(src, out); lowHalves(out, out) }
 	})
 	conversion("int64ToFloat64", 8, 8, int64ToFloat64)
+	conversion("uint64ToFloat64", 8, 8, uint64ToFloat64)
 }
 
 // conversion emits a kernel. prepare loads its constants before the loop.
@@ -70,6 +73,51 @@ func int64ToFloat64() widening {
 		lowHalves(src, out)
 		VFMADD231PD(scale, high, out)
 	}
+}
+
+func uint64ToFloat64() widening {
+	lowHalves, scale := lowHalvesToFloat64(), repeatedFloat(1<<32)
+	return func(src, out Op) {
+		high := YMM()
+		VPSHUFD(U8(0b11_11_01_01), src, high)
+		lowHalves(high, high)
+		lowHalves(src, out)
+		VFMADD231PD(scale, high, out)
+	}
+}
+
+// gather packs elements that lie stride bytes apart, with plain moves: the
+// gather instructions have no narrow forms.
+func gather(size int) {
+	function(fmt.Sprint("gather", 8*size), "func(dst, src *byte, n, stride int)")
+	dst, src, stride, left := arrayOf("dst", size), arrayOf("src", size), Load(Param("stride"), GP64()), Load(Param("n"), GP64())
+	ahead, x := GP64(), GP64()
+	IMUL3Q(U32(readAhead/8), stride, ahead)
+	Label("loop")
+	for i := range group {
+		if i%4 == 0 {
+			PREFETCHT0(src.at(0).Idx(ahead, 1))
+		}
+		switch size {
+		case 1:
+			MOVBLZX(src.at(0), x.As32())
+			MOVB(x.As8(), dst.at(i))
+		case 2:
+			MOVWLZX(src.at(0), x.As32())
+			MOVW(x.As16(), dst.at(i))
+		case 4:
+			MOVL(src.at(0), x.As32())
+			MOVL(x.As32(), dst.at(i))
+		default:
+			MOVQ(src.at(0), x)
+			MOVQ(x, dst.at(i))
+		}
+		ADDQ(stride, src.base)
+	}
+	ADDQ(U32(group*size), dst.base)
+	SUBQ(U8(group), left)
+	JG(LabelRef("loop"))
+	RET()
 }
 
 // narrow keeps the low halves of int64s. A value fits if its high half only

@@ -3,6 +3,7 @@ package main
 import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 )
 
 // Predicates of VCMPPS and VCMPPD.
@@ -24,12 +25,14 @@ type element struct {
 	mayEqual instruction
 	// infinity is the bits of +Inf and magnitude all but the sign, repeated to fill 64 bits.
 	infinity, magnitude uint64
+	// bias is XORed into elements so that they order as min and max expect.
+	bias uint64
 }
 
 func (e element) lanes() int { return vectorBytes / e.size }
 
-// vectors returns the number of registers that a group fills.
-func (e element) vectors() int { return group / e.lanes() }
+// perLine returns the elements in a cache line, which fill two registers.
+func (e element) perLine() int { return cacheLine / e.size }
 
 var (
 	float32s = element{
@@ -46,13 +49,30 @@ var (
 		mayEqual:  func(a, b, out Op) { VCMPPD(U8(equalOrUnordered), a, b, out) },
 		infinity:  0x7ff00000_00000000, magnitude: 0x7fffffff_ffffffff,
 	}
-	int32s = element{name: "Int32", size: 4, min: binary(VPMINSD), max: binary(VPMAXSD), mayEqual: binary(VPCMPEQD)}
-	int64s = element{
-		name: "Int64", size: 8, mayEqual: binary(VPCMPEQQ),
-		min: func(a, b, out Op) { ifGreater(a, b, b, a, out) },
-		max: func(a, b, out Op) { ifGreater(a, b, a, b, out) },
+	elements = []element{
+		{name: "Uint8", size: 1, min: binary(VPMINUB), max: binary(VPMAXUB), mayEqual: binary(VPCMPEQB)},
+		{name: "Int8", size: 1, min: binary(VPMINSB), max: binary(VPMAXSB), mayEqual: binary(VPCMPEQB)},
+		{name: "Uint16", size: 2, min: binary(VPMINUW), max: binary(VPMAXUW), mayEqual: binary(VPCMPEQW)},
+		{name: "Int16", size: 2, min: binary(VPMINSW), max: binary(VPMAXSW), mayEqual: binary(VPCMPEQW)},
+		{name: "Uint32", size: 4, min: binary(VPMINUD), max: binary(VPMAXUD), mayEqual: binary(VPCMPEQD)},
+		{name: "Int32", size: 4, min: binary(VPMINSD), max: binary(VPMAXSD), mayEqual: binary(VPCMPEQD)},
+		{name: "Uint64", size: 8, min: minInt64, max: maxInt64, mayEqual: binary(VPCMPEQQ), bias: 1 << 63},
+		{name: "Int64", size: 8, min: minInt64, max: maxInt64, mayEqual: binary(VPCMPEQQ)},
+		float32s, float64s,
 	}
 )
+
+// flipper returns a function that applies or removes the bias, in place.
+func (e element) flipper() func(reg.VecVirtual) reg.VecVirtual {
+	if e.bias == 0 {
+		return func(v reg.VecVirtual) reg.VecVirtual { return v }
+	}
+	bias := repeated(e.bias)
+	return func(v reg.VecVirtual) reg.VecVirtual { VPXOR(bias, v, v); return v }
+}
+
+func minInt64(a, b, out Op) { ifGreater(a, b, b, a, out) }
+func maxInt64(a, b, out Op) { ifGreater(a, b, a, b, out) }
 
 // ifGreater sets each 64-bit lane of out to yes where a > b, and elsewhere to no.
 func ifGreater(a, b, yes, no, out Op) {

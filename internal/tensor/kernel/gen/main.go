@@ -2,7 +2,7 @@
 // that laltweb does not depend on avo.
 //
 // Every kernel takes addresses as *byte and a count n, which is a positive
-// multiple of group. None needs aligned data.
+// multiple of its group: a cache line for extremes, and 16 for the rest. None needs aligned data.
 package main
 
 import (
@@ -28,12 +28,14 @@ func main() {
 	ConstraintExpr("!purego")
 	conversions()
 	narrow()
-	for _, e := range []element{float32s, float64s, int32s, int64s} {
+	for _, size := range []int{1, 2, 4, 8} {
+		gather(size)
+	}
+	for _, e := range elements {
 		minMax(e)
 		minMaxEach(e)
 		skipUnequal(e)
 	}
-	skipUnequalUint16()
 	for _, e := range []element{float32s, float64s} {
 		moments(e)
 		momentsEach(e)
@@ -67,7 +69,9 @@ func arrayOf(param string, size int) array { return array{Load(Param(param), GP6
 func (a array) at(i int) Mem { return Mem{Base: a.base, Disp: i * a.size} }
 
 // loop emits body for each group of src, and steps the other arrays with it.
-func loop(body func(), src array, others ...array) {
+func loop(body func(), src array, others ...array) { loopBy(group, body, src, others...) }
+
+func loopBy(group int, body func(), src array, others ...array) {
 	left := Load(Param("n"), GP64())
 	Label("loop")
 	for line := 0; line < group*src.size; line += cacheLine {

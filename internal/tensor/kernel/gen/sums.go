@@ -93,7 +93,7 @@ func countNonFinite(e element) {
 func dot() {
 	function("dotFloat32", "func(query, src *byte, n int) (product, squares float32)")
 	query, src := arrayOf("query", 4), arrayOf("src", 4)
-	products, squares := zeros(float32s.vectors()), zeros(float32s.vectors())
+	products, squares := zeros(group/float32s.lanes()), zeros(group/float32s.lanes())
 	loop(func() {
 		for i := range products {
 			x := load(src.at(i * float32s.lanes()))
