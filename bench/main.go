@@ -1,0 +1,89 @@
+// Bench measures laltweb beside its peers and prints the ratios as Markdown.
+// It needs Linux, two cores, wrk, taskset, a C compiler and about 20 GB of
+// disk. Run it from the project's root; docs/performance.md has the method.
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/alecthomas/kong"
+)
+
+type flags struct {
+	Loader   string        `type:"existingfile" placeholder:"FILE" help:"lal_data_loader.h, the C peer. The open and http suites need it."`
+	Dir      string        `type:"path" default:"${dir}" help:"Where to keep the generated files between runs."`
+	Python   string        `placeholder:"FILE" help:"A Python with the packages of bench/environment.yml. Default: one made with micromamba."`
+	Only     []string      `placeholder:"SUITE" help:"Run only some of: ${suites}."`
+	Repeats  int           `default:"5" help:"Runs of which to take the median."`
+	Duration time.Duration `default:"2s" help:"The length of each run of wrk."`
+}
+
+type suite struct {
+	name string
+	run  func(*bench)
+}
+
+var suites = []suite{
+	{"open", (*bench).opening},
+	{"http", (*bench).serving},
+	{"formats", (*bench).formats},
+	{"analysis", (*bench).analyses},
+	{"tensors", (*bench).tensors},
+	{"scale", (*bench).scale},
+	{"routes", (*bench).routes},
+}
+
+// A bench is one run. Any failure ends it with a panic, which stops the servers on its way up.
+type bench struct {
+	flags
+	ctx    context.Context //nolint:containedctx // Every process started belongs to the run.
+	binary string
+	report report
+}
+
+func main() {
+	log.SetFlags(log.Ltime)
+	if len(os.Args) == 3 && os.Args[1] == emptyServerCommand {
+		log.Fatal(serveNothing(os.Args[2]))
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	b := &bench{ctx: ctx}
+	var names []string
+	for _, s := range suites {
+		names = append(names, s.name)
+	}
+	kong.Parse(&b.flags, kong.Vars{"dir": filepath.Join(os.TempDir(), "laltweb-bench"), "suites": fmt.Sprint(names)})
+
+	check(os.MkdirAll(b.Dir, 0o700))
+	b.binary = b.path("laltweb")
+	b.run("env", "CGO_ENABLED=0", "go", "build", "-o", b.binary, "./cmd/laltweb")
+	defer b.report.print(os.Stdout)
+	for _, s := range suites {
+		if len(b.Only) == 0 || slices.Contains(b.Only, s.name) {
+			s.run(b)
+		}
+	}
+}
+
+func (b *bench) path(names ...string) string {
+	return filepath.Join(append([]string{b.Dir}, names...)...)
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}

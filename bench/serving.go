@@ -1,0 +1,79 @@
+package main
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+const emptyServerCommand = "serve-nothing"
+
+// serveNothing is the empty net/http handler that polling is held against.
+func serveNothing(address string) error {
+	listener := must(net.Listen("tcp", address)) //nolint:noctx // The process ends with the run.
+	fmt.Println("http://" + listener.Addr().String())
+	return http.Serve(listener, http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+}
+
+func (b *bench) startOnOneCore(args ...string) *server {
+	return b.start(append([]string{"taskset", "-c", "0"}, args...)...)
+}
+
+// load returns a measurement of the seconds a request takes, under wrk on the
+// other core. A %d in the path becomes a random number below n.
+func (b *bench) load(s *server, path string, n int, headers ...string) func() float64 {
+	args := []string{"taskset", "-c", "1", "wrk", "-t1", "-c32", fmt.Sprintf("-d%.0fs", b.Duration.Seconds()), "-s", "bench/peers/random.lua"}
+	for _, header := range headers {
+		args = append(args, "-H", header)
+	}
+	args = append(args, s.base, "--", strings.TrimPrefix(s.url(path), s.base), fmt.Sprint(n))
+	return func() float64 {
+		output := string(b.run(args...))
+		if strings.Contains(output, "Non-2xx") || strings.Contains(output, "Socket errors") {
+			panic(path + ": " + output)
+		}
+		return 1 / numberAfter("Requests/sec:", output)
+	}
+}
+
+func (b *bench) serving() {
+	long, short := b.warmData("long"), b.warmData("short")
+	ours := b.startOnOneCore(b.laltweb(long, short)...)
+	defer ours.stop()
+	peer := b.startOnOneCore(b.python("server.py", filepath.Join(long, "long.bin"))...)
+	defer peer.stop()
+	empty := b.startOnOneCore(must(os.Executable()), emptyServerCommand, "127.0.0.1:0")
+	defer empty.stop()
+	samples := int(ours.field("long", "n_samples"))
+	ours.time("short")
+	agree("a sample's length", ours.field("long/samples/77", "length"), peer.field("long/samples/77", "length"))
+
+	for _, row := range [][]string{
+		{"One sample over HTTP", "long/samples/%d?max_len=512"},
+		{"Batch of 64 x 512 as JSON", "long/batch?size=64&max_len=512&seed=%d"},
+		{"The same with gzip, as `requests` asks", "long/batch?size=64&max_len=512&seed=%d", "Accept-Encoding: gzip"},
+	} {
+		times := b.medians(b.load(ours, row[1], samples, row[2:]...), b.load(peer, row[1], samples, row[2:]...))
+		b.report.compare(row[0], rate, times[0], "FastAPI", times[1], 2)
+	}
+	times := b.medians(b.load(empty, "/", 1), b.load(ours, "short", 1), b.load(ours, "short/histogram", 1))
+	b.report.compare("Polling stats, short", rate, times[1], "empty handler", times[0], 0.6)
+	b.report.compare("Polling a histogram, short", rate, times[2], "empty handler", times[0], 0.6)
+	b.memory(short)
+}
+
+func (b *bench) memory(short string) {
+	b.emptyCache()
+	s := b.start(b.laltweb(short)...)
+	defer s.stop()
+	samples := int(s.field("short", "n_samples"))
+	private := s.status("RssAnon")
+	for range b.Repeats {
+		b.load(s, "short/samples/%d", samples)()
+		private = max(private, s.status("RssAnon"))
+	}
+	b.report.record("Private memory while serving short under load", megabytes, private, 120e6)
+}
