@@ -32,7 +32,7 @@ func groupShards(shards []foundShard) []*group {
 	families := map[family][]foundShard{}
 	for _, shard := range distinct(shards) {
 		file := shard.Files[0]
-		key := family{shard.source.Name, file.Folder().Path(), splitName(file.Name()).skeleton()}
+		key := family{shard.source.Name, file.Folder().Path(), splitName(shard.TokenFile()).skeleton()}
 		families[key] = append(families[key], shard)
 	}
 
@@ -89,7 +89,7 @@ func splitFamily(family []foundShard) map[string]*series {
 	sortByPath(family, func(shard foundShard) *storage.File { return shard.Files[0] })
 	names := make([]fileName, len(family))
 	for i, shard := range family {
-		names[i] = splitName(shard.Files[0].Name())
+		names[i] = splitName(shard.TokenFile())
 	}
 	roles, all := rolesOf(names), map[string]*series{}
 	for i, name := range names {

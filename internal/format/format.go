@@ -51,6 +51,9 @@ type Header struct {
 	Format string
 	// Files are all that the shard reads, the one with the tokens first.
 	Files []*storage.File
+	// Name is that of the file with the tokens. It need be set only where that
+	// file can be missing, so that an index comes first in Files.
+	Name string
 	// Claims are the header's fields, as users see them. Across shards, int64
 	// values named n_* are added up, but for n_vocab.
 	Claims map[string]any

@@ -1,6 +1,8 @@
 package format
 
 import (
+	"cmp"
+	"fmt"
 	"path"
 	"strings"
 
@@ -16,6 +18,17 @@ func (c *Candidate) Stem() string { return strings.TrimSuffix(c.File.Name(), pat
 // Sibling returns the file that has the same stem and another ending, or nil.
 func (c *Candidate) Sibling(ending string) *storage.File {
 	return c.File.Folder().File(c.Stem() + ending)
+}
+
+// TokenFile returns the name of the file with the shard's tokens, even if it is missing.
+func (h *Header) TokenFile() string { return cmp.Or(h.Name, h.Files[0].Name()) }
+
+// missing returns an error if the shard has an index but no tokens.
+func (h *Header) missing() error {
+	if found := h.Files[0].Name(); !strings.EqualFold(found, h.TokenFile()) {
+		return fmt.Errorf("%s, which holds the tokens that %s lists, is missing", h.Name, found)
+	}
+	return nil
 }
 
 // Present returns the files that are not nil.

@@ -112,7 +112,7 @@ func (o *Opener) open(ctx context.Context, shard *dataset.Shard, m Member, plan 
 	left.Store(shard.Bytes())
 	advance := func(n int64) { o.Progress.Advance(max(0, min(n, left.Add(-n)+n))) }
 	defer advance(shard.Bytes())
-	if err := cmp.Or(ctx.Err(), m.Err); err != nil {
+	if err := cmp.Or(ctx.Err(), m.Err, m.missing()); err != nil {
 		return err
 	}
 

@@ -88,11 +88,6 @@ func PastEnd(file *storage.File, sample int64, needed, total uint64) string {
 		"cannot be read; the file is cut short, or the index is corrupt", max(needed, total), file.Name(), file.Size(), sample, needed)
 }
 
-// Missing is the error of an index whose tokens are gone.
-func Missing(name string, index *storage.File) error {
-	return fmt.Errorf("%s, which holds the tokens that %s lists, is missing", name, index.Name())
-}
-
 // TrailingBytes returns the fault of a file that goes on past byte end, if it does.
 func TrailingBytes(file *storage.File, end int64, cause string) []dataset.Fault {
 	if file.Size() <= end {

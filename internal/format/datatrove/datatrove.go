@@ -32,7 +32,7 @@ func Probe(c *format.Candidate) (*format.Header, error) {
 		return nil, nil
 	}
 	folder, name := c.File.Folder(), match[1]
-	r := &reader{name: name, tokens: folder.File(name), index: folder.File(name + ".index"), loss: folder.File(name + ".loss")}
+	r := &reader{tokens: folder.File(name), index: folder.File(name + ".index"), loss: folder.File(name + ".loss")}
 	switch {
 	case r.tokens == nil && r.index == nil:
 		return nil, format.NotData("a datatrove sidecar with no tokens of its own, such as the total of merged files")
@@ -45,7 +45,7 @@ func Probe(c *format.Candidate) (*format.Header, error) {
 		return nil, err
 	}
 	header := &format.Header{
-		Format: "datatrove", Files: format.Present(r.tokens, r.index, r.loss, described),
+		Format: "datatrove", Name: name, Files: format.Present(r.tokens, r.index, r.loss, described),
 		Claims: r.claims(), Tokenizer: r.tokenizer, Reader: r,
 	}
 	if r.index == nil {
@@ -56,15 +56,11 @@ func Probe(c *format.Candidate) (*format.Header, error) {
 
 type reader struct {
 	metadata
-	name string
-	// tokens is nil when the file is missing, and loss when there is none.
+	// loss is nil when there is none.
 	tokens, index, loss *storage.File
 }
 
 func (r *reader) Index(ctx context.Context, job *format.Job) (layout *dataset.Layout, err error) {
-	if r.tokens == nil {
-		return nil, format.Missing(r.name, r.index)
-	}
 	documents := r.index.Size() / 8
 	last, err := r.lastEnd(documents)
 	if err != nil {
@@ -78,7 +74,7 @@ func (r *reader) Index(ctx context.Context, job *format.Job) (layout *dataset.La
 			return nil, err
 		}
 	}
-	if strings.HasSuffix(strings.ToLower(r.name), "chunk_shuffled.ds") {
+	if strings.HasSuffix(strings.ToLower(r.tokens.Name()), "chunk_shuffled.ds") {
 		layout.Unit = dataset.Window
 		layout.Assumed = append(layout.Assumed, "samples are fragments of documents: the file's name says that chunks were shuffled")
 	}
@@ -110,7 +106,7 @@ func (r *reader) Index(ctx context.Context, job *format.Job) (layout *dataset.La
 // lastEnd returns the index's last entry, or 0 if no file could be that long.
 func (r *reader) lastEnd(documents int64) (int64, error) {
 	head, err := r.index.Head(64)
-	if err = cmp.Or(err, foreign.StandIn(r.index, head)); err != nil || documents == 0 {
+	if err = cmp.Or(err, foreign.StandIn(r.index.Name(), head)); err != nil || documents == 0 {
 		return 0, err
 	}
 	var end [1]uint64

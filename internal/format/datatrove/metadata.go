@@ -37,7 +37,7 @@ func readMetadata(file *storage.File) (m metadata, err error) {
 	if err != nil {
 		return m, err
 	}
-	if err := foreign.StandIn(file, data); err != nil {
+	if err := foreign.StandIn(file.Name(), data); err != nil {
 		return m, err
 	}
 	lines := strings.Split(strings.TrimPrefix(string(data), "\ufeff"), "\n")

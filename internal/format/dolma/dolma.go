@@ -45,13 +45,14 @@ func Probe(c *format.Candidate) (*format.Header, error) {
 	default:
 		return nil, nil
 	}
-	r := &reader{name: stem + ".npy", tokens: folder.File(stem + ".npy"), list: folder.File(stem + listEnding)}
+	name := stem + ".npy"
+	r := &reader{tokens: folder.File(name), list: folder.File(stem + listEnding)}
 	for _, mask := range []string{"label_mask", "labels_mask"} {
 		if r.mask == nil && tokensInName.MatchString(stem) {
-			r.mask = folder.File(tokensInName.ReplaceAllString(r.name, mask))
+			r.mask = folder.File(tokensInName.ReplaceAllString(name, mask))
 		}
 	}
-	header := &format.Header{Format: "dolma", Files: format.Present(r.tokens, r.list, r.mask), Reader: r}
+	header := &format.Header{Format: "dolma", Name: name, Files: format.Present(r.tokens, r.list, r.mask), Reader: r}
 	if r.list == nil {
 		header.Reader = &flat.Stream{File: r.tokens, Mask: r.mask}
 	}
@@ -68,15 +69,11 @@ func standsForShard(c *format.Candidate, stem string) bool {
 }
 
 type reader struct {
-	name string
-	// tokens is nil when the file is missing, and mask when there is none.
+	// mask is nil when there is none.
 	tokens, list, mask *storage.File
 }
 
 func (r *reader) Index(ctx context.Context, job *format.Job) (*dataset.Layout, error) {
-	if r.tokens == nil {
-		return nil, format.Missing(r.name, r.list)
-	}
 	// The width follows from the last row, so the list is read before it is known how many tokens are present.
 	layout, _, err := readList(ctx, r.list, math.MaxInt64)
 	if err != nil {

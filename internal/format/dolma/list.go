@@ -91,7 +91,7 @@ func readList(ctx context.Context, file *storage.File, limit int64) (layout *dat
 	r, err := openRows(compressed)
 	if errors.Is(err, gzip.ErrHeader) {
 		head, _ := file.Head(64) // The reason is known already. This only names it better.
-		if standIn := foreign.StandIn(file, head); standIn != nil {
+		if standIn := foreign.StandIn(file.Name(), head); standIn != nil {
 			return nil, 0, standIn
 		}
 	} else if errors.Is(err, io.EOF) {

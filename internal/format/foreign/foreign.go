@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"laltweb/internal/format"
-	"laltweb/internal/storage"
 )
 
 // byName is matched against names in lower case.
@@ -54,23 +53,23 @@ func Probe(c *format.Candidate) (*format.Header, error) {
 		if c.Sibling("") != nil {
 			return nil, format.NotData("a compressed copy of " + c.Stem())
 		}
-		return nil, fmt.Errorf("%s is compressed; decompress it first", c.File.Name())
+		return nil, errors.New("it is compressed; decompress it first")
 	case dataName.MatchString(name) || c.Named && !strings.HasSuffix(name, ".csv.gz"):
-		return nil, StandIn(c.File, c.Head)
+		return nil, StandIn("it", c.Head)
 	}
 	return nil, nil
 }
 
 // StandIn returns an error if a file that begins with head has only taken the
-// place of the data: a Git LFS pointer, or the data compressed.
-func StandIn(file *storage.File, head []byte) error {
+// place of the data: a Git LFS pointer, or the data compressed. The message calls it subject.
+func StandIn(subject string, head []byte) error {
 	switch {
 	case hasPrefix(head, "version https://git-lfs.github.com/spec/"):
-		return fmt.Errorf("%s is a Git LFS pointer, not the data; fetch that with `git lfs pull`", file.Name())
+		return fmt.Errorf("%s is a Git LFS pointer, not the data; fetch that with `git lfs pull`", subject)
 	case isGzip(head):
-		return fmt.Errorf("%s is compressed with gzip; decompress it first", file.Name())
+		return fmt.Errorf("%s is compressed with gzip; decompress it first", subject)
 	case hasPrefix(head, "\x28\xb5\x2f\xfd"):
-		return fmt.Errorf("%s is compressed with zstd; decompress it first", file.Name())
+		return fmt.Errorf("%s is compressed with zstd; decompress it first", subject)
 	}
 	return nil
 }

@@ -63,7 +63,7 @@ func readIndex(file *storage.File, head []byte) (x *index, err error) {
 	case bytes.HasPrefix(head, []byte(retrievalMagic)):
 		err = errors.New("it is a NeMo retrieval index (MMIDRET), which is not supported")
 	default:
-		if err := foreign.StandIn(file, head); err != nil {
+		if err := foreign.StandIn(file.Name(), head); err != nil {
 			return nil, err
 		}
 		err = errUnknownMagic

@@ -62,9 +62,9 @@ func Probe(c *format.Candidate) (*format.Header, error) {
 	case err != nil:
 		return nil, err
 	}
-	r := &reader{index: x, bin: bin, binName: c.Stem() + ".bin", labels: findLabels(c)}
+	r := &reader{index: x, bin: bin, labels: findLabels(c)}
 	header := &format.Header{
-		Format: "megatron", Files: format.Present(bin, idx, r.labels.bin, r.labels.idx),
+		Format: "megatron", Name: c.Stem() + ".bin", Files: format.Present(bin, idx, r.labels.bin, r.labels.idx),
 		Claims: map[string]any{"magic": x.magic}, Reader: r,
 	}
 	if x.problem == "" {
@@ -80,16 +80,11 @@ func Probe(c *format.Candidate) (*format.Header, error) {
 
 type reader struct {
 	*index
-	// bin is nil when it is missing.
-	bin     *storage.File
-	binName string
-	labels  labels
+	bin    *storage.File
+	labels labels
 }
 
 func (r *reader) Index(ctx context.Context, job *format.Job) (layout *dataset.Layout, err error) {
-	if r.bin == nil {
-		return nil, format.Missing(r.binName, r.file)
-	}
 	layout = &dataset.Layout{Index: &dataset.Index{}, DType: r.dtype, Unit: dataset.Document, Problem: r.problem}
 	if r.problem != "" {
 		return layout, nil
