@@ -36,6 +36,7 @@
  * @property {number} start
  * @property {boolean} truncated
  * @property {Id[]} tokens
+ * @property {string} [text]
  * @property {Span[]} [spans]
  * @property {Id[] | null} [labels]
  * @property {{shard: string, index: number, offset: number | null, id?: string}} [source]

@@ -5,7 +5,7 @@ import { compact, count } from "../lib/format.js";
 
 /** @typedef {{place: (value: number) => number, ticks: number[]}} Scale `place` maps a value into 0 to 1. */
 
-const TICKS = 6;
+const TICKS = 8;
 
 /**
  * @param {number} low

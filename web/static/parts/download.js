@@ -43,7 +43,7 @@ export function listButton(address, key) {
     h("a", { href, download: `${key}.jsonl` }).click();
     URL.revokeObjectURL(href);
   }
-  return h("button", { title: "Save the whole list as JSON lines", onclick: () => prepare(save) }, "Export");
+  return h("button", { title: "Save the whole list as JSON lines", onclick: () => prepare(save) }, "Export list");
 }
 
 /**

@@ -6,7 +6,7 @@ import { at, drawable, link, sampleLink, withParams } from "../lib/address.js";
 import { getJSON } from "../lib/api.js";
 import { catalog } from "../lib/catalog.js";
 import { h } from "../lib/dom.js";
-import { count } from "../lib/format.js";
+import { count, plural } from "../lib/format.js";
 import { roving } from "../lib/keys.js";
 import { literal } from "../lib/text.js";
 import { explain } from "./tooltip.js";
@@ -102,6 +102,20 @@ function describe({ start, labels }, { from, ids, text, kinds }, counted) {
   const columns = ["Position", "Id", "Piece", "Count", labels && "Label"];
   const notes = [...kinds.map((kind) => KINDS[kind]), !counted && "click to count it"].filter(Boolean);
   return [h("table", h("tr", columns.map((name) => name && h("th", name))), rows), notes.length > 0 && h("p", notes.join(" · "))];
+}
+
+/**
+ * Returns several samples, each under a link to it.
+ * @param {Dataset} dataset
+ * @param {Sample[]} samples
+ */
+export function tokenRows(dataset, samples) {
+  const rows = samples.map((sample) => {
+    const size = sample.truncated ? `${count(sample.tokens.length)} of ${count(sample.length)}` : plural(sample.length, "token");
+    const label = h("div", h("a", { href: sampleLink(dataset, sample.index) }, `Sample ${count(sample.index)}`), h("p.note", size));
+    return h("li", label, tokenRun(dataset, sample, "text"));
+  });
+  return h("ol.rows", rows);
 }
 
 /**

@@ -4,12 +4,12 @@
 /** @import {DatasetView} from "../lib/visit.js" */
 import { at, drawable, sampleLink, withParams } from "../lib/address.js";
 import { h } from "../lib/dom.js";
-import { count, percent, plural, shape } from "../lib/format.js";
+import { count, percent, shape } from "../lib/format.js";
 import { choice, field, numberField, options, step } from "../parts/controls.js";
 import { fileButton } from "../parts/download.js";
 import { card, figures, heading } from "../parts/layout.js";
 import { empty } from "../parts/status.js";
-import { groupsOf, legend, tokenRun } from "../parts/tokens.js";
+import { groupsOf, legend, tokenRows } from "../parts/tokens.js";
 import { twin } from "../parts/twin.js";
 
 const MAX_DRAWN_TOKENS = 8192;
@@ -89,16 +89,6 @@ function cut(dataset, sample, width) {
   if (sample.tokens.length <= width) return sample;
   const groups = groupsOf(dataset, sample).filter(({ from }) => from < width);
   return { ...sample, truncated: true, tokens: groups.flatMap(({ ids }) => ids), spans: sample.spans?.slice(0, groups.length) };
-}
-
-/** @type {(dataset: Dataset, samples: Sample[]) => HTMLElement} */
-function tokenRows(dataset, samples) {
-  const rows = samples.map((sample) => {
-    const size = sample.truncated ? `${count(sample.tokens.length)} of ${count(sample.length)}` : plural(sample.length, "token");
-    const label = h("div", h("a", { href: sampleLink(dataset, sample.index) }, `Sample ${count(sample.index)}`), h("p.note", size));
-    return h("li", label, tokenRun(dataset, sample, "text"));
-  });
-  return h("ol.rows", rows);
 }
 
 /** @type {(dataset: Dataset, samples: Sample[], width: number) => HTMLElement} */

@@ -16,7 +16,7 @@ import { twin } from "../parts/twin.js";
 
 const PAGE_SIZE = 50;
 const FILTER_FROM = 10;
-const COLUMNS = ["Name.wide", "Samples.number.minor", "Tokens.number", "Size.number.minor", "Lengths.minor", "Findings"];
+const COLUMNS = ["Name.wide", "Samples.number.minor", "Tokens.number", "Size.number.minor", "Lengths.minor.middle", "Findings"];
 
 /** @type {View} */
 export default function datasets(visit) {

@@ -1,6 +1,6 @@
 // One dataset at a glance: lengths, findings, its first sample, packing, claims and shards.
 
-/** @import {Dataset, Sample} from "../lib/types.js" */
+/** @import {Dataset} from "../lib/types.js" */
 /** @import {DatasetView, Get, Visit} from "../lib/visit.js" */
 import { at, drawable, link, sampleLink, withParams } from "../lib/address.js";
 import { catalog } from "../lib/catalog.js";
@@ -13,11 +13,11 @@ import { histogram } from "../parts/histogram.js";
 import { badge, card, facts, figures, heading, table } from "../parts/layout.js";
 import { getReport, reportBadges } from "../parts/report.js";
 import { empty } from "../parts/status.js";
-import { tokenRun } from "../parts/tokens.js";
+import { legend, tokenRows } from "../parts/tokens.js";
 import { twin } from "../parts/twin.js";
 
 const BINS = 64;
-const GLIMPSE_TOKENS = 96;
+const GLIMPSE = { limit: 3, max_len: 48 };
 const SHARDS_PER_PAGE = 10;
 const STRATEGIES = { truncate: "One sample a row", concatenate: "Concatenate", best_fit: "Best fit" };
 
@@ -40,11 +40,11 @@ export default function overview(visit, dataset) {
       ["On disk", bytes(dataset.bytes), plural(n_shards, "shard")],
     ),
     h(
-      "div.columns.lead",
+      "div.columns.lead.even",
       card("Sample lengths", n_samples > 0 && scales, n_samples ? panel(lengthsPanel) : empty("No samples", "The files hold no tokens.")),
       card("Findings", h("a", { href: link(at(dataset, "findings")) }, "Details →"), panel(findingsPanel)),
     ),
-    n_samples > 0 && card("First sample", browse, panel(glimpse)),
+    n_samples > 0 && card("First samples", browse, panel(glimpse)),
     h(
       "div.columns",
       h("div.panel", n_samples > 0 && card("Packing", seqLen, panel(packing)), card("Shards", null, panel(shards))),
@@ -78,10 +78,8 @@ async function findingsPanel(dataset, get) {
 
 /** @type {(dataset: Dataset, get: Get) => Promise<unknown[]>} */
 async function glimpse(dataset, get) {
-  /** @type {Sample} */
-  const sample = await get(withParams(at(dataset, "samples", 0), { max_len: GLIMPSE_TOKENS, include: drawable(dataset, "labels") }));
-  const note = sample.truncated ? `The first ${GLIMPSE_TOKENS} of ${count(sample.length)} tokens.` : !sample.length && "It holds no tokens.";
-  return [tokenRun(dataset, sample, "text"), note && h("p.note", note)];
+  const { samples } = await get(withParams(at(dataset, "samples"), { ...GLIMPSE, include: drawable(dataset, "labels") }));
+  return [tokenRows(dataset, samples), legend(dataset, samples)];
 }
 
 /**

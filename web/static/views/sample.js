@@ -20,7 +20,7 @@ export default async function sample(visit, dataset, get) {
   const [first, last = first] = visit.text("mark", "-1").split("..").map(Number);
   const markFitsFirstWindow = !(last >= WINDOW);
   const start = visit.integer("start", markFitsFirstWindow ? 0 : Math.max(0, first - CONTEXT_BEFORE_MARK));
-  const include = drawable(dataset, "labels", "source");
+  const include = [...drawable(dataset, "labels", "source"), ...(dataset.tokenizer ? ["text"] : [])];
   const address = withParams(at(dataset, "samples", visit.segments[3]), { start: start || null, max_len: WINDOW, include });
   /** @type {Sample} */
   const sample = await get(address);
@@ -35,6 +35,7 @@ export default async function sample(visit, dataset, get) {
     step("Next", index + 1 < dataset.n_samples && to(index + 1), "j ArrowRight"),
     h("button", { onclick: random, "data-keys": "r", "data-focus": "random" }, "Random", h("kbd", "r")),
   );
+  const outcome = h("div.outcome");
   const origin = source && [
     " · ",
     literal(source.shard),
@@ -47,13 +48,14 @@ export default async function sample(visit, dataset, get) {
     card(
       "",
       null,
-      h("div.card-top", steps, sample.spans && choice(visit, "show", { text: "Text", both: "Text and ids", ids: "Ids" })),
+      h("div.card-top", steps, jumps(visit, dataset, index, outcome), sample.spans && choice(visit, "show", { text: "Text", both: "Text and ids", ids: "Ids" })),
+      outcome,
       length ? tokenRun(dataset, sample, show, [first, last]) : empty("This sample holds no tokens"),
       legend(dataset, [sample]),
       !sample.spans && h("p.note", "Start laltweb with ", h("code", "--tokenizer"), " to read these ids as text."),
       pager(visit, length, WINDOW, "start", start),
     ),
-    jumps(visit, dataset, index),
+    sample.text && card("As plain text", null, h("p.decoded", { translate: "no" }, sample.text.split("\n").map((line) => [literal(line), "\n"]))),
   ];
 }
 
@@ -61,9 +63,9 @@ export default async function sample(visit, dataset, get) {
  * @param {Visit} visit
  * @param {Dataset} dataset
  * @param {number} index
+ * @param {HTMLElement} outcome Where to say that a token cannot be found.
  */
-function jumps(visit, dataset, index) {
-  const outcome = h("div");
+function jumps(visit, dataset, index, outcome) {
   /** @type {(index: number | string, mark?: number | string) => void} */
   const go = (index, mark) => location.assign(link(at(dataset, "samples", index), { mark, show: visit.text("show") }));
   /** @param {Record<string, string>} values */
@@ -75,11 +77,11 @@ function jumps(visit, dataset, index) {
     });
     fill(outcome, search);
   }
-  const required = { required: true, size: 9 };
+  const required = { required: true, size: 7 };
   const forms = [
     form((values) => go(values.index), numberField("Go to sample", "index", "", { ...required, placeholder: index, "data-keys": "g" })),
-    form((values) => go(index, values.position), numberField("position in it", "position", "", { ...required, placeholder: 0 })),
-    form(locate, numberField("token of the dataset", "token", "", { ...required, placeholder: 0 })),
+    form((values) => go(index, values.position), numberField("position", "position", "", { ...required, placeholder: 0 })),
+    form(locate, numberField("dataset token", "token", "", { ...required, placeholder: 0, title: "A position among all the tokens" })),
   ];
-  return [h("div.row.jumps", forms), outcome];
+  return h("div.row.jumps", forms);
 }

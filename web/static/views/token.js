@@ -14,7 +14,8 @@ import { twin } from "../parts/twin.js";
 
 /** @typedef {{norm: Value, neighbors: {id: Id, piece: string | null, cosine: Value}[]}} Embedding */
 
-const CONTEXTS = 15;
+const CONTEXTS = 20;
+const FOLLOWERS = 8;
 
 /** @type {Record<string, string>} */
 const KINDS = { byte: "a byte", special: "special", unk: "the tokenizer's unknown", unused: "reserved", unknown: "not in the tokenizer" };
@@ -30,7 +31,7 @@ export default async function token(visit, dataset, get) {
     if (!times) return h("div.columns.lead", card("", null, empty("It never occurs", "Its embedding gets no training from this dataset.")), neighbours);
     const { hits, next_tokens } = await get(withParams(at(dataset, "search"), { ids: id, limit: CONTEXTS }));
     const all = h("a", { href: link(at(dataset, "search"), { ids: id }) }, `All ${count(times)} →`);
-    const follows = next_tokens.length > 0 && card("What follows", null, nextTokens(dataset, next_tokens));
+    const follows = next_tokens.length > 0 && card("What follows", null, nextTokens(dataset, next_tokens.slice(0, FOLLOWERS)));
     return h("div.columns.lead", card("Contexts", all, hitList(dataset, hits)), h("div.panel", follows, neighbours));
   });
 

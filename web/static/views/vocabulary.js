@@ -17,7 +17,7 @@ import { twin } from "../parts/twin.js";
 
 /** @typedef {{total: number, n_distinct: number, min_id: Id | null, max_id: Id | null, entropy_bits: number | null, n_trained_tokens: number | null, tokens: Token[]}} Counts */
 
-const PAGE_SIZE = 20;
+const PAGE_SIZE = 15;
 const HEAD_RANKS = 2000;
 const RANK_RATIO = 1.25;
 
