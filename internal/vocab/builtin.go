@@ -19,15 +19,15 @@ type encoding struct {
 }
 
 var encodings = []encoding{
-	{"gpt2", "r50k_base.tiktoken", 50256, 0x0001, []special{{50256, "<|endoftext|>"}}},
-	{"cl100k_base", "cl100k_base.tiktoken", 100256, 0x0002, []special{
+	{"gpt2", "r50k_base.tiktoken", 50256, 0x94228a781fc58862, []special{{50256, "<|endoftext|>"}}},
+	{"cl100k_base", "cl100k_base.tiktoken", 100256, 0xd22ac95e30426420, []special{
 		{100257, "<|endoftext|>"},
 		{100258, "<|fim_prefix|>"},
 		{100259, "<|fim_middle|>"},
 		{100260, "<|fim_suffix|>"},
 		{100276, "<|endofprompt|>"},
 	}},
-	{"o200k_base", "o200k_base.tiktoken", 199998, 0x0003, []special{{199999, "<|endoftext|>"}, {200018, "<|endofprompt|>"}}},
+	{"o200k_base", "o200k_base.tiktoken", 199998, 0x42df77718e1d6577, []special{{199999, "<|endoftext|>"}, {200018, "<|endofprompt|>"}}},
 }
 
 func loadBuiltin(name string) (*Vocabulary, error) {
