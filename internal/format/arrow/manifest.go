@@ -102,9 +102,9 @@ func checkManifest(c *format.Candidate) error {
 	}
 	switch {
 	case len(absent) > 0:
-		return fmt.Errorf("%s lists %q, which is missing from the folder %s (%d missing in all)", c.File.Name(), absent[0], folder.Name(), len(absent))
+		return fmt.Errorf("it lists %q, which is missing from the folder %s (%d missing in all)", absent[0], folder.Name(), len(absent))
 	case m.Files != nil || m.Splits != nil:
-		return format.NotData("the manifest of a folder that save_to_disk wrote, which is the path to give")
+		return format.NotData("a manifest of save_to_disk's (give its folder)")
 	}
 	return nil
 }
