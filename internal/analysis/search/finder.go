@@ -91,12 +91,25 @@ func countBelow(places []int32, limit int32) (n int) {
 
 // appendMarked appends first+i for each bit i that is set in marks.
 func appendMarked(dst []int32, marks []uint64, first int32) []int32 {
-	for i, word := range marks {
-		for ; word != 0; word &= word - 1 {
-			dst = append(dst, first+int32(64*i+bits.TrailingZeros64(word)))
+	n := len(dst)
+	dst = slices.Grow(dst, 64*len(marks))[:n+64*len(marks)]
+	for w := 0; w < len(marks); w++ {
+		if w%4 == 0 && w+4 <= len(marks) && marks[w]|marks[w+1]|marks[w+2]|marks[w+3] == 0 {
+			w += 3
+			continue
 		}
+		word, base := marks[w], first+int32(64*w)
+		// Writing a few too many places costs less than mispredicting how many there are.
+		out, count := (*[64]int32)(dst[n:]), bits.OnesCount64(word)
+		out[0], word = base+int32(bits.TrailingZeros64(word)), word&(word-1)
+		out[1], word = base+int32(bits.TrailingZeros64(word)), word&(word-1)
+		for i := 2; word != 0; i += 2 {
+			out[i], word = base+int32(bits.TrailingZeros64(word)), word&(word-1)
+			out[i+1], word = base+int32(bits.TrailingZeros64(word)), word&(word-1)
+		}
+		n += count
 	}
-	return dst
+	return dst[:n]
 }
 
 // resize returns a slice of length n, in buffer's memory if that is enough.

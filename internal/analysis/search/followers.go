@@ -3,6 +3,8 @@ package search
 import (
 	"cmp"
 	"slices"
+
+	"laltweb/internal/dataset"
 )
 
 const (
@@ -44,6 +46,20 @@ func (f *followers) add(id, count int64) {
 		f.strays[id] += count
 		f.tooManyStrays = len(f.strays) > maxStrays
 	}
+}
+
+// addAfter counts the token after each ending, and returns the number of matches.
+func (f *followers) addAfter(b *dataset.Block, endings []ending) (matches int64) {
+	ids, dense := b.IDs, f.dense
+	for _, e := range endings {
+		matches += int64(e.count)
+		if id := int(ids[e.at+1]); uint(id) < uint(len(dense)) && dense[id] != 0 {
+			dense[id] += int64(e.count)
+		} else {
+			f.add(b.Exact(int(e.at+1)), int64(e.count))
+		}
+	}
+	return matches
 }
 
 // followerList is the sparse form of followers.

@@ -43,20 +43,12 @@ func (c *counter) visit(b *dataset.Block, sample int, endings []ending) bool {
 		c.waiting = 0
 	}
 	var matches int64
-	end, dense := b.Ends[sample], c.followers.dense
-	for _, e := range endings {
-		count, next := int64(e.count), e.at+1
-		matches += count
-		if next == end {
-			if b.Rest > 0 {
-				c.waiting = count
-			}
-		} else if id := int(b.IDs[next]); uint(id) < uint(len(dense)) && dense[id] != 0 {
-			dense[id] += count
-		} else {
-			c.followers.add(b.Exact(int(next)), count)
+	if n := len(endings) - 1; n >= 0 && endings[n].at == b.Ends[sample]-1 {
+		if matches, endings = int64(endings[n].count), endings[:n]; b.Rest > 0 {
+			c.waiting = matches
 		}
 	}
+	matches += c.followers.addAfter(b, endings)
 	if matches > 0 {
 		c.record(b.First, b.First+int64(sample), matches)
 	}

@@ -52,7 +52,7 @@ func newTextPattern(v *vocab.Vocabulary, a *automaton) (*textPattern, error) {
 			r := builder.rowOf(p.openerBytes(int64(id)))
 			p.openerRows[id] = r.offset
 			if specialOpens {
-				p.traits[id%traitSlots] |= r.traits
+				p.traits[id%traitSlots] |= r.traits // They decide whether its sample is looked at.
 			}
 		}
 	}
@@ -119,6 +119,8 @@ func (o *opener) seek(v *vocab.Vocabulary, b *dataset.Block, sample int) {
 
 type textMatcher struct {
 	*textPattern
+	// seen has the traits of the token before the block, and then of the block's.
+	seen   []uint8
 	marks  []uint64
 	opener opener
 	// state is the one after the sample's earlier fragments.
@@ -127,74 +129,86 @@ type textMatcher struct {
 
 func (m *textMatcher) candidates(dst []int32, b *dataset.Block) []int32 {
 	m.marks = resize(m.marks, (len(b.IDs)+63)/64)
-	var traits [1 + 64]uint8 // The first is that of the token before.
-	traits[64] = opens       // An earlier fragment may have left a match under way.
+	m.seen = resize(m.seen, 1+64*len(m.marks))
+	m.seen[0] = opens // An earlier fragment may have left a match under way.
+	lookUp(m.seen[1:], b.IDs, m.traits)
+	clear(m.seen[1+len(b.IDs):])
 	for i := range m.marks {
-		ids := b.IDs[64*i:]
-		traits[0] = traits[64]
-		if len(ids) >= 64 {
-			lookUp((*[64]uint8)(traits[1:]), (*[64]int32)(ids), m.traits)
-		} else {
-			var padded [64]int32
-			lookUp((*[64]uint8)(traits[1:]), (*[64]int32)(append(padded[:0], ids...)[:64]), m.traits)
-			clear(traits[1+len(ids):])
-		}
-		m.marks[i] = markCandidates(&traits)
+		t := (*[1 + 64]uint8)(m.seen[64*i:])
+		m.marks[i] = judge(t[0:]) | judge(t[8:])<<8 | judge(t[16:])<<16 | judge(t[24:])<<24 |
+			judge(t[32:])<<32 | judge(t[40:])<<40 | judge(t[48:])<<48 | judge(t[56:])<<56
 	}
 	return appendMarked(dst, m.marks, 0)
 }
 
-func lookUp(dst *[64]uint8, ids *[64]int32, traits *[traitSlots]uint8) {
+// lookUp is unrolled by hand, as it is most of the work of a search.
+func lookUp(dst []uint8, ids []int32, traits *[traitSlots]uint8) {
 	const mask = traitSlots - 1
-	for i := 0; i <= 64-8; i += 8 {
-		dst[i], dst[i+1] = traits[ids[i]&mask], traits[ids[i+1]&mask]
-		dst[i+2], dst[i+3] = traits[ids[i+2]&mask], traits[ids[i+3]&mask]
-		dst[i+4], dst[i+5] = traits[ids[i+4]&mask], traits[ids[i+5]&mask]
-		dst[i+6], dst[i+7] = traits[ids[i+6]&mask], traits[ids[i+7]&mask]
+	i := 0
+	for ; i+8 <= len(ids); i += 8 {
+		out, in := (*[8]uint8)(dst[i:i+8:i+8]), (*[8]int32)(ids[i:i+8:i+8])
+		out[0] = traits[in[0]&mask]
+		out[1] = traits[in[1]&mask]
+		out[2] = traits[in[2]&mask]
+		out[3] = traits[in[3]&mask]
+		out[4] = traits[in[4]&mask]
+		out[5] = traits[in[5]&mask]
+		out[6] = traits[in[6]&mask]
+		out[7] = traits[in[7]&mask]
+	}
+	for ; i < len(ids); i++ {
+		dst[i] = traits[ids[i]&mask]
 	}
 }
 
-// markCandidates returns a bit for each token after the first, judging eight at a time.
-func markCandidates(traits *[1 + 64]uint8) (marks uint64) {
+// judge returns a bit for each of the eight tokens after the first, set if it is a candidate.
+func judge(traits []uint8) uint64 {
 	const lowBits, packBits = 0x0101010101010101, 0x0102040810204080
-	for i := 0; i <= 64-8; i += 8 {
-		before, own := binary.LittleEndian.Uint64(traits[i:]), binary.LittleEndian.Uint64(traits[i+1:])
-		marks |= (before/opens&(own/continues) | own/holds) & lowBits * packBits >> 56 << i
-	}
-	return marks
+	before, own := binary.LittleEndian.Uint64(traits), binary.LittleEndian.Uint64(traits[1:])
+	return (before/opens&(own/continues) | own/holds) & lowBits * packBits >> 56
 }
 
 func (m *textMatcher) confirm(dst []ending, b *dataset.Block, sample int, candidates []int32) []ending {
 	if b.Offset == 0 {
 		m.state = 0
 	}
-	start, openerAt := b.Starts[sample], int32(-1)
+	next := b.Starts[sample]
 	if m.openerRows != nil {
-		if m.opener.seek(m.vocabulary, b, sample); m.opener.position >= b.Offset {
-			openerAt = start + int32(m.opener.position-b.Offset)
+		m.opener.seek(m.vocabulary, b, sample)
+		// The token with the dummy space is always stepped, with rows of its own.
+		if at := next + int32(m.opener.position-b.Offset); m.opener.position >= b.Offset {
+			dst = m.advance(dst, b.IDs[:at], next, candidates[:countBelow(candidates, at)])
+			s := m.table[rowOf(m.openerRows, b.IDs[at])+uint32(m.state)]
+			if s.matches > 0 {
+				dst = append(dst, ending{at, int32(s.matches)})
+			}
+			m.state, next, candidates = s.next, at+1, candidates[countBelow(candidates, at+1):]
 		}
 	}
-	ids, table, rows := b.IDs, m.table, m.rows
-	rowAt := func(at int32) uint32 {
-		id := min(uint32(ids[at]), uint32(len(rows)-1))
-		if at == openerAt {
-			return m.openerRows[id]
-		}
-		return rows[id]
-	}
-	state, next := m.state, start // state is the one before the token at next.
-	for _, at := range candidates {
-		if at != next {
-			state = table[rowAt(at-1)].next
-		}
-		s := table[rowAt(at)+uint32(state)]
-		if state, next = s.next, at+1; s.matches > 0 {
-			dst = append(dst, ending{at, int32(s.matches)})
-		}
-	}
-	if end := b.Ends[sample]; b.Rest > 0 && next != end {
-		state = table[rowAt(end-1)].next
-	}
-	m.state = state
-	return dst
+	return m.advance(dst, b.IDs[:b.Ends[sample]], next, candidates)
 }
+
+// advance takes the state from before ids[next] to the end of ids.
+func (m *textMatcher) advance(dst []ending, ids []int32, next int32, candidates []int32) []ending {
+	table, rows, seen, state, n := m.table, m.rows, m.seen, m.state, len(dst)
+	dst = slices.Grow(dst, len(candidates))[:n+len(candidates)]
+	for _, at := range candidates {
+		offset := rowOf(rows, ids[at])
+		if seen[at]/opens&(seen[at+1]/continues)&1 != 0 {
+			if at != next {
+				state = table[rowOf(rows, ids[at-1])].next
+			}
+			offset += uint32(state)
+		}
+		s := table[offset]
+		dst[n] = ending{at, int32(s.matches)}
+		n += int(-uint32(s.matches) >> 31) // It is kept if it has any, with no branch to mispredict.
+		state, next = s.next, at+1
+	}
+	if m.state = state; int(next) < len(ids) {
+		m.state = table[rowOf(rows, ids[len(ids)-1])].next
+	}
+	return dst[:n]
+}
+
+func rowOf(rows []uint32, id int32) uint32 { return rows[min(uint(uint32(id)), uint(len(rows)-1))] }

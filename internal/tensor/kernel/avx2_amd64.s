@@ -2535,7 +2535,27 @@ word:
 	VPCMPEQD Y6, Y6, Y6
 	VPCMPEQD Y7, Y7, Y7
 
-pair:
+three:
+	VPBROADCASTD (DX)(R8*4), Y8
+	VPCMPEQD     (CX)(R8*4), Y8, Y9
+	VPAND        Y9, Y0, Y0
+	VPCMPEQD     32(CX)(R8*4), Y8, Y9
+	VPAND        Y9, Y1, Y1
+	VPCMPEQD     64(CX)(R8*4), Y8, Y9
+	VPAND        Y9, Y2, Y2
+	VPCMPEQD     96(CX)(R8*4), Y8, Y9
+	VPAND        Y9, Y3, Y3
+	VPCMPEQD     128(CX)(R8*4), Y8, Y9
+	VPAND        Y9, Y4, Y4
+	VPCMPEQD     160(CX)(R8*4), Y8, Y9
+	VPAND        Y9, Y5, Y5
+	VPCMPEQD     192(CX)(R8*4), Y8, Y9
+	VPAND        Y9, Y6, Y6
+	VPCMPEQD     224(CX)(R8*4), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	INCQ         R8
+	CMPQ         R8, BX
+	JE           test
 	VPBROADCASTD (DX)(R8*4), Y8
 	VPCMPEQD     (CX)(R8*4), Y8, Y9
 	VPAND        Y9, Y0, Y0
@@ -2587,7 +2607,7 @@ test:
 	VPTEST    Y8, Y8
 	JE        store
 	CMPQ      R8, BX
-	JNE       pair
+	JNE       three
 	VMOVMSKPS Y0, R8
 	SHLQ      $0x00, R8
 	ORQ       R8, DI

@@ -8,7 +8,7 @@ import (
 
 // markRuns writes n words, each for 64 places where the run may start. It
 // compares them all with one element of the run after another, and looks after
-// every second whether any place is left.
+// every third whether any place is left.
 func markRuns() {
 	const places, lanes = 64, vectorBytes / 4
 	function("markRunsInt32", "func(marks, src, run *byte, length, n int)")
@@ -37,7 +37,9 @@ func markRuns() {
 	for _, v := range alive {
 		VPCMPEQD(v, v, v)
 	}
-	Label("pair")
+	Label("three")
+	compareNext()
+	JE(LabelRef("test"))
 	compareNext()
 	JE(LabelRef("test"))
 	compareNext()
@@ -50,7 +52,7 @@ func markRuns() {
 	VPTEST(some, some)
 	JE(LabelRef("store"))
 	CMPQ(compared, length)
-	JNE(LabelRef("pair"))
+	JNE(LabelRef("three"))
 	for i, v := range alive {
 		bits := GP64()
 		VMOVMSKPS(v, bits.As32())
