@@ -359,7 +359,7 @@ paths:
       tags: [Samples]
       operationId: exportSamples
       summary: Download samples as a file
-      description: Streams whole samples in order. What the format cannot hold, such as an id over 65535 in `lalt16` or an unknown vocabulary size, is a 422 before any byte is sent. A failure after that aborts the connection.
+      description: Streams whole samples in order. What the format cannot hold, such as an id over 65535 in `lalt16` or an unknown vocabulary size, is a 422 before any byte is sent. So is a filter by a check that was skipped. A failure after that aborts the connection. `include` is for `jsonl` only.
       parameters:
         - $ref: "#/components/parameters/name"
         - {name: format, in: query, schema: {type: string, enum: [jsonl, lalt, lalt16], default: jsonl}}

@@ -25,6 +25,9 @@ type exportCommand struct {
 	Format  string   `placeholder:"FORMAT" help:"jsonl, lalt or lalt16. Default: by FILE's extension, where .bin is lalt."`
 	Include []string `placeholder:"FIELD" help:"What each line of JSONL has besides its ids: text, spans, labels, source."`
 	Length  string   `placeholder:"LO..HI" help:"Keep samples of this many tokens, ends included."`
+	Dedup   bool     `help:"Keep only the first copy of each document."`
+	Exclude []string `placeholder:"CODE" help:"Leave out the samples that these findings of laltweb check name."`
+	Finding string   `placeholder:"CODE" help:"Keep only the samples that this finding names."`
 	Path    string   `arg:"" help:"The dataset to export."`
 }
 
@@ -47,12 +50,15 @@ func (cmd *exportCommand) format() (export.Format, error) {
 
 func (cmd *exportCommand) Run(ctx context.Context, a *app) error {
 	format, formatErr := cmd.format()
-	include, includeErr := export.ParseInclude(cmd.Include)
+	include, includeErr := export.ParseInclude(trimmed(cmd.Include))
 	lengths, lengthErr := dataset.ParseRange(cmd.Length)
 	if err := cmp.Or(formatErr, includeErr, lengthErr); err != nil {
 		return usageError{err}
 	}
-	filter := catalog.Filter{Lengths: lengths}
+	wanted := catalog.ExportRequest{
+		Format: format, Include: include,
+		Filter: catalog.Filter{Lengths: lengths, Finding: strings.ToLower(cmd.Finding)}, Exclude: trimmed(cmd.Exclude), Dedup: cmd.Dedup,
+	}
 
 	a.quiet()
 	c, err := a.index(ctx, []string{cmd.Path}, catalog.Share{})
@@ -69,11 +75,11 @@ func (cmd *exportCommand) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	write, err := cmd.output(a, inputsOf(d))
-	if err = cmp.Or(err, format.CheckInclude(d, include)); err != nil {
+	if err = cmp.Or(err, wanted.Check(d)); err != nil {
 		return usageError{err}
 	}
 	file, err := await(ctx, a, "checking", func(ctx context.Context) (export.File, error) {
-		return entry.Export(ctx, filter, format, include)
+		return entry.Export(ctx, wanted)
 	})
 	if err != nil {
 		return err
@@ -93,9 +99,12 @@ func (cmd *exportCommand) output(a *app, inputs []string) (write func(fill func(
 	if cmd.Output == toStdout {
 		return func(fill func(io.Writer) error) error { return fill(a.stdout) }, nil
 	}
-	file := storage.Output{Path: cmd.Output, Replace: cmd.Force, Inputs: append(inputs, a.Config, a.Tokenizer)}
+	file := storage.Output{Path: cmd.Output, Replace: cmd.Force, Inputs: append(inputs, a.Config)}
 	return file.Write, file.Check()
 }
+
+// trimmed drops the spaces of a list such as "text, labels".
+func trimmed(list []string) []string { return strings.Fields(strings.Join(list, " ")) }
 
 func onlyEntry(c *catalog.Catalog, path string) (*catalog.Entry, error) {
 	entries := c.Entries()
@@ -106,6 +115,9 @@ func onlyEntry(c *catalog.Catalog, path string) (*catalog.Entry, error) {
 }
 
 func inputsOf(d *dataset.Dataset) (paths []string) {
+	if d.Vocabulary != nil {
+		paths = append(paths, d.Vocabulary.Paths...)
+	}
 	for _, shard := range d.Shards {
 		for _, file := range shard.Files {
 			paths = append(paths, file.Path())

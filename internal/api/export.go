@@ -13,16 +13,20 @@ import (
 const maxExports = 16
 
 func exportSamples(rq *request) error {
-	format, include := choice(&rq.params, "format", export.JSONL, export.LALT, export.LALT16), rq.include()
-	filter := catalog.Filter{Lengths: rq.lengths()}
+	format := choice(&rq.params, "format", export.JSONL, export.LALT, export.LALT16)
+	wanted := catalog.ExportRequest{
+		Format: format, Include: rq.include(),
+		Filter:  catalog.Filter{Lengths: rq.lengths(), Finding: rq.findingCode("finding")},
+		Exclude: rq.list("exclude"), Dedup: rq.boolean("dedup", false),
+	}
 	d, err := rq.openOnce()
 	if err != nil {
 		return err
 	}
-	if err := format.CheckInclude(d, include); err != nil {
+	if err := wanted.Check(d); err != nil {
 		return badValue("%v", err)
 	}
-	file, err := rq.entry.Export(rq.ctx, filter, format, include)
+	file, err := rq.entry.Export(rq.ctx, wanted)
 	if _, unfit := errors.AsType[*export.UnfitError](err); unfit {
 		return newProblem(http.StatusUnprocessableEntity, "format_cannot_hold", "%v", err)
 	} else if err != nil {

@@ -36,6 +36,23 @@ func TestExport(t *testing.T) {
 	s.wantProblem("small/export?format=csv", 400, "jsonl")
 }
 
+func TestExportFilters(t *testing.T) {
+	a, b, wild := idsOf("a"), idsOf("bb"), []int64{300}
+	s := serveFiles(t, files{"x.bin": lalttest.File(256, a, b, a, nil, wild, b, wild)})
+	for query, want := range map[string][][]int64{
+		"dedup=True":                            {a, b, nil, wild},
+		"exclude=empty_sample,ID_OUT_OF_RANGE":  {a, b, a, b},
+		"dedup=1&exclude=empty_sample&length=1": {a, wild},
+		"finding=id_out_of_range&dedup=1":       {wild},
+	} {
+		if r := s.get("x/export?format=lalt&" + query); !bytes.Equal(r.body, lalttest.File(256, want...)) {
+			t.Errorf("%s: got %q, want %v", query, r.body, want)
+		}
+	}
+	s.wantProblem("x/export?exclude=typo", 400, "empty_sample")
+	s.wantProblem("x/export?exclude=double_bos", 422, "--bos")
+}
+
 func TestExportRefusesBeforeTheFirstByte(t *testing.T) {
 	s := serveFiles(t, files{"a.bin": lalttest.File(0, idsOf("x")), "b.bin": lalttest.File(70000, idsOf("xy"), []int64{65536})})
 	s.wantProblem("a/export?format=lalt", 422, "--vocab-size")

@@ -1,8 +1,7 @@
 package api
 
 import (
-	"encoding/json"
-
+	"laltweb/internal/analysis"
 	"laltweb/internal/analysis/search"
 	"laltweb/internal/catalog"
 )
@@ -16,23 +15,21 @@ type searchReply struct {
 	Count      *int64       `json:"count"`
 	Samples    *int64       `json:"n_samples"`
 	Hits       []search.Hit `json:"hits"`
-	NextTokens []nextToken  `json:"next_tokens"`
-}
-
-type nextToken struct {
-	ID    json.Number `json:"id"`
-	Piece *string     `json:"piece"`
-	Count int64       `json:"count"`
+	NextTokens []tokenCount `json:"next_tokens"`
 }
 
 func searchDataset(rq *request) error {
-	page := rq.page()
+	page, ids := rq.page(), rq.list("ids")
 	wanted := catalog.SearchRequest{
-		Query:  search.Query{Text: rq.raw("q"), IDs: rq.integers("ids"), IgnoreCase: rq.boolean("ignore_case", false)},
+		Query:  search.Query{Text: rq.raw("q"), IgnoreCase: rq.boolean("ignore_case", false)},
 		Offset: page.offset, Limit: page.limit, Context: rq.integer("context", 16, 0, maxContext), Count: rq.boolean("count", true),
 	}
 	d, err := rq.open()
 	if err != nil {
+		return err
+	}
+	naming := analysis.NamingOf(d)
+	if wanted.IDs, err = tokenIDs(ids, naming); err != nil {
 		return err
 	}
 	if err := wanted.Check(d); err != nil {
@@ -43,16 +40,12 @@ func searchDataset(rq *request) error {
 		return err
 	}
 
-	reply := searchReply{Next: rq.listing(page, found.Matches).Next, Hits: found.Hits, NextTokens: []nextToken{}}
+	reply := searchReply{Next: rq.listing(page, found.Matches).Next, Hits: found.Hits, NextTokens: []tokenCount{}}
 	if wanted.Count {
 		reply.Total, reply.Count, reply.Samples = &found.Matches, &found.Matches, &found.Samples
 	}
 	for _, next := range found.NextTokens {
-		token := nextToken{ID: json.Number(found.Digits(next.ID)), Count: next.Count}
-		if v := d.Vocabulary; v != nil && next.ID >= 0 && next.ID < int64(v.Size()) {
-			token.Piece = new(v.Piece(next.ID))
-		}
-		reply.NextTokens = append(reply.NextTokens, token)
+		reply.NextTokens = append(reply.NextTokens, tokenCount{idNumber(naming, next.ID), pieceOf(naming, next.ID), next.Count})
 	}
 	return rq.json(reply)
 }

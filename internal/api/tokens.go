@@ -35,6 +35,17 @@ func tokenID(text string, unsigned bool) (int64, error) {
 	return 0, badValue("%.60q is not an id; give a whole number that the dataset's type can hold", text)
 }
 
+func tokenIDs(texts []string, naming analysis.Naming) (ids []int64, err error) {
+	for _, text := range texts {
+		id, err := tokenID(text, naming.Unsigned)
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, id)
+	}
+	return ids, nil
+}
+
 func listTokens(rq *request) error {
 	page, part, wanted := rq.page(), rq.raw("q"), rq.list("ids")
 	order := choice(&rq.params, "sort", analysis.CommonestFirst, analysis.RarestFirst, analysis.ByID)
@@ -46,13 +57,9 @@ func listTokens(rq *request) error {
 		return badValue("q looks in the tokens' pieces, and this dataset has no tokenizer; start with --tokenizer")
 	}
 	naming := analysis.NamingOf(d)
-	var ids []int64
-	for _, text := range wanted {
-		id, err := tokenID(text, naming.Unsigned)
-		if err != nil {
-			return err
-		}
-		ids = append(ids, id)
+	ids, err := tokenIDs(wanted, naming)
+	if err != nil {
+		return err
 	}
 	survey, err := rq.entry.Survey(rq.ctx)
 	if err != nil {

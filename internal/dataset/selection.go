@@ -27,6 +27,13 @@ func NewSelection(n int64) *Selection { return &Selection{words: make([]uint64, 
 // Add marks a sample. Goroutines may mark at the same time.
 func (s *Selection) Add(sample int64) { atomic.OrUint64(&s.words[sample/64], 1<<(sample%64)) }
 
+// Remove unmarks the members of another subset of the same samples.
+func (s *Selection) Remove(other *Selection) {
+	for i, word := range other.words {
+		s.words[i] &^= word
+	}
+}
+
 // Has reports whether a sample is marked.
 func (s *Selection) Has(sample int64) bool { return s.words[sample/64]>>(sample%64)&1 != 0 }
 

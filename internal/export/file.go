@@ -3,7 +3,6 @@ package export
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -22,14 +21,6 @@ const (
 	LALT   Format = "lalt"
 	LALT16 Format = "lalt16"
 )
-
-// CheckInclude returns an error if the format or the dataset cannot supply the fields.
-func (format Format) CheckInclude(d *dataset.Dataset, include Include) error {
-	if format != JSONL && include != (Include{}) {
-		return errors.New("LALT holds only ids; leave out include, or choose the format jsonl")
-	}
-	return include.Check(d)
-}
 
 const (
 	// A local piece stays in the processor's cache. A remote one has to be worth a round trip.
@@ -58,6 +49,14 @@ func (f File) Len() int64 {
 		return f.Data.Len()
 	}
 	return f.Selection.Len()
+}
+
+// Size returns the bytes of memory that the file holds until it is written.
+func (f File) Size() int64 {
+	if f.Selection == nil {
+		return 0
+	}
+	return f.Selection.Size()
 }
 
 func (f File) has(sample int64) bool { return f.Selection == nil || f.Selection.Has(sample) }

@@ -85,6 +85,7 @@ func load(file *storage.File, companions []*storage.File) (*Vocabulary, error) {
 		if err = cmp.Or(err, file.Check()); err != nil {
 			return err
 		}
+		b.Paths = append(b.Paths, file.Path())
 		_, _ = fmt.Fprintf(identity, "%q %x\n", file.Name(), xxh3.Hash128(data).Bytes())
 		if err := cmp.Or(parse(b, withoutBOM(data)), b.err); err != nil {
 			return fmt.Errorf("%s: %w", file.Name(), cmp.Or(impostor(data[:min(len(data), headSize)]), err))

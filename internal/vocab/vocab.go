@@ -34,6 +34,8 @@ func (k Kind) Ordinary() bool { return k != Special }
 type Vocabulary struct {
 	// Name is the file's base name, or the built-in name.
 	Name string
+	// Paths are those of the files that it was read from.
+	Paths []string
 	// BOS, EOS and Pad are ids, or None.
 	BOS, EOS, Pad int64
 

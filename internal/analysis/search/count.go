@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"laltweb/internal/analysis"
 	"laltweb/internal/dataset"
 	"laltweb/internal/storage"
 )
@@ -23,7 +24,7 @@ type Result struct {
 	// Matches counts occurrences, and Samples those that hold any.
 	Matches, Samples int64
 	// NextTokens are the commonest tokens right after a match, commonest first.
-	NextTokens []TokenCount
+	NextTokens []analysis.TokenCount
 
 	search *Search
 	// stretches has each shard's, in order.
@@ -38,9 +39,6 @@ func (r *Result) Size() int64 {
 	}
 	return size
 }
-
-// Digits returns one of the ids of NextTokens in decimal, as it is stored.
-func (r *Result) Digits(id int64) string { return r.search.digits(id) }
 
 func (s *Search) newResult() *Result {
 	return &Result{search: s, stretches: make([][]stretch, len(s.data.Shards))}

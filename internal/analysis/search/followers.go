@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"laltweb/internal/analysis"
 	"laltweb/internal/dataset"
 )
 
@@ -14,9 +15,6 @@ const (
 	// it the data is noise, and none of them is listed.
 	maxStrays = 1 << 16
 )
-
-// A TokenCount says how many matches a token follows.
-type TokenCount struct{ ID, Count int64 }
 
 // followers counts the tokens that come right after matches.
 type followers struct {
@@ -64,7 +62,7 @@ func (f *followers) addAfter(b *dataset.Block, endings []ending) (matches int64)
 
 // followerList is the sparse form of followers.
 type followerList struct {
-	counts        []TokenCount
+	counts        []analysis.TokenCount
 	tooManyStrays bool
 }
 
@@ -77,14 +75,14 @@ func (f *followers) merge(list followerList) {
 
 // drain returns the counts, in no order, and starts over.
 func (f *followers) drain() followerList {
-	list := followerList{make([]TokenCount, 0, len(f.seen)), f.tooManyStrays}
+	list := followerList{make([]analysis.TokenCount, 0, len(f.seen)), f.tooManyStrays}
 	for _, id := range f.seen {
-		list.counts = append(list.counts, TokenCount{int64(id), f.dense[id]})
+		list.counts = append(list.counts, analysis.TokenCount{ID: int64(id), Count: f.dense[id]})
 		f.dense[id] = 0
 	}
 	if !f.tooManyStrays {
 		for id, count := range f.strays {
-			list.counts = append(list.counts, TokenCount{id, count})
+			list.counts = append(list.counts, analysis.TokenCount{ID: id, Count: count})
 		}
 	}
 	clear(f.strays)
@@ -92,8 +90,8 @@ func (f *followers) drain() followerList {
 	return list
 }
 
-func (l followerList) commonest(n int) []TokenCount {
-	slices.SortFunc(l.counts, func(a, b TokenCount) int {
+func (l followerList) commonest(n int) []analysis.TokenCount {
+	slices.SortFunc(l.counts, func(a, b analysis.TokenCount) int {
 		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.ID, b.ID))
 	})
 	return slices.Clone(l.counts[:min(n, len(l.counts))])

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"laltweb/internal/analysis"
 	"laltweb/internal/dataset"
 )
 
@@ -68,7 +69,7 @@ func (r *Result) Hits(ctx context.Context, offset, limit, contextTokens int64) (
 	for _, l := range listers {
 		spots = append(spots, l.spots...)
 	}
-	hits, q := make([]Hit, 0, len(spots)), quoter{Search: r.search, context: contextTokens}
+	hits, q := make([]Hit, 0, len(spots)), quoter{Search: r.search, naming: analysis.NamingOf(r.search.data), context: contextTokens}
 	for batch := range slices.Chunk(spots, quotesAtOnce) {
 		if err := ctx.Err(); err != nil {
 			return nil, err

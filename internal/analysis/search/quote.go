@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"laltweb/internal/analysis"
 	"laltweb/internal/dataset"
 )
 
@@ -21,6 +22,7 @@ const (
 // A quoter reads the tokens around spots, to find where their matches start and to show them.
 type quoter struct {
 	*Search
+	naming  analysis.Naming
 	context int64
 	reader  dataset.Reader
 }
@@ -86,7 +88,7 @@ func (q *quoter) quote(window dataset.Sample, s spot, reach int64) (hit Hit, ok 
 				if side.Len() > 0 {
 					side.WriteByte(' ')
 				}
-				side.WriteString(q.digits(id))
+				side.WriteString(q.naming.Digits(id))
 			}
 		}
 	}

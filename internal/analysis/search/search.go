@@ -9,12 +9,9 @@ package search
 import (
 	"errors"
 	"fmt"
-	"slices"
-	"strconv"
 	"unicode/utf8"
 
 	"laltweb/internal/dataset"
-	"laltweb/internal/tensor"
 )
 
 // maxQuery is the most bytes or ids in a query.
@@ -46,8 +43,6 @@ type Search struct {
 	pattern pattern
 	// key says all that the matches depend on, besides the data.
 	key string
-	// unsigned says that ids are stored as uint64.
-	unsigned bool
 	// blockTokens lets tests force fragments.
 	blockTokens int64
 }
@@ -59,8 +54,6 @@ func (q Query) Check(d *dataset.Dataset) error {
 		return errors.New("give either q, the text to find, or ids, a run of token ids")
 	case len(q.IDs) > maxQuery:
 		return fmt.Errorf("ids has %d values, over the limit of %d", len(q.IDs), maxQuery)
-	case len(q.IDs) > 0 && slices.Min(q.IDs) < 0 && isUnsigned(d):
-		return errors.New("ids has a negative value, but this dataset's are stored as uint64")
 	case len(q.IDs) > 0:
 		return nil
 	case len(q.Text) > maxQuery:
@@ -80,7 +73,7 @@ func New(d *dataset.Dataset, q Query) (*Search, error) {
 	if err := q.Check(d); err != nil {
 		return nil, err
 	}
-	s := &Search{data: d, unsigned: isUnsigned(d)}
+	s := &Search{data: d}
 	if len(q.IDs) > 0 {
 		s.pattern, s.key = newIDPattern(q.IDs), fmt.Sprint("ids ", q.IDs)
 		return s, nil
@@ -92,16 +85,4 @@ func New(d *dataset.Dataset, q Query) (*Search, error) {
 	}
 	s.pattern, s.key = compiled, fmt.Sprintf("text %q %t %s", text, q.IgnoreCase, d.Vocabulary.Identity())
 	return s, nil
-}
-
-func isUnsigned(d *dataset.Dataset) bool {
-	return slices.ContainsFunc(d.Shards, func(s *dataset.Shard) bool { return s.DType == tensor.Uint64 })
-}
-
-// digits returns an id in decimal, as it is stored.
-func (s *Search) digits(id int64) string {
-	if s.unsigned {
-		return strconv.FormatUint(uint64(id), 10)
-	}
-	return strconv.FormatInt(id, 10)
 }

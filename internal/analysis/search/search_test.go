@@ -16,6 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
 
+	"laltweb/internal/analysis"
 	"laltweb/internal/dataset"
 	"laltweb/internal/dataset/datasettest"
 	"laltweb/internal/storage"
@@ -122,11 +123,11 @@ func agree(t *rapid.T, d *dataset.Dataset, samples [][]int64, q Query, want []Hi
 			following[samples[hit.Index][hit.End]]++
 		}
 	}
-	var next []TokenCount
+	var next []analysis.TokenCount
 	for id, count := range following {
-		next = append(next, TokenCount{id, count})
+		next = append(next, analysis.TokenCount{ID: id, Count: count})
 	}
-	slices.SortFunc(next, func(a, b TokenCount) int { return cmp.Or(int(b.Count-a.Count), cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(next, func(a, b analysis.TokenCount) int { return cmp.Or(int(b.Count-a.Count), cmp.Compare(a.ID, b.ID)) })
 	counted := must(s.Count(t.Context(), nil, nil))
 	if counted.Matches != int64(len(want)) || counted.Samples != int64(len(matching)) ||
 		!slices.Equal(counted.NextTokens, next[:min(len(next), listedFollowers)]) {
@@ -262,7 +263,7 @@ func TestPartsMergeAndAreCached(t *testing.T) {
 	for _, wantRead := range []float64{1, 0} {
 		var progress dataset.Progress
 		got := must(s.Count(t.Context(), cache, &progress))
-		if got.Matches != 1_200_000 || got.Samples != 600_000 || !slices.Equal(got.NextTokens, []TokenCount{{7, 600_000}}) {
+		if got.Matches != 1_200_000 || got.Samples != 600_000 || !slices.Equal(got.NextTokens, []analysis.TokenCount{{ID: 7, Count: 600_000}}) {
 			t.Errorf("got %+v", got)
 		}
 		if progress.Fraction() != wantRead || got.Size() > 2000 {
@@ -295,7 +296,7 @@ func TestNoiseDoesNotGrowTheFollowers(t *testing.T) {
 	}
 	d := datasetOf(t, nil, tensor.Int32, 0, [][]int64{sample}, [][]int64{{5, 6, 5, -1}})
 	got := must(must(New(d, Query{IDs: []int64{5}})).Count(t.Context(), nil, nil))
-	if got.Matches != maxStrays+3 || !slices.Equal(got.NextTokens, []TokenCount{{6, 1}}) {
+	if got.Matches != maxStrays+3 || !slices.Equal(got.NextTokens, []analysis.TokenCount{{ID: 6, Count: 1}}) {
 		t.Errorf("got %+v", got)
 	}
 }

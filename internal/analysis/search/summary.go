@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"laltweb/internal/analysis"
 	"laltweb/internal/dataset"
 	"laltweb/internal/tensor"
 )
@@ -135,7 +136,7 @@ func loadSummary(sections [][]byte) (s summary, ok bool) {
 		s.stretches = append(s.stretches, stretch{dataset.Run{First: v[0], End: v[1]}, v[2]})
 	}
 	for v := tensor.Cast[int64](sections[2]); len(v) >= 2; v = v[2:] {
-		s.followers.counts = append(s.followers.counts, TokenCount{v[0], v[1]})
+		s.followers.counts = append(s.followers.counts, analysis.TokenCount{ID: v[0], Count: v[1]})
 	}
 	return s, true
 }
