@@ -1,0 +1,67 @@
+package analysis
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"laltweb/internal/dataset"
+	"laltweb/internal/dataset/datasettest"
+	"laltweb/internal/storage"
+	"laltweb/internal/storage/storagetest"
+	"laltweb/internal/tensor"
+	"laltweb/internal/vocab"
+)
+
+// zipfDataset returns 32M of GPT-2's ids, laid out as in a LALT file.
+func zipfDataset(b *testing.B, dtype tensor.DType, meanLength float64) *dataset.Dataset {
+	b.Helper()
+	v, err := vocab.NewLibrary().Open(storage.NewStore().Snapshot(b.Context()), "gpt2")
+	if err != nil {
+		b.Fatal(err)
+	}
+	r := rand.New(rand.NewPCG(1, 0))
+	var index dataset.IndexBuilder
+	var ids []int64
+	for len(ids) < 32<<20 {
+		length := 1 + int64(meanLength*math.Exp(r.NormFloat64()/2-0.125))
+		index.Add(length)
+		ids = append(ids, length)
+		for range length - 1 {
+			ids = append(ids, 255+int64(math.Pow(50_000, r.Float64()))) // The first 256 are single bytes, which are rarer.
+		}
+		ids = append(ids, v.EOS)
+	}
+	file := storagetest.Folder(b, map[string][]byte{"zipf.bin": datasettest.Encode(dtype, ids...)}).File("zipf.bin")
+	shard := &dataset.Shard{
+		Layout:  &dataset.Layout{Index: index.Finish(), DType: dtype, Unit: dataset.Document},
+		Columns: dataset.Columns{IDs: dataset.Column{Source: file, DType: dtype}, Gap: 1},
+	}
+	return dataset.New([]*dataset.Shard{shard}, dataset.Tokenization{Vocabulary: v, BOS: v.BOS, EOS: v.EOS, Pad: v.Pad, VocabSize: int64(v.Size())})
+}
+
+func BenchmarkAnalyses(b *testing.B) {
+	for _, c := range []struct {
+		name       string
+		dtype      tensor.DType
+		meanLength float64
+	}{{"long", tensor.Int32, 450}, {"short", tensor.Int32, 24}, {"16-bit", tensor.Uint16, 450}} {
+		b.Run(c.name, func(b *testing.B) {
+			d, a := zipfDataset(b, c.dtype, c.meanLength), New(nil, 1<<30)
+			survey := analyze(b, a, d).Survey
+			measure := func(name string, work func() error) {
+				b.Run(name, func(b *testing.B) {
+					for b.Loop() {
+						if err := work(); err != nil {
+							b.Fatal(err)
+						}
+					}
+					b.ReportMetric(float64(b.Elapsed())/float64(int64(b.N)*d.Tokens()), "ns/token")
+				})
+			}
+			measure("survey", func() error { _, err := a.Survey(b.Context(), d, nil); return err })
+			measure("duplicates", func() error { _, err := a.Duplicates(b.Context(), d, nil); return err })
+			measure("compare", func() error { _, err := a.Compare(b.Context(), survey, survey, nil); return err })
+		})
+	}
+}

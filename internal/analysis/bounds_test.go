@@ -1,0 +1,146 @@
+package analysis
+
+import (
+	"context"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"laltweb/internal/dataset"
+	"laltweb/internal/dataset/datasettest"
+	"laltweb/internal/tensor"
+)
+
+// A shard of several parts, with groups so large that the buckets must be thinned.
+func TestManySamplesWithLargeGroups(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 0))
+	build := func(n int) (*dataset.Dataset, []naiveSample) {
+		samples, naive := make(rows, n), make([]naiveSample, n)
+		for i := range samples {
+			samples[i] = []int64{pick(r, r.Int64N(3), r.Int64N(3), r.Int64N(2000), 2000+r.Int64N(1<<24))}
+			naive[i] = naiveSample{Tokenization: datasettest.NoTokenizer, ids: samples[i]}
+		}
+		return dataset.New([]*dataset.Shard{shardOf(t, samples...)}, datasettest.NoTokenizer), naive
+	}
+	d, samples := build(270_000)
+	other, otherSamples := build(5000)
+	if len(d.Shards[0].Parts()) < 2 {
+		t.Fatal("the shard has one part")
+	}
+	a := New(newCache(t, t.TempDir()), 3<<20)
+	o := analyze(t, a, d)
+	checkDuplicates(t, o.Duplicates, samples)
+	if again := analyze(t, a, d); !slices.Equal(slices.Collect(o.Duplicates.Repeats.All()), again.named(t, "duplicate_sample")) {
+		t.Error("the cache gives other repeats")
+	}
+	comparison, err := a.Compare(t.Context(), o.Survey, analyze(t, a, other).Survey, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkComparison(t, comparison, samples, otherSamples)
+}
+
+func TestRankingKeepsTheLargestGroups(t *testing.T) {
+	var r ranking
+	for i := range int64(3 * MaxGroups) {
+		r.add(Group{Count: 2 + i%3, Samples: []int64{i}})
+	}
+	r.cut()
+	same(t, "ends", []Group{{4, []int64{2}}, {4, []int64{3*MaxGroups - 1}}}, []Group{r.groups[0], r.groups[len(r.groups)-1]})
+}
+
+func TestTooManyWildIDsEndTheCountsButNotTheFindings(t *testing.T) {
+	ids := []int64{5}
+	for id := range int64(maxWildIDs + 1) {
+		ids = append(ids, -1-id)
+	}
+	o := analyze(t, New(nil, 1<<20), dataset.New([]*dataset.Shard{shardOf(t, ids)}, datasettest.NoTokenizer))
+	if _, ok := errors.AsType[Unanswerable](o.Counts.Err()); !ok || o.Counts.Knows(-1) || o.Counts.Of(5) != 1 || o.Find("id_out_of_range").Count != 1 {
+		t.Errorf("got %v and %+v", o.Counts.Err(), o.Report.Findings)
+	}
+}
+
+func TestCellsAreEmptiedBeforeTheyOverflow(t *testing.T) {
+	c := newCounter(4, nil)
+	c.cells[3], c.room = math.MaxInt32-1, 1
+	c.count(&dataset.Block{IDs: []int32{3, 3}, Starts: []int32{0}, Ends: []int32{2}})
+	var counts tally
+	c.drain(&counts)
+	same(t, "count", int64(math.MaxInt32+1), counts.of(3))
+}
+
+// unreadable returns a copy of a shard whose scan fails.
+func unreadable(shard *dataset.Shard) *dataset.Shard {
+	blind := *shard
+	blind.IDs.Source = nil
+	return &blind
+}
+
+func TestShardsAreCachedOnTheirOwn(t *testing.T) {
+	known, dir := tokenizer(t), t.TempDir()
+	shards := []*dataset.Shard{
+		shardOf(t, doc(5), doc(bos, byteX), nil),
+		datasettest.Shard(t, tensor.Uint16, 0, rows{doc(6), doc(5), {bos, 900}}),
+	}
+	wantSame := func(what string, tokenization dataset.Tokenization, cached ...*dataset.Shard) {
+		t.Helper()
+		want := analyze(t, New(nil, 1<<20), dataset.New(shards, tokenization))
+		got := analyze(t, New(newCache(t, dir), 1<<20), dataset.New(cached, tokenization))
+		same(t, what, want.Counts.Used, got.Counts.Used)
+		same(t, what, want.Duplicates.Groups, got.Duplicates.Groups)
+		for _, code := range Codes() {
+			w, g := want.Find(code), got.Find(code)
+			same(t, what, []any{w.Message, w.Examples}, []any{g.Message, g.Examples})
+			if code != "byte_fallback" { // Its samples are found by a scan.
+				same(t, what, want.named(t, code), got.named(t, code))
+			}
+		}
+	}
+	for _, shard := range shards {
+		if _, err := New(newCache(t, dir), 1<<20).Survey(t.Context(), dataset.New([]*dataset.Shard{shard}, known), nil); err != nil {
+			t.Fatal(err)
+		}
+	}
+	wantSame("merged", known, unreadable(shards[0]), unreadable(shards[1]))
+
+	for _, change := range []func(*dataset.Tokenization){
+		func(k *dataset.Tokenization) { k.BOS = 5 }, func(k *dataset.Tokenization) { k.EOS = 900 }, func(k *dataset.Tokenization) { k.Pad = eos },
+		func(k *dataset.Tokenization) { k.VocabSize = 1000 }, func(k *dataset.Tokenization) { k.Vocabulary = nil },
+	} {
+		changed := known
+		change(&changed)
+		wantSame("under other settings", changed, shards...)
+	}
+
+	entries, _ := filepath.Glob(filepath.Join(dir, "*"))
+	for _, entry := range entries {
+		if err := os.Truncate(entry, 20); err != nil {
+			t.Fatal(err)
+		}
+	}
+	wantSame("corrupt", known, shards...)
+	dir = filepath.Join(entries[0], "under a file")
+	wantSame("unwritable", known, shards...)
+}
+
+func TestWorkReportsProgressAndStops(t *testing.T) {
+	a, d := New(nil, 50), dataset.New([]*dataset.Shard{shardOf(t, docs(9)...)}, datasettest.NoTokenizer)
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	for name, work := range map[string]func(context.Context, *dataset.Progress) error{
+		"survey":     func(ctx context.Context, p *dataset.Progress) error { _, err := a.Survey(ctx, d, p); return err },
+		"duplicates": func(ctx context.Context, p *dataset.Progress) error { _, err := a.Duplicates(ctx, d, p); return err },
+	} {
+		var progress dataset.Progress
+		if err := work(t.Context(), &progress); err != nil || progress.Fraction() != 1 {
+			t.Errorf("%s: %v, at %v", name, err, progress.Fraction())
+		}
+		if err := work(cancelled, nil); !errors.Is(err, context.Canceled) {
+			t.Errorf("%s, cancelled: %v", name, err)
+		}
+	}
+}
