@@ -21,14 +21,18 @@ func zipfDataset(b *testing.B, dtype tensor.DType, meanLength float64) *dataset.
 		b.Fatal(err)
 	}
 	r := rand.New(rand.NewPCG(1, 0))
+	zipf := make([]int64, 1<<20)
+	for i := range zipf {
+		zipf[i] = 255 + int64(math.Pow(50_000, float64(i)/float64(len(zipf)))) // The first 256 are single bytes, which are rarer.
+	}
 	var index dataset.IndexBuilder
-	var ids []int64
+	ids := make([]int64, 0, 33<<20)
 	for len(ids) < 32<<20 {
 		length := 1 + int64(meanLength*math.Exp(r.NormFloat64()/2-0.125))
 		index.Add(length)
 		ids = append(ids, length)
 		for range length - 1 {
-			ids = append(ids, 255+int64(math.Pow(50_000, r.Float64()))) // The first 256 are single bytes, which are rarer.
+			ids = append(ids, pick(r, zipf...))
 		}
 		ids = append(ids, v.EOS)
 	}
