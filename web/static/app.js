@@ -77,8 +77,7 @@ addEventListener("keydown", shortcut);
 firstList.then(() => {
   catalog.addEventListener("change", () => {
     drawHeader(current);
-    // A view that failed has nothing to lose, so it gets another try whenever something has changed.
-    if (current.failed && !catalog.problem) show();
+    if (current.worthRetrying && !catalog.problem) show();
     else drawBanner(current, show);
   });
   catalog.watch();

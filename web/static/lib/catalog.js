@@ -6,13 +6,16 @@ import { Problem, apiURL, parse, send, sleep } from "./api.js";
 /** Up to this size, a pass over a dataset is quick enough to start unasked. */
 export const SMALL_BYTES = 256e6;
 
+/** @param {Dataset} dataset */
+export const versionOf = ({ name, revision }) => `${name}/${revision}`;
+
 class Catalog extends EventTarget {
   /** @type {Dataset[]} */
   datasets = [];
   /** @type {Problem | null} Why the last poll failed. */
   problem = null;
   #answer = "";
-  /** @type {Map<string, Report>} */
+  /** @type {Map<string, Report | undefined>} A key for each version that the server has scanned. */
   #reports = new Map();
 
   /** @param {string} name */
@@ -45,15 +48,15 @@ class Catalog extends EventTarget {
    * @param {Dataset} dataset
    */
   report(dataset) {
-    return this.#reports.get(`${dataset.name}/${dataset.revision}`);
+    return this.#reports.get(versionOf(dataset));
   }
 
   /**
    * @param {Dataset} dataset
-   * @param {Report} report
+   * @param {Report} [report]
    */
-  keepReport(dataset, report) {
-    this.#reports.set(`${dataset.name}/${dataset.revision}`, report);
+  noteScan(dataset, report = this.report(dataset)) {
+    this.#reports.set(versionOf(dataset), report);
   }
 
   /**
@@ -61,7 +64,7 @@ class Catalog extends EventTarget {
    * @param {Dataset} dataset
    */
   isCheapToScan(dataset) {
-    return dataset.bytes <= SMALL_BYTES || this.report(dataset) !== undefined;
+    return dataset.bytes <= SMALL_BYTES || this.#reports.has(versionOf(dataset));
   }
 }
 

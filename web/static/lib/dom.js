@@ -60,7 +60,7 @@ function add(element, parts) {
     if (part instanceof Node) element.append(part);
     else if (Array.isArray(part)) add(element, part);
     else if (typeof part !== "object") element.append(String(part));
-    else for (const [name, value] of Object.entries(part)) set(element, name, value);
+    else for (const name in part) set(element, name, /** @type {Attributes} */ (part)[name]);
   }
 }
 

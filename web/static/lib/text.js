@@ -27,6 +27,6 @@ export const plain = (text) => text.replace(HIDDEN, sign);
 export function literal(text, spaces = false) {
   return text.split(spaces ? HIDDEN_OR_SPACES : HIDDEN).map((run, i) => {
     if (i % 2 === 0) return run || null;
-    return run[0] === " " ? h("span.space", run) : h("span.sign", sign(run));
+    return run[0] === " " ? h("span.space", "·".repeat(run.length)) : h("span.sign", sign(run));
   });
 }

@@ -18,8 +18,8 @@ export class Visit {
   dataset;
   /** @type {Promise<void>[]} One for each panel, in the order of their making. */
   loads = [];
-  /** Whether some panel shows an error. */
-  failed = false;
+  /** Whether a panel failed for a reason that may pass. */
+  worthRetrying = false;
   #controller = new AbortController();
   signal = this.#controller.signal;
 
@@ -85,10 +85,10 @@ export class Visit {
       fill(panel, await load());
     } catch (error) {
       if (this.signal.aborted) return;
-      this.failed = true;
       fill(panel, failure(error));
-      if (error instanceof Problem) await catalog.refresh();
-      else reportError(error);
+      if (!(error instanceof Problem)) return reportError(error);
+      this.worthRetrying ||= error.status !== 400;
+      await catalog.refresh();
     }
   }
 }

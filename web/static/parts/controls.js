@@ -39,7 +39,7 @@ export function form(submit, ...fields) {
  * @param {Attributes} [attributes]
  */
 export const field = (label, name, value, attributes = {}) =>
-  h("label.field", h("span", label), h("input", { name, value, "data-focus": name, autocomplete: "off", spellcheck: "false" }, attributes));
+  h("label.field", h("span", label), h("input", { name, value, "data-focus": name, autocomplete: "off", spellcheck: "false", ...attributes }));
 
 /**
  * @param {string} label

@@ -14,7 +14,7 @@ import { badge } from "./layout.js";
  */
 export async function getReport(dataset, get) {
   const report = catalog.report(dataset) ?? (await get(at(dataset, "findings")));
-  catalog.keepReport(dataset, report);
+  catalog.noteScan(dataset, report);
   return report;
 }
 

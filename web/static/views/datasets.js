@@ -4,7 +4,7 @@
 /** @import {Get, View} from "../lib/visit.js" */
 import { at, link, withParams } from "../lib/address.js";
 import { getJSON } from "../lib/api.js";
-import { catalog } from "../lib/catalog.js";
+import { catalog, versionOf } from "../lib/catalog.js";
 import { fill, h } from "../lib/dom.js";
 import { bytes, compact, count, plural } from "../lib/format.js";
 import { literal } from "../lib/text.js";
@@ -81,11 +81,11 @@ function rowMaker(get) {
     const title = [
       h("a.name", { href: link(at(dataset)) }, literal(name)),
       state !== "ready" && [" ", badge(state)],
-      h("p.note", literal(problem ?? about)),
+      h("p.note", { title: problem }, literal(problem ?? about)),
     ];
     if (state === "indexing") return [title, "", "", bytes(dataset.bytes), "", progressBar(dataset.progress)];
     if (state === "failed") return [title, "", "", bytes(dataset.bytes), "", ""];
-    const key = `${name}/${dataset.revision}`;
+    const key = versionOf(dataset);
     const slow = fetched.get(key) ?? lengthsAndFindings(dataset);
     fetched.set(key, slow);
     return [title, count(dataset.n_samples), h("span", { title: count(dataset.n_tokens) }, compact(dataset.n_tokens)), bytes(dataset.bytes), ...slow];

@@ -18,6 +18,7 @@ import { twin } from "../parts/twin.js";
 
 const BINS = 64;
 const GLIMPSE = { limit: 3, max_len: 48 };
+const FINDINGS_WITH_ROOM = 3;
 const SHARDS_PER_PAGE = 10;
 const STRATEGIES = { truncate: "One sample a row", concatenate: "Concatenate", best_fit: "Best fit" };
 
@@ -72,7 +73,13 @@ async function findingsPanel(dataset, get) {
   }
   const report = await getReport(dataset, get);
   if (!report.findings.length) return empty("Nothing is wrong", report.skipped.length ? `${plural(report.skipped.length, "check")} could not run.` : "Every check passed.");
-  const lines = report.findings.map((f) => h("li", h("a", { href, class: f.severity, title: f.message }, h("code", f.code), h("span", count(f.count)))));
+  const lines = report.findings.map(({ code, severity, message, count: n }, _, all) =>
+    h(
+      "li",
+      h("a", { href, class: severity, title: message }, h("code", code), h("span", count(n))),
+      all.length <= FINDINGS_WITH_ROOM && h("p.note", literal(message)),
+    ),
+  );
   return [h("div.row", reportBadges(report)), h("ul.brief", lines)];
 }
 

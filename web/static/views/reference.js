@@ -57,7 +57,7 @@ function describe({ method, path, summary, description, parameters = [], respons
 }
 
 /**
- * Returns a row for each field of a schema, nested ones too.
+ * Returns a row for each field of a schema that the example cannot explain, nested ones too.
  * @param {Item} schema
  * @param {string} prefix
  * @returns {ReturnType<typeof row>[]}
@@ -65,7 +65,8 @@ function describe({ method, path, summary, description, parameters = [], respons
 function fields({ properties = {}, required = [] }, prefix) {
   return [...new Set([...required, ...Object.keys(properties)])].flatMap((name) => {
     const field = properties[name];
-    return [row(prefix + name, field, field.description), ...fields(field.items ?? field, `${prefix}${name}${field.items ? "[]" : ""}.`)];
+    const nested = fields(field.items ?? field, `${prefix}${name}${field.items ? "[]" : ""}.`);
+    return field.description || field.enum ? [row(prefix + name, field, field.description), ...nested] : nested;
   });
 }
 

@@ -2,7 +2,7 @@
 
 /** @import {Dataset, Sample} from "../lib/types.js" */
 /** @import {DatasetView, Visit} from "../lib/visit.js" */
-import { at, drawable, link, withParams } from "../lib/address.js";
+import { at, link, withParams } from "../lib/address.js";
 import { fill, h } from "../lib/dom.js";
 import { count, plural } from "../lib/format.js";
 import { literal } from "../lib/text.js";
@@ -20,7 +20,7 @@ export default async function sample(visit, dataset, get) {
   const [first, last = first] = visit.text("mark", "-1").split("..").map(Number);
   const markFitsFirstWindow = !(last >= WINDOW);
   const start = visit.integer("start", markFitsFirstWindow ? 0 : Math.max(0, first - CONTEXT_BEFORE_MARK));
-  const include = [...drawable(dataset, "labels", "source"), ...(dataset.tokenizer ? ["text"] : [])];
+  const include = dataset.tokenizer ? "text,spans,labels,source" : "labels,source";
   const address = withParams(at(dataset, "samples", visit.segments[3]), { start: start || null, max_len: WINDOW, include });
   /** @type {Sample} */
   const sample = await get(address);
@@ -77,7 +77,8 @@ function jumps(visit, dataset, index, outcome) {
     });
     fill(outcome, search);
   }
-  const required = { required: true, size: 7 };
+  // These give up the focus once used, so that the keys step again.
+  const required = { required: true, "data-focus": null };
   const forms = [
     form((values) => go(values.index), numberField("Go to sample", "index", "", { ...required, placeholder: index, "data-keys": "g" })),
     form((values) => go(index, values.position), numberField("position", "position", "", { ...required, placeholder: 0 })),

@@ -3,6 +3,7 @@
 /** @import {Dataset, Id, Token, Value} from "../lib/types.js" */
 /** @import {DatasetView} from "../lib/visit.js" */
 import { at, link, withParams } from "../lib/address.js";
+import { catalog } from "../lib/catalog.js";
 import { h } from "../lib/dom.js";
 import { count, decimal, percent } from "../lib/format.js";
 import { literal } from "../lib/text.js";
@@ -25,6 +26,7 @@ export default async function token(visit, dataset, get) {
   const address = at(dataset, "tokens", visit.segments[3]);
   /** @type {Token & {hex: string | null, kind: string, embedding: Embedding | null}} */
   const { id, piece, hex, kind, count: times, embedding } = await get(address);
+  catalog.noteScan(dataset);
   const neighbours = card("Nearest embeddings", null, nearest(dataset, embedding));
 
   const contexts = visit.panel(async (get) => {

@@ -3,6 +3,7 @@
 /** @import {Dataset, Id, Token} from "../lib/types.js" */
 /** @import {DatasetView, Get} from "../lib/visit.js" */
 import { at, link, withParams } from "../lib/address.js";
+import { catalog } from "../lib/catalog.js";
 import { h, svg } from "../lib/dom.js";
 import { count, decimal, percent, plural } from "../lib/format.js";
 import { literal } from "../lib/text.js";
@@ -29,6 +30,7 @@ export default function vocabulary(visit, dataset) {
   const body = visit.panel(async (get) => {
     /** @type {Counts[]} */
     const [head, page] = await Promise.all([get(withParams(at(dataset, "tokens"), { limit: HEAD_RANKS })), get(address)]);
+    catalog.noteScan(dataset);
     const { n_distinct, n_trained_tokens } = head;
     const unused = head.total - n_distinct;
     const rows = page.tokens.map((token) => [
