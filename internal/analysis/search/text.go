@@ -201,8 +201,10 @@ func (m *textMatcher) advance(dst []ending, ids []int32, next int32, candidates 
 			offset += uint32(state)
 		}
 		s := table[offset]
-		dst[n] = ending{at, int32(s.matches)}
-		n += int(-uint32(s.matches) >> 31) // It is kept if it has any, with no branch to mispredict.
+		if s.matches > 0 {
+			dst[n] = ending{at, int32(s.matches)}
+			n++
+		}
 		state, next = s.next, at+1
 	}
 	if m.state = state; int(next) < len(ids) {
