@@ -717,6 +717,7 @@ paths:
         - $ref: "#/components/parameters/file"
         - $ref: "#/components/parameters/offset"
         - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/revision"
         - $ref: "#/components/parameters/wait"
       responses:
         "200":
@@ -740,9 +741,10 @@ paths:
                         id: {$ref: "#/components/schemas/Count"}
                         name: {type: string}
                         dtype: {type: string, description: "numpy's name, or `bfloat16`."}
-                        shape: {$ref: "#/components/schemas/Counts"}
+                        shape: {type: array, items: {type: integer}}
                         storage: {type: string, enum: [embedded, external]}
-                        bytes: {$ref: "#/components/schemas/Count"}
+                        bytes: {type: integer, minimum: 0, description: The size of its elements once decoded.}
+                        problem: {type: string, description: Why it cannot be read. Absent if it can.}
               example:
                 total: 1
                 next: null
@@ -756,15 +758,16 @@ paths:
       tags: [Tensors]
       operationId: getTensorValues
       summary: A slice of a tensor
-      description: Reads only the chunks that hold the values. `npy` streams the whole selection, whatever the `limit`.
+      description: Reads only the chunks that hold the values. `npy` streams the whole selection, whatever the `limit`, with bfloat16 as float32.
       parameters:
         - $ref: "#/components/parameters/file"
         - $ref: "#/components/parameters/tensorName"
         - $ref: "#/components/parameters/tensorId"
         - $ref: "#/components/parameters/select"
         - {name: transpose, in: query, description: Reverse the selection's axes., schema: {type: boolean, default: false}}
-        - {name: limit, in: query, description: The most values to return; 0 reads nothing., schema: {type: integer, minimum: 0, default: 1000}}
+        - {name: limit, in: query, description: The most values to return; 0 reads nothing., schema: {type: integer, minimum: 0, maximum: 16777216, default: 1000}}
         - {name: format, in: query, schema: {type: string, enum: [json, npy], default: json}}
+        - $ref: "#/components/parameters/revision"
         - $ref: "#/components/parameters/wait"
       responses:
         "200":
@@ -780,7 +783,7 @@ paths:
                   count: {type: integer, minimum: 0, description: Elements in the selection.}
                   values: {type: array, items: {$ref: "#/components/schemas/Element"}}
                   truncated: {type: boolean}
-                  bytes_read: {type: integer, minimum: 0, description: The stored size of the chunks read.}
+                  bytes_read: {type: integer, minimum: 0, description: "The stored size of the chunks read, or without chunks of the values."}
               example: {shape: [2, 2], count: 4, values: [0.5, -1.25, NaN, 2], truncated: false, bytes_read: 256}
             application/octet-stream:
               schema: {$ref: "#/components/schemas/File"}
@@ -793,7 +796,7 @@ paths:
       tags: [Tensors]
       operationId: reduceTensor
       summary: Fold a slice of a tensor
-      description: Defaults, NaN and ties behave as in numpy, and sums accumulate in float64. Axes and positions are the selection's.
+      description: Defaults, NaN and ties behave as in numpy, and sums accumulate in float64. `shape`, `count`, axes and positions are the selection's. Of no elements, `sum`, `norm` and the counts are 0 and the other folds null.
       parameters:
         - $ref: "#/components/parameters/file"
         - $ref: "#/components/parameters/tensorName"
@@ -802,12 +805,14 @@ paths:
         - name: op
           in: query
           explode: false
-          description: The folds, all done in one pass.
+          description: The folds, all done in one pass. Left out, all eleven.
           schema:
             type: array
             items: {type: string, enum: [sum, mean, min, max, argmin, argmax, var, std, norm, nan_count, inf_count]}
           example: [min, max]
+        - {name: transpose, in: query, description: Reverse the selection's axes., schema: {type: boolean, default: false}}
         - {name: axis, in: query, description: Fold along this axis alone; each result is then a flat list., schema: {type: integer}}
+        - $ref: "#/components/parameters/revision"
         - $ref: "#/components/parameters/wait"
       responses:
         "200":
@@ -934,7 +939,7 @@ components:
     name: {name: name, in: path, required: true, description: The dataset's name., schema: {type: string}}
     file: {name: file, in: path, required: true, description: "The tensor file's name, with its extension.", schema: {type: string}}
     wait: {name: wait, in: query, description: "Seconds to wait before answering 202. Left out, there is no limit.", schema: {type: number, minimum: 0}}
-    revision: {name: revision, in: query, description: Answer 409 unless this is still the dataset's revision., schema: {type: string}}
+    revision: {name: revision, in: query, description: Answer 409 unless this is still the revision of the dataset or the tensor file., schema: {type: string}}
     offset: {name: offset, in: query, description: Items to skip., schema: {type: integer, minimum: 0, default: 0}}
     limit: {name: limit, in: query, description: The most items to return., schema: {type: integer, minimum: 0, maximum: 10000, default: 100}}
     length: {name: length, in: query, description: "`LO..HI`: keep samples of that many tokens, ends included. Either end can be left out.", schema: {type: string}}

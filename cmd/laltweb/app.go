@@ -93,14 +93,18 @@ func openCatalog(ctx context.Context, options catalog.Options) (*catalog.Catalog
 	return c, nil
 }
 
-// index opens the paths for a command that runs once, and waits until all are
-// indexed. The caller closes the catalog.
+// index opens the paths' datasets for a command that runs once, and waits until
+// all are indexed. The caller closes the catalog.
 func (a *app) index(ctx context.Context, paths []string, share catalog.Share) (*catalog.Catalog, error) {
 	options, err := a.catalogOptions(paths)
 	if err != nil {
 		return nil, err
 	}
-	options.Share = share
+	options.Share, options.Only = share, catalog.Datasets
+	return a.settle(ctx, options)
+}
+
+func (a *app) settle(ctx context.Context, options catalog.Options) (*catalog.Catalog, error) {
 	c, err := openCatalog(ctx, options)
 	if err != nil {
 		return nil, err

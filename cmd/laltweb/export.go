@@ -28,7 +28,8 @@ type exportCommand struct {
 	Dedup   bool     `help:"Keep only the first copy of each document."`
 	Exclude []string `placeholder:"CODE" help:"Leave out the samples that these findings of laltweb check name."`
 	Finding string   `placeholder:"CODE" help:"Keep only the samples that this finding names."`
-	Path    string   `arg:"" help:"The dataset to export."`
+	Path    string   `arg:"" help:"The dataset to export, or with --tensor the tensor file."`
+	tensorFlags
 }
 
 var formatsByName = map[string]export.Format{"jsonl": export.JSONL, "lalt": export.LALT, "lalt16": export.LALT16}
@@ -49,6 +50,9 @@ func (cmd *exportCommand) format() (export.Format, error) {
 }
 
 func (cmd *exportCommand) Run(ctx context.Context, a *app) error {
+	if cmd.tensorFlags != (tensorFlags{}) {
+		return cmd.runTensor(ctx, a)
+	}
 	format, formatErr := cmd.format()
 	include, includeErr := export.ParseInclude(trimmed(cmd.Include))
 	lengths, lengthErr := dataset.ParseRange(cmd.Length)

@@ -23,7 +23,11 @@ type infoCommand struct {
 
 func (cmd *infoCommand) Run(ctx context.Context, a *app) error {
 	a.quiet()
-	c, err := a.index(ctx, cmd.Paths, catalog.Share{})
+	options, err := a.catalogOptions(cmd.Paths)
+	if err != nil {
+		return err
+	}
+	c, err := a.settle(ctx, options)
 	if err != nil {
 		return err
 	}
@@ -41,6 +45,10 @@ func (cmd *infoCommand) Run(ctx context.Context, a *app) error {
 				printHistogram(a.stdout, d.Lengths)
 			}
 		}
+		printTensorFiles(a.stdout, c.TensorFiles(), len(entries) > 0)
+	}
+	if files := c.TensorFiles(); len(entries) == 0 && !slices.ContainsFunc(files, (*catalog.TensorFile).Listable) {
+		return fmt.Errorf("nothing could be opened: %w", files[0].Damage)
 	}
 	opened := func(e *catalog.Entry) bool { return e.Stats().State != catalog.Failed }
 	if err == nil && len(entries) > 0 && !slices.ContainsFunc(entries, opened) {

@@ -39,6 +39,8 @@ var checks = []Check{
 	{"dtype_suspect", Error, formatFault("dtype_suspect")},
 	{"tokenizer_mismatch", Error, tokenizerMismatch},
 	{"all_masked", Error, allLabelsMasked},
+	{"id_beyond_embedding", Error, idBeyondEmbedding},
+	{"embedding_not_finite", Error, embeddingNotFinite},
 	{"empty_dataset", Warning, emptyDataset},
 	{"empty_sample", Warning, emptySample},
 	{"duplicate_sample", Warning, duplicateSample},
@@ -70,6 +72,7 @@ type Evidence struct {
 	*Survey
 	// Duplicates may be nil unless [HoldsDocuments].
 	Duplicates *Duplicates
+	Embedding  Embedding
 }
 
 // A Finding is one kind of fault in a dataset.

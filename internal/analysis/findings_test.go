@@ -176,6 +176,7 @@ func TestChecksThatCannotRunNameTheirFlag(t *testing.T) {
 		"id_out_of_range": "--vocab-size", "dtype_too_narrow": "--vocab-size", "tokenizer_mismatch": "--tokenizer",
 		"double_bos": "--bos", "missing_separator": "--eos", "special_as_text": "--tokenizer",
 		"eos_never_trained": "--eos", "mostly_padding": "--pad", "byte_fallback": "--tokenizer",
+		"id_beyond_embedding": "--model", "embedding_not_finite": "--model",
 	} {
 		if !strings.Contains(reasons[code], flag) {
 			t.Errorf("%s is skipped with %q, which lacks %s", code, reasons[code], flag)

@@ -12,6 +12,14 @@ import (
 // maxExports bounds the downloads under way, as each holds some megabytes for as long as its client takes.
 const maxExports = 16
 
+// admitExport takes one of s.exports, which the caller releases.
+func (s *server) admitExport() error {
+	if !s.exports.TryAcquire(1) {
+		return unavailable("busy", "%d exports are under way; ask again", maxExports)
+	}
+	return nil
+}
+
 func exportSamples(rq *request) error {
 	format := choice(&rq.params, "format", export.JSONL, export.LALT, export.LALT16)
 	wanted := catalog.ExportRequest{
@@ -32,8 +40,8 @@ func exportSamples(rq *request) error {
 	} else if err != nil {
 		return err
 	}
-	if !rq.server.exports.TryAcquire(1) {
-		return unavailable("busy", "%d exports are under way; ask again", maxExports)
+	if err := rq.server.admitExport(); err != nil {
+		return err
 	}
 	defer rq.server.exports.Release(1)
 

@@ -42,6 +42,12 @@ func (s *server) addRoutes() {
 	}
 	s.router.Post(datasets+"/{name}/batch", s.serve(datasets+"/{name}/batch", apiUser, withJSONBody(onDataset(getBatch))))
 
+	const tensors = "/api/v1/tensors"
+	s.get(tensors, apiUser, listTensorFiles)
+	s.get(tensors+"/{file}", apiUser, onTensorFile(listTensors))
+	s.get(tensors+"/{file}/values", apiUser, onTensorFile(getTensorValues))
+	s.get(tensors+"/{file}/reduce", apiUser, onTensorFile(reduceTensor))
+
 	s.router.NotFound(s.serve("unmatched", pageUser, func(rq *request) error {
 		return notFound("route", "there is no route %s; /openapi.yaml lists them", rq.URL.Path)
 	}))

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"laltweb/internal/analysis"
+	"laltweb/internal/export"
 	"laltweb/internal/vocab"
 )
 
@@ -96,9 +97,20 @@ func listTokens(rq *request) error {
 
 type tokenDetail struct {
 	tokenCount
-	Hex       *string `json:"hex"`
-	Kind      string  `json:"kind"`
-	Embedding any     `json:"embedding"`
+	Hex       *string    `json:"hex"`
+	Kind      string     `json:"kind"`
+	Embedding *embedding `json:"embedding"`
+}
+
+type embedding struct {
+	Norm      export.Float `json:"norm"`
+	Neighbors []neighbor   `json:"neighbors"`
+}
+
+type neighbor struct {
+	ID     int64   `json:"id"`
+	Piece  *string `json:"piece"`
+	Cosine float64 `json:"cosine"`
 }
 
 func getToken(rq *request) error {
@@ -124,6 +136,16 @@ func getToken(rq *request) error {
 	}
 	if token.Piece != nil {
 		token.Hex = new(hex.EncodeToString(d.Vocabulary.Bytes(id)))
+	}
+	near, err := rq.entry.Neighborhood(rq.ctx, id)
+	if err != nil {
+		return err
+	}
+	if near != nil {
+		token.Embedding = &embedding{Norm: export.Float(near.Norm), Neighbors: []neighbor{}}
+		for _, n := range near.Nearest {
+			token.Embedding.Neighbors = append(token.Embedding.Neighbors, neighbor{n.Row, pieceOf(naming, n.Row), n.Cosine})
+		}
 	}
 	return rq.json(token)
 }

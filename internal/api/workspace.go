@@ -66,16 +66,25 @@ func (ws *workspace) read(ctx context.Context, ids int64, extras dataset.Extras)
 	if ids > maxIDs {
 		return overLimit("the reply would hold %d ids, over the limit of %d; give a smaller max_len, ask for fewer samples, or use export", ids, maxIDs)
 	}
-	if ids > smallReply {
-		ctx, cancel := context.WithTimeout(ctx, queueTime)
-		defer cancel()
-		if ws.server.inFlight.Acquire(ctx, ids) != nil {
-			return unavailable("busy", "too many large replies are under way; ask again, or give a smaller max_len")
-		}
-		ws.reserved = ids
+	if err := ws.reserve(ctx, ids, "give a smaller max_len"); err != nil {
+		return err
 	}
 	if err := ws.reader.Read(ws.samples, extras); err != nil {
 		return err
 	}
 	return ws.reader.Check()
+}
+
+// reserve waits for a large reply's share of maxIDsInFlight, which release gives back.
+func (ws *workspace) reserve(ctx context.Context, ids int64, remedy string) error {
+	if ids <= smallReply {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, queueTime)
+	defer cancel()
+	if ws.server.inFlight.Acquire(ctx, ids) != nil {
+		return unavailable("busy", "too many large replies are under way; ask again, or %s", remedy)
+	}
+	ws.reserved = ids
+	return nil
 }

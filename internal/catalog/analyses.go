@@ -42,7 +42,7 @@ const findingsKey = "findings"
 // Findings returns what is wrong with the dataset.
 func (e *Entry) Findings(ctx context.Context) (*analysis.Report, error) {
 	return analyze(ctx, e, findingsKey, func(ctx context.Context, d *dataset.Dataset, _ *dataset.Progress) (_ *analysis.Report, err error) {
-		var evidence analysis.Evidence
+		evidence := analysis.Evidence{Embedding: e.embedding}
 		if evidence.Survey, err = e.Survey(ctx); err == nil && analysis.HoldsDocuments(d) {
 			evidence.Duplicates, err = e.Duplicates(ctx)
 		}

@@ -5,6 +5,7 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -33,10 +34,21 @@ type Options struct {
 
 	// Watch keeps the catalog current, and lets a folder start out empty.
 	Watch bool
+	// Only, if set, passes over files of the other kind.
+	Only Kind
 	// Share, if set, opens only some of each dataset's shards.
 	Share Share
 	Log   zerolog.Logger
 }
+
+// A Kind is what a file is opened as.
+type Kind string
+
+// The kinds.
+const (
+	Datasets Kind = "token"
+	Tensors  Kind = "tensor"
+)
 
 // A Share is the Part-th of Of shares of all shards, counting from 0.
 type Share struct{ Part, Of int }
@@ -55,14 +67,16 @@ type Catalog struct {
 	background sync.WaitGroup
 
 	entries atomic.Pointer[map[string]*Entry]
+	tensors atomic.Pointer[map[string]*TensorFile]
 	// first are closed as the datasets found at the start are indexed.
 	first []chan struct{}
 
 	warnedOfCache atomic.Bool
 
-	refreshing sync.Mutex // guards the fields below
-	snapshot   *storage.Snapshot
-	names      names
+	refreshing  sync.Mutex // guards the fields below
+	snapshot    *storage.Snapshot
+	names       names
+	tensorNames names
 }
 
 // Open finds the datasets and starts to index them. It fails only if a source
@@ -75,6 +89,7 @@ func Open(ctx context.Context, options Options) (*Catalog, error) {
 	c.jobs.runs, c.jobs.budget = map[jobKey]*run{}, min(options.Memory/4, maxResultBytes)
 	c.lifetime, c.stop = context.WithCancel(context.WithoutCancel(ctx))
 	c.entries.Store(&map[string]*Entry{})
+	c.tensors.Store(&map[string]*TensorFile{})
 	defer context.AfterFunc(ctx, c.stop)()
 
 	var err error
@@ -144,8 +159,9 @@ func (c *Catalog) Memory() int64 { return c.options.Memory }
 // is something that happened to the files, and the rest goes on.
 func (c *Catalog) load(starting bool) error {
 	snapshot := c.store.Snapshot(c.lifetime)
-	found, err := discover(snapshot, c.options.Sources, c.options.Watch)
-	if starting && err != nil {
+	found, err := discover(snapshot, &c.options)
+	models, modelErr := c.options.openModels(snapshot)
+	if err = errors.Join(err, modelErr); starting && err != nil {
 		return err
 	}
 	groups := groupShards(found.shards)
@@ -154,7 +170,7 @@ func (c *Catalog) load(starting bool) error {
 	old, next := *c.entries.Load(), make(map[string]*Entry, len(groups))
 	shardsBefore := 0
 	for _, g := range groups {
-		e, err := c.newEntry(snapshot, g)
+		e, err := c.newEntry(snapshot, g, models)
 		if starting && err != nil {
 			return fmt.Errorf("%s: %w", g.name, err)
 		}
@@ -176,6 +192,7 @@ func (c *Catalog) load(starting bool) error {
 	}
 	c.snapshot = snapshot
 	c.entries.Store(&next)
+	c.replaceTensors(append(found.tensors, models.files()...), found.unreachable)
 	for name, e := range old {
 		if next[name] != e {
 			e.retire()

@@ -74,7 +74,7 @@ func (c *datasetConfig) anchor(folder string) {
 		}
 		return filepath.Join(folder, path)
 	}
-	c.Path = anchored(c.Path)
+	c.Path, c.Model = anchored(c.Path), anchored(c.Model)
 	// A bare word that is no file is the name of a built-in tokenizer.
 	if _, err := os.Stat(anchored(c.Tokenizer)); err == nil || strings.ContainsAny(c.Tokenizer, "/.") {
 		c.Tokenizer = anchored(c.Tokenizer)

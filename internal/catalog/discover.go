@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,6 +15,7 @@ import (
 	"laltweb/internal/dataset"
 	"laltweb/internal/format"
 	"laltweb/internal/format/arrow"
+	"laltweb/internal/format/safetensors"
 	"laltweb/internal/storage"
 	"laltweb/internal/vocab"
 )
@@ -39,16 +41,17 @@ type foundShard struct {
 }
 
 type discovery struct {
-	shards []foundShard
+	shards  []foundShard
+	tensors []*TensorFile
 	// unreachable are the sources that may still exist, but could not be listed.
 	unreachable []*Source
 }
 
 // discover probes all that the sources match. It goes on past a faulty source.
-func discover(snapshot *storage.Snapshot, sources []Source, mayFill bool) (found discovery, err error) {
+func discover(snapshot *storage.Snapshot, options *Options) (found discovery, err error) {
 	var shared sync.Map
-	for i := range sources {
-		source := &sources[i]
+	for i := range options.Sources {
+		source := &options.Sources[i]
 		match, matchErr := source.match(snapshot)
 		if matchErr != nil {
 			if !errors.Is(matchErr, fs.ErrNotExist) {
@@ -57,11 +60,11 @@ func discover(snapshot *storage.Snapshot, sources []Source, mayFill bool) (found
 			err = errors.Join(err, matchErr)
 			continue
 		}
-		shards := probeAll(match, source, &shared)
-		if len(shards) == 0 && (!mayFill || match.Glob) {
-			err = errors.Join(err, fmt.Errorf("%s: no token files found", source.Path))
+		shards, tensors := probeAll(match, source, options.Only, &shared)
+		if len(shards)+len(tensors) == 0 && (!options.Watch || match.Glob) {
+			err = errors.Join(err, fmt.Errorf("%s: no %s files found", source.Path, cmp.Or(options.Only, Datasets)))
 		}
-		found.shards = append(found.shards, shards...)
+		found.shards, found.tensors = append(found.shards, shards...), append(found.tensors, tensors...)
 	}
 	return found, err
 }
@@ -73,12 +76,13 @@ func (s *Source) match(snapshot *storage.Snapshot) (storage.Match, error) {
 	return snapshot.Match(s.Path)
 }
 
-func probeAll(match storage.Match, source *Source, shared *sync.Map) []foundShard {
-	shards := make([]foundShard, len(match.Entries))
+func probeAll(match storage.Match, source *Source, only Kind, shared *sync.Map) ([]foundShard, []*TensorFile) {
+	shards, tensors := make([]foundShard, len(match.Entries)), make([]*TensorFile, len(match.Entries))
 	var group errgroup.Group
 	group.SetLimit(probesAtOnce)
 	for i, entry := range match.Entries {
-		if match.Named == nil && slices.Contains(neverData, strings.ToLower(filepath.Ext(entry.Name))) && !arrow.IsManifest(entry.Name) {
+		if match.Named == nil && slices.Contains(neverData, strings.ToLower(filepath.Ext(entry.Name))) &&
+			!arrow.IsManifest(entry.Name) && !safetensors.IsIndex(entry.Name) {
 			continue
 		}
 		group.Go(func() error {
@@ -86,7 +90,14 @@ func probeAll(match storage.Match, source *Source, shared *sync.Map) []foundShar
 			if !candidate.Named {
 				candidate.File = entry.Folder.File(entry.Name)
 			}
-			if shard := probe(candidate); shard.Header != nil {
+			shard := probe(candidate)
+			if only != Datasets {
+				tensors[i] = probeTensors(candidate.File, candidate.Head, source)
+			}
+			if _, notData := errors.AsType[format.NotData](shard.Err); notData && tensors[i] != nil || only == Tensors {
+				return nil
+			}
+			if shard.Header != nil {
 				shard.source, shard.named = source, candidate.Named
 				shard.Path = strings.TrimLeft(filepath.ToSlash(strings.TrimPrefix(shard.Files[0].Path(), match.Root.Path())), "/")
 				shards[i] = shard
@@ -95,7 +106,8 @@ func probeAll(match storage.Match, source *Source, shared *sync.Map) []foundShar
 		})
 	}
 	_ = group.Wait()
-	return slices.DeleteFunc(shards, func(shard foundShard) bool { return shard.Header == nil })
+	return slices.DeleteFunc(shards, func(shard foundShard) bool { return shard.Header == nil }),
+		slices.DeleteFunc(tensors, func(f *TensorFile) bool { return f == nil })
 }
 
 // probe returns a shard without a header for a file that is to be passed over.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"laltweb/internal/analysis"
 	"laltweb/internal/dataset"
 	"laltweb/internal/format"
 	"laltweb/internal/storage"
@@ -30,6 +31,7 @@ type Entry struct {
 	firstShard   int // among all the catalog's shards
 	settings     format.Settings
 	tokenization dataset.Tokenization
+	embedding    analysis.Embedding
 	// claimed is the stats that are known without an index.
 	claimed  Stats
 	progress dataset.Progress
@@ -47,7 +49,7 @@ type Entry struct {
 
 // newEntry resolves a group's settings. If they are faulty, it also returns an
 // entry that will fail with the same error.
-func (c *Catalog) newEntry(snapshot *storage.Snapshot, g *group) (*Entry, error) {
+func (c *Catalog) newEntry(snapshot *storage.Snapshot, g *group, models models) (*Entry, error) {
 	e := &Entry{Name: g.name, catalog: c, source: g.source, group: g, done: make(chan struct{})}
 	settings := c.options.PerDataset[g.name].over(c.options.Settings)
 
@@ -72,8 +74,11 @@ func (c *Catalog) newEntry(snapshot *storage.Snapshot, g *group) (*Entry, error)
 	}
 	e.tokenization = settings.tokenization(vocabulary, headerSize)
 	e.settings = settings.forFormat(e.tokenization)
+	tableNotes, model := e.findEmbedding(models, settings)
+	assumed = append(assumed, tableNotes...)
 
 	revision := xxh3.New()
+	fmt.Fprint(revision, model)
 	fmt.Fprintf(revision, "%+v %q %q %v", e.settings, assumed, g.missing, e.err)
 	if vocabulary != nil {
 		fmt.Fprint(revision, vocabulary.Identity())

@@ -12,7 +12,12 @@ import (
 	"laltweb/internal/format/llmc"
 	"laltweb/internal/format/megatron"
 	"laltweb/internal/format/nparray"
+	"laltweb/internal/format/onnx"
 	"laltweb/internal/format/parquet"
+	"laltweb/internal/format/safetensors"
+	"laltweb/internal/format/tet"
+	"laltweb/internal/npy"
+	"laltweb/internal/tensor"
 )
 
 // probes are the formats, in the order in which they are tried. The last one
@@ -31,3 +36,6 @@ var probes = []format.Probe{
 	parquet.Probe,
 	headerless.Probe,
 }
+
+// tensorProbes are the formats of tensor files. A file may be a dataset as well.
+var tensorProbes = []tensor.Probe{npy.Probe, tet.Probe, onnx.Probe, safetensors.Probe}

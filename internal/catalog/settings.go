@@ -28,6 +28,8 @@ type Settings struct {
 	SeqLen       *int64 `help:"Cut a stream that has no index into windows of this many tokens. Default: 1024 where there is no separator." placeholder:"N"`
 	Column       string `help:"The column of ids in Arrow and Parquet. Default: input_ids." placeholder:"NAME"`
 	StripPadding *bool  `help:"Leave out the padding that the attention mask or the pad id marks, so that lengths are the real ones."`
+	Model        string `help:"Weights to check the ids against: a safetensors, ONNX, .tet or .npy file, or a model's folder." placeholder:"PATH"`
+	Embedding    string `help:"The name of the model's embedding table. Default: found by its name, or by its rows." placeholder:"NAME"`
 }
 
 // over returns s, with what it leaves out taken from base.

@@ -41,7 +41,8 @@ func (c *Catalog) watch() {
 func (c *Catalog) refresh(remote bool) {
 	c.refreshing.Lock()
 	defer c.refreshing.Unlock()
-	if c.snapshot.Stale(c.lifetime, remote) || slices.ContainsFunc(c.Entries(), (*Entry).worthRetrying) {
+	if c.snapshot.Stale(c.lifetime, remote) || slices.ContainsFunc(c.Entries(), (*Entry).worthRetrying) ||
+		slices.ContainsFunc(c.TensorFiles(), (*TensorFile).worthRetrying) {
 		_ = c.load(false) // Only the first load can fail.
 	}
 }
@@ -49,9 +50,13 @@ func (c *Catalog) refresh(remote bool) {
 // Reload replaces an entry whose files were seen to change, without waiting
 // for the next poll. Callers that saw the same change share one reload.
 func (c *Catalog) Reload(stale *Entry) {
+	c.reloadIf(func() bool { return c.Lookup(stale.Name) == stale })
+}
+
+func (c *Catalog) reloadIf(stillCurrent func() bool) {
 	c.refreshing.Lock()
 	defer c.refreshing.Unlock()
-	if c.Lookup(stale.Name) == stale && c.lifetime.Err() == nil {
+	if stillCurrent() && c.lifetime.Err() == nil {
 		_ = c.load(false)
 	}
 }

@@ -27,13 +27,24 @@ func Probe(file *storage.File, head []byte) *tensor.Store {
 	return &tensor.Store{Format: "npy", Tensors: []*tensor.Tensor{t}}
 }
 
-// Write streams a selection as a row-major file. It writes nothing until the
-// first elements have been read. bfloat16, which numpy lacks, becomes float32.
-func Write(ctx context.Context, w io.Writer, s *tensor.Selection) error {
-	t := s.DType()
+// Size returns the bytes that [Write] writes.
+func Size(s *tensor.Selection) int64 {
+	t := writtenAs(s.DType())
+	return int64(len(AppendHeader(nil, t, s.Shape()...))) + s.Count()*int64(t.Size())
+}
+
+// writtenAs widens bfloat16, which numpy lacks.
+func writtenAs(t tensor.DType) tensor.DType {
 	if t == tensor.BFloat16 {
-		t = tensor.Float32
+		return tensor.Float32
 	}
+	return t
+}
+
+// Write streams a selection as a row-major file. It writes nothing until the
+// first elements have been read.
+func Write(ctx context.Context, w io.Writer, s *tensor.Selection) error {
+	t := writtenAs(s.DType())
 	header := AppendHeader(nil, t, s.Shape()...)
 	write := func(data []byte) error {
 		for _, part := range [][]byte{header, data} {

@@ -10,30 +10,48 @@ const MaxValues = 1 << 24
 
 // Folded is the outcome of folds.
 type Folded struct {
-	// Shape is the shape of each result: empty, unless the fold was along an axis.
-	Shape []int64
 	// Results has the values of each fold in row-major order. One that does not
 	// exist, such as the mean of no elements, is left out.
 	Results map[Op]Values
-	// BytesRead is as for [Selection.Preview].
+	// BytesRead is as in a [Preview].
 	BytesRead int64
 }
 
-// Count returns the number of values in each result.
-func (f Folded) Count() int64 { return product(f.Shape) }
+// Size returns the bytes held.
+func (f Folded) Size() (size int64) {
+	for _, values := range f.Results {
+		size += values.Size()
+	}
+	return size
+}
 
 // Fold reduces the whole selection by each of ops, in one parallel pass.
 func (s *Selection) Fold(ctx context.Context, ops []Op) (Folded, error) {
-	return s.fold(ctx, ops, allAxes)
+	return s.fold(ctx, ops, allAxes, 1)
 }
 
 // FoldAlong is [Selection.Fold] along one axis, which counts from the end if negative.
 func (s *Selection) FoldAlong(ctx context.Context, ops []Op, axis int) (Folded, error) {
+	cells, err := s.CountAlong(axis, len(ops))
+	if err != nil {
+		return Folded{}, err
+	}
+	return s.fold(ctx, ops, func(a int) bool { return a == axis || a == axis+len(s.shape) }, cells)
+}
+
+// CountAlong returns the number of values in each of some folds along an axis,
+// or a [RequestError] if there is no such axis or they are too many.
+func (s *Selection) CountAlong(axis, folds int) (int64, error) {
 	rank := len(s.shape)
 	if axis < -rank || axis >= rank {
-		return Folded{}, badRequest("axis %d is out of range: the selection has %d axes", axis, rank)
+		return 0, badRequest("axis %d is out of range: the selection has %d axes", axis, rank)
 	}
-	return s.fold(ctx, ops, func(a int) bool { return a == axis || a == axis+rank })
+	i := (axis + rank) % rank
+	cells := product(s.shape[:i]) * product(s.shape[i+1:])
+	if cells > MaxValues/int64(max(folds, 1)) {
+		return 0, badRequest("axis %d leaves %d values for each of %d folds, over the limit of %d in all; narrow select or op", axis, cells, folds, MaxValues)
+	}
+	return cells, nil
 }
 
 // A fold sends each element to a cell, one for each value of a result. Every
@@ -47,23 +65,12 @@ type fold struct {
 	single bool
 }
 
-func (s *Selection) fold(ctx context.Context, ops []Op, reduced func(axis int) bool) (Folded, error) {
-	out := Folded{Shape: []int64{}, Results: map[Op]Values{}}
-	for axis, length := range s.shape {
-		if !reduced(axis) {
-			out.Shape = append(out.Shape, length)
-		}
-	}
-	cells := out.Count()
-	if cells > MaxValues/int64(max(len(ops), 1)) {
-		return out, badRequest("axis: %d folds of %d values each are over the limit of %d values; narrow select or op", len(ops), cells, MaxValues)
-	}
+func (s *Selection) fold(ctx context.Context, ops []Op, reduced func(axis int) bool, cells int64) (Folded, error) {
 	c, err := s.survey(s.whole())
 	if err != nil {
-		return out, err
+		return Folded{}, err
 	}
-	out.BytesRead = c.stored
-
+	out := Folded{Results: map[Op]Values{}, BytesRead: c.stored}
 	f := &fold{Selection: s, ops: ops, grain: s.grainFor(c), single: cells == 1, position: s.rowMajor(reduced)}
 	f.cell = s.rowMajor(func(axis int) bool { return !reduced(axis) })
 	if f.single && !anyOf(ops, ArgMin, ArgMax) {

@@ -55,11 +55,11 @@ func (t *Tensor) direction(ctx context.Context, row int64) ([]float32, float64, 
 	if err != nil {
 		return nil, 0, err
 	}
-	stored, _, err := one.Preview(ctx, one.Count())
+	stored, err := one.Preview(ctx, one.Count())
 	if err != nil {
 		return nil, 0, err
 	}
-	values, norm := widened(stored)
+	values, norm := widened(stored.Values)
 	if !(0 < norm && norm <= math.MaxFloat64) {
 		return nil, norm, nil
 	}

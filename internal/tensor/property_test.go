@@ -31,7 +31,7 @@ func TestReadsMatchNaiveSlicing(t *testing.T) {
 			t.Fatalf("seed %d: wrong stream (%v)", seed, err)
 		}
 		limit := rng.IntN(len(want.elements) + 3)
-		got, _, err := s.Preview(t.Context(), int64(limit))
+		got, err := s.Preview(t.Context(), int64(limit))
 		if err != nil || !bytes.Equal(got.Data, slices.Concat(want.elements[:min(limit, len(want.elements))]...)) {
 			t.Fatalf("seed %d: wrong preview of %d (%v)", seed, limit, err)
 		}
@@ -65,11 +65,14 @@ func TestFoldsMatchNaiveOnes(t *testing.T) {
 			got, err = s.FoldAlong(t.Context(), ops, axis-rng.IntN(2)*len(want.shape))
 		}
 		cells := cellsAlong(want, axis)
-		if err != nil || got.Count() != int64(len(cells)) {
-			t.Fatalf("seed %d: got %d cells, want %d (%v)", seed, got.Count(), len(cells), err)
+		if err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
 		}
 		for _, op := range ops {
 			result, found := got.Results[op]
+			if found && result.Len() != len(cells) {
+				t.Fatalf("seed %d: %s has %d values, want %d", seed, op, result.Len(), len(cells))
+			}
 			for i, cell := range cells {
 				value, exists := naiveFold(op, cell)
 				if found != exists {

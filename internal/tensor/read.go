@@ -6,18 +6,24 @@ import (
 	"slices"
 )
 
-// Preview returns the first limit elements in row-major order, and the stored
-// bytes that held them. It touches no other chunk.
-func (s *Selection) Preview(ctx context.Context, limit int64) (values Values, bytesRead int64, err error) {
+// A Preview is the start of a selection.
+type Preview struct {
+	Values
+	// BytesRead counts the stored bytes of the chunks that hold the values, each
+	// once. For a tensor that is not in chunks, it counts the values' own.
+	BytesRead int64
+}
+
+// Preview returns the first limit elements in row-major order. It touches only the chunks that hold them.
+func (s *Selection) Preview(ctx context.Context, limit int64) (Preview, error) {
 	count := min(limit, s.Count())
 	boxes := slices.Collect(s.slabs(count, count))
 	c, err := s.survey(boxes...)
 	if err != nil {
-		return Values{}, 0, err
+		return Preview{}, err
 	}
-	values = Values{s.DType(), make([]byte, count*int64(s.DType().Size()))}
-	g := s.grainFor(c)
-	return values, c.stored, s.settle(s.read(ctx, values.Data, 0, boxes, g, make([]loader, g.slots)))
+	g, data := s.grainFor(c), make([]byte, count*int64(s.DType().Size()))
+	return Preview{Values{s.DType(), data}, c.stored}, s.settle(s.read(ctx, data, 0, boxes, g, make([]loader, g.slots)))
 }
 
 // Stream hands all the elements to emit in row-major order, a bounded number at

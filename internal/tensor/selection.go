@@ -21,6 +21,8 @@ type Selection struct {
 	shape  []int64
 	// spans has one entry for each of the tensor's axes, the slowest in the file first.
 	spans []span
+	// advance may be nil.
+	advance func(elements int64)
 	// grain is set by tests, to cut small tensors as finely as large ones.
 	grain *grain
 }
@@ -88,6 +90,14 @@ func (s *Selection) reverseAxes() {
 			s.spans[i].axis = len(s.shape) - 1 - sp.axis
 		}
 	}
+}
+
+// Reporting returns the same selection, whose reads and folds tell advance of
+// the elements that they have dealt with. Any goroutine may call it.
+func (s *Selection) Reporting(advance func(elements int64)) *Selection {
+	reporting := *s
+	reporting.advance = advance
+	return &reporting
 }
 
 // Shape returns the lengths of the selection's axes.

@@ -3,6 +3,7 @@ package tensor
 import (
 	"cmp"
 	"fmt"
+	"sync"
 
 	"laltweb/internal/storage"
 )
@@ -17,6 +18,23 @@ type Store struct {
 	Parts []*storage.File
 	// Damage says why tensors, perhaps all, may be missing from the list.
 	Damage error
+
+	surveyed sync.Once
+	problem  error
+}
+
+// Listable reports whether damage, if any, has left a tensor to list.
+func (s *Store) Listable() bool { return len(s.Tensors) > 0 || s.Damage == nil }
+
+// Problem returns the first reason why not all of the store can be read, or nil.
+func (s *Store) Problem() error {
+	s.surveyed.Do(func() {
+		s.problem = s.Damage
+		for i := 0; i < len(s.Tensors) && s.problem == nil; i++ {
+			s.problem = s.Tensors[i].Problem()
+		}
+	})
+	return s.problem
 }
 
 // A Probe lists the tensors in a file from its headers alone. It is given the

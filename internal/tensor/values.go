@@ -14,6 +14,9 @@ type Values struct {
 // Len returns the number of elements.
 func (v Values) Len() int { return len(v.Data) / v.DType.Size() }
 
+// Size returns the bytes held.
+func (v Values) Size() int64 { return int64(len(v.Data)) }
+
 // Blocks converts values to T a few at a time. A block is valid until the next.
 func Blocks[T Number](v Values) iter.Seq[[]T] {
 	const length = 1 << 15

@@ -2,6 +2,7 @@ package tensor
 
 import (
 	"context"
+	"fmt"
 	"iter"
 	"runtime"
 	"slices"
@@ -84,7 +85,14 @@ func inOrder[State, Job any](ctx context.Context, states []State, jobs iter.Seq[
 			break
 		}
 		state, done := &states[next], make(chan error, 1)
-		go func() { done <- work(state, job) }()
+		go func() {
+			defer func() {
+				if cause := recover(); cause != nil {
+					done <- fmt.Errorf("unexpected failure: %v", cause) // No caller could recover it.
+				}
+			}()
+			done <- work(state, job)
+		}()
 		running[next], next = done, (next+1)%len(states)
 	}
 	for i := range states {
@@ -99,6 +107,9 @@ type loader struct{ decoded []byte }
 // load calls use with each piece of r and its bytes, which start at the piece's origin.
 func (l *loader) load(s *Selection, p part, r region, g grain, use func(piece region, data []byte)) error {
 	file, size := s.tensor.File, int64(s.DType().Size())
+	if s.advance != nil {
+		defer s.advance(p.box.count())
+	}
 	if p.chunk.Decode != nil {
 		l.decoded = resized(l.decoded, int(s.size(p)))
 		err := file.View(p.chunk.Offset, p.chunk.Length, func(stored []byte) error { return p.chunk.Decode(l.decoded, stored) })

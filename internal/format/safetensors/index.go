@@ -12,6 +12,9 @@ import (
 	"laltweb/internal/tensor"
 )
 
+// IsIndex reports whether a file's name is that of a sharded model's index.
+func IsIndex(fileName string) bool { return strings.HasSuffix(strings.ToLower(fileName), indexSuffix) }
+
 // readIndex lists a sharded model shard by shard. The tensors of a shard that
 // cannot be read are still listed, each with the reason.
 func readIndex(file *storage.File) *tensor.Store {

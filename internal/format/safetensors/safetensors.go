@@ -24,9 +24,8 @@ import (
 )
 
 const (
-	name = "safetensors"
-	// IndexSuffix ends the name of a sharded model's index.
-	IndexSuffix = ".safetensors.index.json"
+	name        = "safetensors"
+	indexSuffix = ".safetensors.index.json"
 
 	lengthSize = 8
 	// maxHeader is the limit of the format's own library.
@@ -44,11 +43,10 @@ var foreignTypes = map[string]string{"F8_E4M3": "float8_e4m3fn", "F8_E5M2": "flo
 // Probe is a [tensor.Probe]. The format has no magic, so a file with another
 // extension must start like a header and describe a tensor there.
 func Probe(file *storage.File, head []byte) *tensor.Store {
-	lower := strings.ToLower(file.Name())
-	if strings.HasSuffix(lower, IndexSuffix) {
+	if IsIndex(file.Name()) {
 		return readIndex(file)
 	}
-	named := strings.HasSuffix(lower, "."+name)
+	named := strings.HasSuffix(strings.ToLower(file.Name()), "."+name)
 	if !named && !bytes.HasPrefix(head[min(len(head), lengthSize-4):], []byte("\x00\x00\x00\x00{\"")) {
 		return nil
 	}

@@ -53,13 +53,13 @@ func TestShards(t *testing.T) {
 	storagetest.Write(t, dir, map[string][]byte{
 		"blobs/1f":            fileWith(header),
 		"model/1.safetensors": fileWith(header),
-		"model/m" + IndexSuffix: []byte("\uFEFF" + `{"weight_map": {"w": "1.safetensors", "x": "2.safetensors",
+		"model/m" + indexSuffix: []byte("\uFEFF" + `{"weight_map": {"w": "1.safetensors", "x": "2.safetensors",
 			"absent": "1.safetensors", "lost": "3.safetensors", "far": "../blobs/1f"}}`),
 	})
 	if err := os.Symlink("../blobs/1f", filepath.Join(dir, "model/2.safetensors")); err != nil {
 		t.Skip(err)
 	}
-	index, _ := storagetest.Locate(t, filepath.Join(dir, "model/m"+IndexSuffix))
+	index, _ := storagetest.Locate(t, filepath.Join(dir, "model/m"+indexSuffix))
 	store := tensortest.Probe(t, Probe, index)
 	tensortest.Want(t, store, "w", tensor.BFloat16, []int64{1, 2}, 1, -2.5)
 	tensortest.Want(t, store, "x", tensor.Int8, nil, -1)
@@ -80,5 +80,5 @@ func TestCorpus(t *testing.T) { tensortest.Corpus(t, Probe, "safetensors") }
 func FuzzProbe(f *testing.F) { tensortest.Fuzz(f, Probe, "m.safetensors", fileWith(header)) }
 
 func FuzzIndex(f *testing.F) {
-	tensortest.Fuzz(f, Probe, "m"+IndexSuffix, []byte(`{"weight_map":{"w":"m.safetensors.index.json"}}`))
+	tensortest.Fuzz(f, Probe, "m"+indexSuffix, []byte(`{"weight_map":{"w":"m.safetensors.index.json"}}`))
 }

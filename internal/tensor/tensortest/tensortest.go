@@ -14,6 +14,28 @@ import (
 	"laltweb/internal/tensor"
 )
 
+// An Array is a tensor to write.
+type Array struct {
+	Name  string
+	Shape []int64
+	// Values are stored as float32, and those left out at the end are 0.
+	Values []float32
+}
+
+// Safetensors returns a file of arrays.
+func Safetensors(arrays ...Array) []byte {
+	header, data := map[string]any{}, []byte{}
+	for _, a := range arrays {
+		size, _ := tensor.ByteSize(tensor.Float32, a.Shape)
+		start := len(data)
+		data = append(data, make([]byte, size)...)
+		copy(data[start:], tensor.Bytes(a.Values))
+		header[a.Name] = map[string]any{"dtype": "F32", "shape": a.Shape, "data_offsets": []int{start, len(data)}}
+	}
+	text, _ := json.Marshal(header)
+	return slices.Concat(tensor.Bytes([]int64{int64(len(text))}), text, data)
+}
+
 // Probe gives probe a file and its head.
 func Probe(tb testing.TB, probe tensor.Probe, file *storage.File) *tensor.Store {
 	tb.Helper()
@@ -37,7 +59,7 @@ func Read(tb testing.TB, t *tensor.Tensor) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	values, _, err := all.Preview(tb.Context(), 1<<16)
+	values, err := all.Preview(tb.Context(), 1<<16)
 	if err != nil {
 		return nil, err
 	}

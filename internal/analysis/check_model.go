@@ -1,0 +1,105 @@
+package analysis
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"laltweb/internal/dataset"
+	"laltweb/internal/storage"
+	"laltweb/internal/tensor"
+)
+
+func (e *Evidence) table() (*tensor.Tensor, error) {
+	switch {
+	case e.Embedding.Missing != nil:
+		return nil, cannotRun(e.Embedding.Missing.Error())
+	case e.Embedding.Table == nil:
+		return nil, cannotRun("needs --model")
+	}
+	return e.Embedding.Table, nil
+}
+
+// holders returns a finding about the samples that hold an id that matches, or nil if none does.
+func (e *Evidence) holders(ctx context.Context, matches func(id int64) bool) (*Finding, error) {
+	selected, firsts, err := e.holding(ctx, matches, nil)
+	if err != nil || len(firsts) == 0 {
+		return nil, err
+	}
+	selects := func(context.Context, *dataset.Progress) (*dataset.Selection, error) { return selected, nil }
+	return &Finding{Count: selected.Len(), Examples: firsts, selects: selects}, nil
+}
+
+func idBeyondEmbedding(ctx context.Context, e *Evidence) (*Finding, error) {
+	table, err := e.table()
+	if err != nil {
+		return nil, err
+	}
+	rows, used := table.Shape[0], e.Counts.Used
+	beyond := func(id int64) bool { return id >= rows || id < 0 && e.Counts.Unsigned }
+	largest := "too many to count"
+	if e.Counts.Err() == nil {
+		if len(used) == 0 || !beyond(used[len(used)-1].ID) {
+			return nil, nil
+		}
+		largest = "the largest is " + e.Counts.Digits(used[len(used)-1].ID)
+	}
+	f, err := e.holders(ctx, beyond)
+	if f == nil {
+		return nil, err
+	}
+	return f.saying("%s ids beyond the %d rows of %s (%s), first %s in %s. The model was probably not resized for added tokens, or belongs to another tokenizer.",
+		f.samples("holds", "hold"), rows, table.Name, largest, e.Counts.Digits(f.Examples[0].IDs[0]), f.first())
+}
+
+func embeddingNotFinite(ctx context.Context, e *Evidence) (*Finding, error) {
+	table, err := e.table()
+	if err != nil {
+		return nil, err
+	}
+	faulty, err := nonFiniteRows(ctx, table)
+	if err != nil && ctx.Err() == nil && !errors.Is(err, storage.ErrChanged) && !storage.IsPassing(err) {
+		return nil, cannotRun("needs a readable --model: " + err.Error())
+	}
+	ids := slices.DeleteFunc(faulty, func(id int64) bool { return e.Counts.Of(id) == 0 })
+	if len(ids) == 0 {
+		return nil, err
+	}
+	f, err := e.holders(ctx, func(id int64) bool {
+		_, found := slices.BinarySearch(ids, id)
+		return found
+	})
+	if f == nil {
+		return nil, err
+	}
+	const mostShown = 10
+	var tokens []string
+	for _, id := range ids[:min(len(ids), mostShown)] {
+		tokens = append(tokens, e.shown([]int64{id}))
+	}
+	if f.Count = int64(len(ids)); f.Count > mostShown {
+		tokens = append(tokens, fmt.Sprintf("and %s more", number(f.Count-mostShown)))
+	}
+	return f.saying("%s NaN or infinity in %s: %s, first in %s. The loss is NaN wherever one occurs. The rows were probably never initialised, or overflowed.",
+		counted(f.Count, "token of the data has", "tokens of the data have"), table.Name, strings.Join(tokens, ", "), f.first())
+}
+
+func nonFiniteRows(ctx context.Context, table *tensor.Tensor) (rows []int64, err error) {
+	all, err := table.Select("", false)
+	if err != nil {
+		return nil, err
+	}
+	folded, err := all.FoldAlong(ctx, []tensor.Op{tensor.NaNCount, tensor.InfCount}, 1)
+	if err != nil {
+		return nil, err
+	}
+	infs := tensor.Cast[int64](folded.Results[tensor.InfCount].Data)
+	for row, nans := range tensor.Cast[int64](folded.Results[tensor.NaNCount].Data) {
+		if nans+infs[row] > 0 {
+			rows = append(rows, int64(row))
+		}
+	}
+	return rows, nil
+}
