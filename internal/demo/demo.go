@@ -1,4 +1,5 @@
-// Package demo holds the datasets that laltweb serves when given no path.
+// Package demo holds the datasets that laltweb serves when given no path:
+// demo.bin is clean, demo_planted_faults.bin is not, and demo.model decodes both.
 package demo
 
 import (
@@ -6,5 +7,10 @@ import (
 	"io/fs"
 )
 
+//go:generate go run ./gen files
+
+//go:embed files
+var embedded embed.FS
+
 // Files is a flat folder of datasets and their tokenizer.
-var Files fs.FS = embed.FS{}
+var Files, _ = fs.Sub(embedded, "files") // Sub fails only on a malformed name.

@@ -1,0 +1,55 @@
+package demo_test
+
+import (
+	"slices"
+	"testing"
+
+	"laltweb/internal/catalog"
+	"laltweb/internal/demo"
+)
+
+func open(t *testing.T) (clean, faulty *catalog.Entry) {
+	t.Helper()
+	c, err := catalog.Open(t.Context(), catalog.Options{Sources: []catalog.Source{{Path: "demo", Files: demo.Files}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(c.Close)
+	clean, faulty = c.Lookup("demo"), c.Lookup("demo_planted_faults")
+	if len(c.Entries()) != 2 || clean == nil || faulty == nil {
+		t.Fatalf("found %d datasets, want demo and demo_planted_faults", len(c.Entries()))
+	}
+	return clean, faulty
+}
+
+func TestOnlyThePlantedFaultsAreFound(t *testing.T) {
+	clean, faulty := open(t)
+	planted := []string{
+		"double_bos", "duplicate_sample", "empty_sample", "id_out_of_range", "length_cap",
+		"missing_separator", "repeated_run", "special_as_text", "trailing_bytes",
+	}
+	for entry, want := range map[*catalog.Entry][]string{clean: nil, faulty: planted} {
+		report, err := entry.Findings(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got []string
+		for _, finding := range report.Findings {
+			got = append(got, finding.Code)
+		}
+		if slices.Sort(got); !slices.Equal(got, want) {
+			t.Errorf("%s: found %v, want %v", entry.Name, got, want)
+		}
+	}
+}
+
+func TestSomeSamplesLeak(t *testing.T) {
+	clean, faulty := open(t)
+	comparison, err := faulty.Compare(t.Context(), clean)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if comparison.Shared != 12 {
+		t.Errorf("%d samples are shared, want 12", comparison.Shared)
+	}
+}
