@@ -31,6 +31,8 @@ type Options struct {
 	CacheSize int64
 	// Memory is the analyses' budget in bytes.
 	Memory int64
+	// InstanceRole lets S3 credentials come from the cloud's metadata service.
+	InstanceRole bool
 
 	// Watch keeps the catalog current, and lets a folder start out empty.
 	Watch bool
@@ -86,6 +88,7 @@ func Open(ctx context.Context, options Options) (*Catalog, error) {
 		return nil, err
 	}
 	c := &Catalog{options: options, store: storage.NewStore(), library: vocab.NewLibrary()}
+	c.store.InstanceRole = options.InstanceRole
 	c.jobs.runs, c.jobs.budget = map[jobKey]*run{}, min(options.Memory/4, maxResultBytes)
 	c.lifetime, c.stop = context.WithCancel(context.WithoutCancel(ctx))
 	c.entries.Store(&map[string]*Entry{})
@@ -94,7 +97,7 @@ func Open(ctx context.Context, options Options) (*Catalog, error) {
 
 	var err error
 	if options.CacheDir != "" {
-		c.cache, err = c.store.OpenCache(options.CacheDir, options.CacheSize)
+		c.cache, err = c.store.OpenCache(c.lifetime, options.CacheDir, options.CacheSize)
 	}
 	if err == nil {
 		c.analyzer = analysis.New(c.cache, options.Memory)

@@ -2,8 +2,10 @@ package storage
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"fmt"
+	"strings"
 	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
@@ -22,6 +24,7 @@ const cacheMagic = "laltweb\x01"
 //	for each section: u64 length, the bytes, zeros up to a multiple of 8
 type Cache struct {
 	shelf   shelf
+	trimmer trimmer
 	failure atomic.Pointer[error]
 }
 
@@ -29,12 +32,24 @@ type Cache struct {
 type shelf interface {
 	load(name string) ([]byte, error)
 	save(name string, pieces [][]byte) error
+	// inventory lists every file, be it the cache's or not.
+	inventory() []entry
+	remove(name string) error
 }
 
-// OpenCache returns the cache in a folder, which is made on first use. With a
-// positive limit, the least recently used entries go once it holds more bytes.
-func (s *Store) OpenCache(path string, limit int64) (*Cache, error) {
-	return &Cache{shelf: &folderShelf{path: path, limit: limit}}, nil
+// OpenCache returns the cache in a folder, which is made on first use, or under
+// an s3:// URL. With a positive limit, the least recently used entries go once
+// it holds more bytes. Its requests stop when ctx ends.
+func (s *Store) OpenCache(ctx context.Context, path string, limit int64) (*Cache, error) {
+	vol, err := s.volumeOf(path)
+	if err != nil {
+		return nil, err
+	}
+	var shelf shelf = folderShelf(path)
+	if buckets, ok := vol.(*bucketVolume); ok {
+		shelf = bucketShelf{ctx, buckets, strings.TrimRight(path, "/")}
+	}
+	return &Cache{shelf: shelf, trimmer: trimmer{shelf: shelf, limit: limit}}, nil
 }
 
 // Get returns the sections stored under key. Each is 8-byte aligned.
@@ -68,7 +83,9 @@ func (c *Cache) Put(key string, sections ...[]byte) {
 		return
 	}
 	pieces := make([][]byte, 1, 1+3*len(sections))
+	size := int64(16)
 	for _, section := range sections {
+		size += 8 + int64(len(section)+7)&^7
 		length := binary.LittleEndian.AppendUint64(nil, uint64(len(section)))
 		pieces = append(pieces, length, section, make([]byte, -len(section)&7))
 	}
@@ -76,7 +93,9 @@ func (c *Cache) Put(key string, sections ...[]byte) {
 	if err := c.shelf.save(entryName(key), pieces); err != nil {
 		err = fmt.Errorf("writing to the cache: %w", err)
 		c.failure.CompareAndSwap(nil, &err)
+		return
 	}
+	c.trimmer.spend(size)
 }
 
 // Err returns the first failure to write.

@@ -17,7 +17,7 @@ import (
 
 func openCache(t *testing.T, dir string, limit int64) *storage.Cache {
 	t.Helper()
-	cache, err := storage.NewStore().OpenCache(dir, limit)
+	cache, err := storage.NewStore().OpenCache(t.Context(), dir, limit)
 	must(t, err)
 	return cache
 }

@@ -176,3 +176,13 @@ func (f *File) named(err error) error {
 	}
 	return &ReadError{Name: f.name, Err: err}
 }
+
+// viewCopy is view for content that is not mapped.
+func viewCopy(read func([]byte, int64) error, offset, length int64, use func([]byte)) error {
+	data := make([]byte, length)
+	err := read(data, offset)
+	if err == nil {
+		use(data)
+	}
+	return err
+}

@@ -50,10 +50,8 @@ func (f *Folder) Sub(name string) *Folder {
 
 // Err returns the reason why the folder cannot be listed, if it cannot.
 func (f *Folder) Err() error {
-	if f.entries(); f.err != nil {
-		return fmt.Errorf("listing %s: %w", f.Name(), withoutPath(f.err))
-	}
-	return nil
+	f.entries()
+	return f.err
 }
 
 // Names returns the names of the files, in order.
@@ -110,6 +108,10 @@ func (f *Folder) entries() []entry {
 	defer f.mu.Unlock()
 	if !f.listed {
 		f.listing, f.err = f.volume.list(f.snapshot.ctx, f.path)
+		if f.err != nil {
+			f.err = fmt.Errorf("listing %s: %w", f.Name(), withoutPath(f.err))
+			f.snapshot.noteFailure(f.volume, f.err)
+		}
 		f.byLower = make(map[string]string, len(f.listing))
 		for _, e := range f.listing {
 			f.byLower[strings.ToLower(e.name)] = e.name
@@ -140,10 +142,10 @@ func (f *Folder) file(e entry) *File {
 	if file == nil {
 		file = &File{folder: f, name: e.name}
 		var err error
-		if file.version, err = f.volume.stat(f.path, e); err != nil {
+		if file.version, err = f.volume.stat(f.snapshot.ctx, f.path, e); err != nil {
 			file.content = unreadable{err}
 		} else {
-			file.content = f.volume.open(file.Path(), file.version)
+			file.content = f.volume.open(f.snapshot.ctx, file.Path(), file.version)
 		}
 		f.files[e.name] = file
 	}
@@ -164,7 +166,7 @@ func (f *Folder) stale(ctx context.Context) bool {
 	sameName := func(a, b entry) bool { return a.name == b.name && a.isFolder == b.isFolder }
 	return !slices.EqualFunc(before, now, sameName) || slices.ContainsFunc(files, func(file *File) bool {
 		e, _ := find(now, file.name)
-		current, _ := f.volume.stat(f.path, e) // A file that cannot be opened has the zero version.
+		current, _ := f.volume.stat(ctx, f.path, e) // A file that cannot be opened has the zero version.
 		return !current.equal(file.version)
 	})
 }

@@ -45,7 +45,7 @@ func (*localVolume) list(_ context.Context, folder string) ([]entry, error) {
 
 // stat opens the file, because NFS answers a plain stat from a cache that may
 // be a minute old, and revalidates on open.
-func (*localVolume) stat(folder string, e entry) (version, error) {
+func (*localVolume) stat(_ context.Context, folder string, e entry) (version, error) {
 	file, err := os.OpenFile(filepath.Join(folder, e.name), openFlags, 0)
 	if err != nil {
 		return version{}, err
@@ -55,7 +55,7 @@ func (*localVolume) stat(folder string, e entry) (version, error) {
 	return current.version(), err
 }
 
-func (v *localVolume) open(path string, listed version) content {
+func (v *localVolume) open(_ context.Context, path string, listed version) content {
 	return &localFile{pool: &v.handles, path: path, listed: listed}
 }
 

@@ -171,12 +171,7 @@ func (f *localFile) view(offset, length int64, use func([]byte)) (err error) {
 		use(data[offset : offset+length : offset+length])
 		return nil
 	}
-	data := make([]byte, length)
-	if err := h.read(data, offset); err != nil {
-		return err
-	}
-	use(data)
-	return nil
+	return viewCopy(h.read, offset, length, use)
 }
 
 func (h *handle) check() error {

@@ -42,12 +42,12 @@ func (m memoryVolume) list(_ context.Context, folder string) ([]entry, error) {
 	return entries, err
 }
 
-func (m memoryVolume) stat(folder string, e entry) (version, error) {
+func (m memoryVolume) stat(_ context.Context, folder string, e entry) (version, error) {
 	data, err := fs.ReadFile(m.fsys, m.inner(m.join(folder, e.name)))
 	return version{size: int64(len(data)), tag: strconv.FormatUint(xxh3.Hash(data), 16)}, err
 }
 
-func (m memoryVolume) open(name string, _ version) content {
+func (m memoryVolume) open(_ context.Context, name string, _ version) content {
 	data, err := fs.ReadFile(m.fsys, m.inner(name))
 	if err != nil {
 		return unreadable{err}

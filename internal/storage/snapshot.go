@@ -2,7 +2,9 @@ package storage
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"sync"
@@ -18,6 +20,7 @@ type Snapshot struct {
 	mu      sync.Mutex
 	folders map[string]*Folder
 	missing map[string]bool
+	outage  error
 }
 
 // Snapshot starts a new view. Listings stop when ctx ends.
@@ -33,16 +36,34 @@ func (s *Snapshot) Locate(path string) (*File, *Folder, error) {
 	}
 	canonical, isFolder, err := vol.locate(s.ctx, path)
 	if err != nil {
+		err = fmt.Errorf("%s: %w", path, withoutPath(err))
+		s.noteFailure(vol, err)
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.missing[path] = true
-		return nil, nil, fmt.Errorf("%s: %w", path, withoutPath(err))
+		return nil, nil, err
 	}
 	if isFolder {
 		return nil, s.folder(vol, canonical), nil
 	}
 	folder, name := vol.split(canonical)
 	return s.folder(vol, folder).unlisted(name), nil, nil
+}
+
+// Err returns a failure to list a folder of a bucket, which may pass. While
+// there is one, files are missing from the view that may well exist.
+func (s *Snapshot) Err() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.outage
+}
+
+func (s *Snapshot) noteFailure(vol volume, err error) {
+	if vol.remote() && err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.outage = err
+	}
 }
 
 func (s *Snapshot) folder(vol volume, path string) *Folder {

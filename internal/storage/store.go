@@ -3,7 +3,11 @@ package storage
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
+	"strings"
+	"sync"
+	"time"
 )
 
 // A volume is a place that holds folders of files.
@@ -13,8 +17,9 @@ type volume interface {
 	// list returns a folder's entries in name order.
 	list(ctx context.Context, folder string) ([]entry, error)
 	// stat returns the current version of a listed file.
-	stat(folder string, e entry) (version, error)
-	open(path string, v version) content
+	stat(ctx context.Context, folder string, e entry) (version, error)
+	// open returns a file's content, whose reads stop when ctx ends.
+	open(ctx context.Context, path string, v version) content
 	join(folder, name string) string
 	split(path string) (folder, name string)
 	// resolve follows every link in path.
@@ -31,12 +36,21 @@ type entry struct {
 
 // A Store owns the process's open files and connections.
 type Store struct {
-	local *localVolume
+	// InstanceRole lets S3 credentials come from the cloud's metadata service.
+	// It is off by default, as elsewhere the attempt hangs or reaches a stranger.
+	InstanceRole bool
+	// Patience is how long an S3 request may go without progress.
+	Patience time.Duration
+
+	local   *localVolume
+	buckets func() (*bucketVolume, error)
 }
 
-// NewStore returns a store with nothing open.
+// NewStore returns a store with nothing open. Change its fields before using it.
 func NewStore() *Store {
-	return &Store{local: &localVolume{}}
+	s := &Store{Patience: 10 * time.Second, local: &localVolume{}}
+	s.buckets = sync.OnceValues(func() (*bucketVolume, error) { return newBucketVolume(s.InstanceRole, s.Patience) })
+	return s
 }
 
 // CloseIdle closes the files that were not read since the last call, so that
@@ -49,7 +63,16 @@ func (s *Store) Close() {
 	s.CloseIdle()
 }
 
-func (s *Store) volumeOf(string) (volume, error) { return s.local, nil }
+func (s *Store) volumeOf(path string) (volume, error) {
+	switch scheme, _, isURL := strings.Cut(path, "://"); {
+	case !isURL || strings.Contains(scheme, "/"):
+		return s.local, nil
+	case scheme == "s3":
+		return s.buckets()
+	default:
+		return nil, fmt.Errorf("%s:// URLs cannot be opened; give a local path or an s3:// URL", scheme)
+	}
+}
 
 // withoutPath drops the full path that the os package puts in its errors.
 func withoutPath(err error) error {

@@ -258,7 +258,7 @@ func manyParts(t *testing.T) *dataset.Dataset {
 }
 
 func TestPartsMergeAndAreCached(t *testing.T) {
-	d, cache := manyParts(t), must(storage.NewStore().OpenCache(t.TempDir(), 0))
+	d, cache := manyParts(t), must(storage.NewStore().OpenCache(t.Context(), t.TempDir(), 0))
 	s := must(New(d, Query{IDs: []int64{7, 8}}))
 	for _, wantRead := range []float64{1, 0} {
 		var progress dataset.Progress

@@ -1,0 +1,55 @@
+package storage
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"slices"
+
+	"github.com/minio/minio-go/v7"
+)
+
+// A bucketShelf keeps entries under a prefix. S3 replaces an object atomically,
+// so any number of writers is safe. It records no reads, so trimming goes by age.
+type bucketShelf struct {
+	ctx    context.Context //nolint:containedctx // The cache is used far from the caller.
+	volume *bucketVolume
+	folder string
+}
+
+func (s bucketShelf) load(name string) (data []byte, err error) {
+	err = s.volume.try(s.ctx, s.folder+"/"+name, func(a *attempt) error {
+		body, info, _, err := a.client.GetObject(a.ctx, a.bucket, a.key, minio.GetObjectOptions{})
+		if err != nil {
+			return err
+		}
+		defer body.Close()
+		const trustedSize = 256 << 20
+		buffer := bytes.NewBuffer(make([]byte, 0, min(max(info.Size, 0), trustedSize)+bytes.MinRead))
+		_, err = buffer.ReadFrom(io.TeeReader(body, a))
+		data = buffer.Bytes()
+		return err
+	})
+	return data, err
+}
+
+func (s bucketShelf) save(name string, pieces [][]byte) error {
+	data := slices.Concat(pieces...)
+	return s.volume.try(s.ctx, s.folder+"/"+name, func(a *attempt) error {
+		// The entry has a checksum of its own.
+		options := minio.PutObjectOptions{DisableContentSha256: true}
+		_, err := a.client.PutObject(a.ctx, a.bucket, a.key, io.TeeReader(bytes.NewReader(data), a), int64(len(data)), "", "", options)
+		return err
+	})
+}
+
+func (s bucketShelf) inventory() []entry {
+	entries, _ := s.volume.list(s.ctx, s.folder)
+	return entries
+}
+
+func (s bucketShelf) remove(name string) error {
+	return s.volume.try(s.ctx, s.folder+"/"+name, func(a *attempt) error {
+		return a.client.RemoveObject(a.ctx, a.bucket, a.key, minio.RemoveObjectOptions{})
+	})
+}

@@ -1,0 +1,138 @@
+package storage
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"slices"
+	"sync/atomic"
+
+	"github.com/minio/minio-go/v7"
+	"golang.org/x/sync/errgroup"
+)
+
+const (
+	// Ranges closer than maxGap share a request, which costs more than the bytes between them.
+	maxGap = 64 << 10
+	// A request is at most maxSpan, since one connection is slow and several are not.
+	maxSpan = 2 << 20
+	// Short reads near the start are remembered, as each search of a folder probes all its headers again.
+	headSize = 4 << 10
+	maxHeads = 50_000
+)
+
+type headKey struct {
+	path, etag   string
+	offset, size int64
+}
+
+// An object is one version of an S3 object. Every read is pinned to its ETag,
+// so bytes of another version never arrive and a check needs no request.
+type object struct {
+	ctx        context.Context //nolint:containedctx // Reads happen far from the caller.
+	volume     *bucketVolume
+	path, etag string
+	size       int64
+	changed    atomic.Bool
+}
+
+func (o *object) check() error {
+	if o.changed.Load() {
+		return ErrChanged
+	}
+	return nil
+}
+
+func (o *object) read(dst []byte, offset int64) error {
+	if offset > headSize || len(dst) > headSize {
+		return o.gather([]Range{{offset, dst}})
+	}
+	key := headKey{o.path, o.etag, offset, int64(len(dst))}
+	if head, ok := o.volume.heads.Get(key); ok {
+		copy(dst, head)
+		return nil
+	}
+	err := o.fetch(dst, offset)
+	if err == nil {
+		o.volume.heads.Add(key, bytes.Clone(dst))
+	}
+	return err
+}
+
+func (o *object) view(offset, length int64, use func([]byte)) error {
+	return viewCopy(o.read, offset, length, use)
+}
+
+// gather sends all its requests together.
+func (o *object) gather(ranges []Range) error {
+	var pieces []Range
+	for _, r := range ranges {
+		for dst := range slices.Chunk(r.Dst, maxSpan) {
+			pieces = append(pieces, Range{r.Offset, dst})
+			r.Offset += maxSpan
+		}
+	}
+	slices.SortFunc(pieces, func(a, b Range) int { return cmp.Compare(a.Offset, b.Offset) })
+
+	group, failed := errgroup.WithContext(o.ctx)
+	group.SetLimit(maxRequests)
+	for len(pieces) > 0 && failed.Err() == nil {
+		start, end, n := pieces[0].Offset, pieces[0].end(), 1
+		for ; n < len(pieces) && pieces[n].Offset <= end+maxGap && pieces[n].end() <= start+maxSpan; n++ {
+			end = max(end, pieces[n].end())
+		}
+		neighbours := pieces[:n]
+		group.Go(func() error { return o.fetchSpan(neighbours, start, end) })
+		pieces = pieces[n:]
+	}
+	return cmp.Or(group.Wait(), o.ctx.Err())
+}
+
+func (r Range) end() int64 { return r.Offset + int64(len(r.Dst)) }
+
+func (o *object) fetchSpan(ranges []Range, start, end int64) error {
+	if len(ranges) == 1 {
+		return o.fetch(ranges[0].Dst, start)
+	}
+	return viewCopy(o.fetch, start, end-start, func(span []byte) {
+		for _, r := range ranges {
+			copy(r.Dst, span[r.Offset-start:])
+		}
+	})
+}
+
+func (o *object) fetch(dst []byte, offset int64) error {
+	last := offset + int64(len(dst)) - 1
+	err := o.volume.try(o.ctx, o.path, func(a *attempt) error {
+		var options minio.GetObjectOptions
+		if err := cmp.Or(options.SetRange(offset, last), options.SetMatchETag(o.etag)); err != nil {
+			return err
+		}
+		body, info, header, err := a.client.GetObject(a.ctx, a.bucket, a.key, options)
+		if minio.ToErrorResponse(err).StatusCode == http.StatusRequestedRangeNotSatisfiable {
+			return ErrChanged
+		} else if err != nil {
+			return err
+		}
+		defer body.Close()
+		// Not every server or proxy honours If-Match and Range.
+		sent := cmp.Or(header.Get("Content-Range"), fmt.Sprintf("bytes 0-%d/%d", o.size-1, o.size))
+		if info.ETag != o.etag {
+			return ErrChanged
+		} else if sent != fmt.Sprintf("bytes %d-%d/%d", offset, last, o.size) {
+			return errors.New("the server does not send the range that is asked for")
+		}
+		_, err = io.ReadFull(io.TeeReader(body, a), dst)
+		return err
+	})
+	if errors.Is(err, ErrChanged) || errors.Is(err, fs.ErrNotExist) {
+		o.changed.Store(true)
+		return ErrChanged
+	}
+	return err
+}
