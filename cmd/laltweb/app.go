@@ -28,6 +28,8 @@ type commonFlags struct {
 	CacheSize byteSize `group:"Resources" placeholder:"SIZE" help:"Trim the cache to this. Default: 20GB, but no limit for a folder that --cache-dir names."`
 	Memory    byteSize `group:"Resources" placeholder:"SIZE" help:"The budget for analyses; past it they take more passes. Default: a quarter of the machine's."`
 
+	InstanceRole bool `group:"Resources" help:"Let S3 credentials come from the cloud's instance metadata service, when the AWS_* variables and files have none."`
+
 	LogLevel  string `group:"Logging" enum:"debug,info,warn,error" default:"info" help:"One of ${enum}. Single requests are logged at debug."`
 	LogFormat string `group:"Logging" enum:"auto,console,json" default:"auto" help:"One of ${enum}. Auto is console on a terminal, else json."`
 }
@@ -66,7 +68,7 @@ func newApp(flags *commonFlags, stdout, stderr io.Writer) *app {
 func (a *app) catalogOptions(paths []string) (catalog.Options, error) {
 	options := catalog.Options{
 		Settings: a.Settings, CacheDir: a.CacheDir, CacheSize: int64(a.CacheSize),
-		Memory: cmp.Or(int64(a.Memory), int64(memory.TotalMemory()/4), 1<<30), Log: a.log,
+		Memory: cmp.Or(int64(a.Memory), int64(memory.TotalMemory()/4), 1<<30), InstanceRole: a.InstanceRole, Log: a.log,
 	}
 	if userCache, err := os.UserCacheDir(); a.CacheDir == "" && err == nil {
 		options.CacheDir, options.CacheSize = filepath.Join(userCache, "laltweb"), cmp.Or(options.CacheSize, defaultCacheSize)

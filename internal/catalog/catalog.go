@@ -183,10 +183,8 @@ func (c *Catalog) load(starting bool) error {
 		}
 		next[e.Name] = e
 	}
-	for name, e := range old {
-		if next[name] == nil && slices.Contains(found.unreachable, e.source) {
-			next[name] = e // An outage does not remove a dataset.
-		}
+	if err := snapshot.Err(); err != nil {
+		return err // An outage must not pass for files that were removed.
 	}
 	for name, e := range next {
 		if old[name] != e {
@@ -195,7 +193,7 @@ func (c *Catalog) load(starting bool) error {
 	}
 	c.snapshot = snapshot
 	c.entries.Store(&next)
-	c.replaceTensors(append(found.tensors, models.files()...), found.unreachable)
+	c.replaceTensors(append(found.tensors, models.files()...))
 	for name, e := range old {
 		if next[name] != e {
 			e.retire()

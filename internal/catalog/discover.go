@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -43,8 +42,6 @@ type foundShard struct {
 type discovery struct {
 	shards  []foundShard
 	tensors []*TensorFile
-	// unreachable are the sources that may still exist, but could not be listed.
-	unreachable []*Source
 }
 
 // discover probes all that the sources match. It goes on past a faulty source.
@@ -54,9 +51,6 @@ func discover(snapshot *storage.Snapshot, options *Options) (found discovery, er
 		source := &options.Sources[i]
 		match, matchErr := source.match(snapshot)
 		if matchErr != nil {
-			if !errors.Is(matchErr, fs.ErrNotExist) {
-				found.unreachable = append(found.unreachable, source)
-			}
 			err = errors.Join(err, matchErr)
 			continue
 		}

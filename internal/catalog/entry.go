@@ -26,7 +26,6 @@ type Entry struct {
 	Revision string
 
 	catalog      *Catalog
-	source       *Source
 	group        *group
 	firstShard   int // among all the catalog's shards
 	settings     format.Settings
@@ -50,7 +49,7 @@ type Entry struct {
 // newEntry resolves a group's settings. If they are faulty, it also returns an
 // entry that will fail with the same error.
 func (c *Catalog) newEntry(snapshot *storage.Snapshot, g *group, models models) (*Entry, error) {
-	e := &Entry{Name: g.name, catalog: c, source: g.source, group: g, done: make(chan struct{})}
+	e := &Entry{Name: g.name, catalog: c, group: g, done: make(chan struct{})}
 	settings := c.options.PerDataset[g.name].over(c.options.Settings)
 
 	var hint string

@@ -18,7 +18,6 @@ type group struct {
 	name string
 	// stem and extension are those of its files, without shard numbers.
 	stem, extension string
-	source          *Source
 	members         []format.Member
 	missing         []string
 }
@@ -104,7 +103,7 @@ func splitFamily(family []foundShard) map[string]*series {
 }
 
 func (s *series) group() *group {
-	g := &group{stem: s.names[0].stem(s.roles), extension: s.names[0].extension, source: s.shards[0].source}
+	g := &group{stem: s.names[0].stem(s.roles), extension: s.names[0].extension}
 	withHeader := slices.IndexFunc(s.shards, func(shard foundShard) bool { return !shard.headerless && shard.Err == nil })
 	for _, shard := range s.shards {
 		if shard.headerless && withHeader >= 0 {

@@ -103,7 +103,7 @@ func (c *Catalog) ReloadTensors(stale *TensorFile) {
 }
 
 // replaceTensors makes found the catalog's tensor files, and keeps those that have not changed.
-func (c *Catalog) replaceTensors(found []*TensorFile, unreachable []*Source) {
+func (c *Catalog) replaceTensors(found []*TensorFile) {
 	old, next := *c.tensors.Load(), c.nameTensors(found)
 	for name, f := range next {
 		if current := old[name]; current != nil && current.Revision == f.Revision && !current.worthRetrying() {
@@ -111,11 +111,6 @@ func (c *Catalog) replaceTensors(found []*TensorFile, unreachable []*Source) {
 		} else {
 			f.catalog = c
 			f.lifetime, f.cancel = context.WithCancelCause(c.lifetime)
-		}
-	}
-	for name, f := range old {
-		if next[name] == nil && slices.Contains(unreachable, f.source) {
-			next[name] = f // An outage does not remove a file.
 		}
 	}
 	c.tensors.Store(&next)

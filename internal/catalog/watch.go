@@ -39,12 +39,10 @@ func (c *Catalog) watch() {
 }
 
 func (c *Catalog) refresh(remote bool) {
-	c.refreshing.Lock()
-	defer c.refreshing.Unlock()
-	if c.snapshot.Stale(c.lifetime, remote) || slices.ContainsFunc(c.Entries(), (*Entry).worthRetrying) ||
-		slices.ContainsFunc(c.TensorFiles(), (*TensorFile).worthRetrying) {
-		_ = c.load(false) // Only the first load can fail.
-	}
+	c.reloadIf(func() bool {
+		return c.snapshot.Stale(c.lifetime, remote) || slices.ContainsFunc(c.Entries(), (*Entry).worthRetrying) ||
+			slices.ContainsFunc(c.TensorFiles(), (*TensorFile).worthRetrying)
+	})
 }
 
 // Reload replaces an entry whose files were seen to change, without waiting
@@ -53,11 +51,14 @@ func (c *Catalog) Reload(stale *Entry) {
 	c.reloadIf(func() bool { return c.Lookup(stale.Name) == stale })
 }
 
-func (c *Catalog) reloadIf(stillCurrent func() bool) {
+func (c *Catalog) reloadIf(needed func() bool) {
 	c.refreshing.Lock()
 	defer c.refreshing.Unlock()
-	if stillCurrent() && c.lifetime.Err() == nil {
-		_ = c.load(false)
+	if c.lifetime.Err() != nil || !needed() {
+		return
+	}
+	if err := c.load(false); err != nil && c.lifetime.Err() == nil {
+		c.options.Log.Warn().Err(err).Msg("cannot look for changes; the datasets stay as they were")
 	}
 }
 
