@@ -6,8 +6,8 @@ import (
 	"laltweb/internal/dataset"
 )
 
-// watched is the sign bit of a counter's cell. The increment that counts an id
-// sets the processor's sign flag, so watching for rare ids costs no second pass.
+// watched is the sign bit of a counter's cell. Counting an id loads its cell
+// anyway, so watching for rare ids costs no second pass.
 const watched = math.MinInt32
 
 // A counter counts one worker's tokens, and notes where the watched ones are.
@@ -61,33 +61,36 @@ func (c *counter) count(b *dataset.Block) []int32 {
 		end = b.Ends[i]
 	}
 	c.sightings = c.sightings[:0]
-	for i := 0; ; i++ {
-		if i += countUnwatched(c.cells, b.IDs[i:]); i == len(b.IDs) {
-			break
-		}
-		if c.countOne(b.Exact(i)) {
-			c.sightings = append(c.sightings, int32(i))
+	for i := 0; i < len(b.IDs); {
+		i += countUnwatched(c.cells, b.IDs[i:])
+		for stop := min(i+4, len(b.IDs)); i < stop; i++ {
+			if c.countOne(b.Exact(i)) {
+				c.sightings = append(c.sightings, int32(i))
+			}
 		}
 	}
 	c.cells[0] -= gaps
 	return c.sightings
 }
 
-// countUnwatched counts ids up to the first that is watched or has no cell, and returns its place.
+// countUnwatched counts ids four at a time, and returns how many. It stops short
+// of any that is watched or has no cell. Spreading the counts over several tables,
+// so that a common id does not wait for its own last store, costs as much in cache as it saves.
 //
 //go:noinline
-func countUnwatched(cells, ids []int32) int {
-	for i, id := range ids {
-		if uint(uint32(id)) >= uint(len(cells)) {
-			return i
+func countUnwatched(cells, ids []int32) (i int) {
+	for size := uint(len(cells)); i+4 <= len(ids); i += 4 {
+		four := ids[i : i+4 : i+4]
+		a, b, c, d := uint(uint32(four[0])), uint(uint32(four[1])), uint(uint32(four[2])), uint(uint32(four[3]))
+		if a >= size || b >= size || c >= size || d >= size || cells[a]|cells[b]|cells[c]|cells[d] < 0 {
+			break
 		}
-		next := cells[uint32(id)] + 1
-		if next < 0 {
-			return i
-		}
-		cells[uint32(id)] = next
+		cells[a]++
+		cells[b]++
+		cells[c]++
+		cells[d]++
 	}
-	return len(ids)
+	return i
 }
 
 // countOne counts any id, and reports whether it is watched.
