@@ -27,7 +27,7 @@ func TestManySamplesWithLargeGroups(t *testing.T) {
 		return dataset.New([]*dataset.Shard{shardOf(t, samples...)}, datasettest.NoTokenizer), naive
 	}
 	d, samples := build(270_000)
-	other, otherSamples := build(5000)
+	other, otherSamples := build(500)
 	if len(d.Shards[0].Parts()) < 2 {
 		t.Fatal("the shard has one part")
 	}
@@ -37,11 +37,9 @@ func TestManySamplesWithLargeGroups(t *testing.T) {
 	if again := analyze(t, a, d); !slices.Equal(slices.Collect(o.Duplicates.Repeats.All()), again.named(t, "duplicate_sample")) {
 		t.Error("the cache gives other repeats")
 	}
-	comparison, err := a.Compare(t.Context(), o.Survey, analyze(t, a, other).Survey, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	checkComparison(t, comparison, samples, otherSamples)
+	otherSurvey := analyze(t, a, other).Survey
+	checkComparison(t, compare(t, a, o.Survey, otherSurvey), samples, otherSamples)
+	checkComparison(t, compare(t, a, otherSurvey, o.Survey), otherSamples, samples)
 }
 
 func TestRankingKeepsTheLargestGroups(t *testing.T) {

@@ -56,7 +56,7 @@ func (a *Analyzer) Compare(ctx context.Context, own, other *Survey, progress *da
 		return nil, err
 	}
 	shares := make([]Comparison, dataset.Workers())
-	m := &match{own: d, other: other.dataset, frame: frameOf(d.Tokenization, other.dataset.Tokenization)}
+	m := &match{Analyzer: a, progress: progress, own: d, other: other.dataset, frame: frameOf(d.Tokenization, other.dataset.Tokenization)}
 	m.found = func(worker int, samples []int64, omitted int64) {
 		if split, _ := slices.BinarySearch(samples, d.Len()); 0 < split && split < len(samples) {
 			shares[worker].Shared += int64(split) + omitted
@@ -65,7 +65,7 @@ func (a *Analyzer) Compare(ctx context.Context, own, other *Survey, progress *da
 			}
 		}
 	}
-	if err := a.run(ctx, m, progress); err != nil {
+	if err := m.run(ctx); err != nil {
 		return nil, err
 	}
 	c := &Comparison{Naming: Naming{cmp.Or(d.Vocabulary, other.dataset.Vocabulary), own.Counts.Unsigned}}

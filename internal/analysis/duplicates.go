@@ -53,13 +53,14 @@ func (a *Analyzer) Duplicates(ctx context.Context, d *dataset.Dataset, progress 
 	}
 
 	rankings := make([]ranking, dataset.Workers())
-	err := a.run(ctx, &match{own: d, onOmit: found.Repeats.Add, found: func(worker int, samples []int64, omitted int64) {
+	m := &match{Analyzer: a, progress: progress, own: d, other: dataset.New(nil, d.Tokenization), onOmit: found.Repeats.Add}
+	m.found = func(worker int, samples []int64, omitted int64) {
 		for _, sample := range samples[1:] {
 			found.Repeats.Add(sample)
 		}
 		rankings[worker].add(Group{int64(len(samples)) + omitted, samples[:min(len(samples), MaxListed)]})
-	}}, progress)
-	if err != nil {
+	}
+	if err := m.run(ctx); err != nil {
 		return nil, err
 	}
 	var all ranking

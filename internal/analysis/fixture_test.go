@@ -105,6 +105,15 @@ func analyze(tb testing.TB, a *Analyzer, d *dataset.Dataset) (o outcome) {
 	return o
 }
 
+func compare(tb testing.TB, a *Analyzer, own, other *Survey) *Comparison {
+	tb.Helper()
+	comparison, err := a.Compare(tb.Context(), own, other, nil)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return comparison
+}
+
 func (o outcome) named(tb testing.TB, code string) []int64 {
 	tb.Helper()
 	selected, err := o.Select(tb.Context(), code, nil)

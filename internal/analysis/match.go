@@ -17,8 +17,10 @@ const (
 	bucketEntries = 16 << 10
 	maxBuckets    = 1024
 	stageEntries  = 32
-	// entryBytes allows for the buckets' spare room.
-	entryBytes = 27
+	// entryBytes allows for the buckets' spare room, and for the garbage collector, which lets the heap double.
+	entryBytes = 2 * 27
+	// sieveBits is the size of a sieve, for each sample in it. One other hash in as many gets through.
+	sieveBits = 32
 	// maxPasses keeps a tiny budget from taking forever.
 	maxPasses = 64
 )
@@ -33,7 +35,9 @@ type entry struct {
 // as it needs to fit the budget. A pass deals its share of them into buckets,
 // and then matches each bucket on its own.
 type match struct {
-	// The samples of other, which may be nil, are numbered after those of own.
+	*Analyzer
+	progress *dataset.Progress
+	// The samples of other, which may be empty, are numbered after those of own.
 	own, other *dataset.Dataset
 	// frame is the hasher's.
 	frame []int32
@@ -44,7 +48,12 @@ type match struct {
 	// onOmit, unless nil, is called with each of those.
 	onOmit func(sample int64)
 
-	buckets []bucket
+	matchers []matcher
+	buckets  []bucket
+	// sieve, unless nil, has a bit set for each hash of the smaller dataset. It
+	// spares the buckets most of a training set that is matched with a validation set.
+	sieve     *dataset.Selection
+	sieveSize int
 }
 
 type bucket struct {
@@ -63,61 +72,73 @@ type matcher struct {
 	grouper grouper
 }
 
-type numberedPart struct {
-	dataset.Part
-	first int64 // the number of the part's first sample
+// eachHashes hands visit the hashes of each part of d, and the number of its first sample.
+func (m *match) eachHashes(ctx context.Context, d *dataset.Dataset, visit func(w *matcher, hashes []uint64, first int64)) error {
+	parts := allParts(d)
+	return dataset.Parallel(ctx, len(parts), func(worker, i int) error {
+		w, part := &m.matchers[worker], parts[i]
+		w.hasher.frame = m.frame
+		hashes, err := m.hashesOf(ctx, part.Part, &w.hasher, &w.scanner)
+		visit(w, hashes, d.FirstSample(part.shard)+part.First)
+		m.progress.Advance(int64(len(hashes) / 2))
+		return err
+	})
 }
 
-func (m *match) parts() (parts []numberedPart, samples int64) {
-	for _, d := range []*dataset.Dataset{m.own, m.other} {
-		if d == nil {
-			continue
-		}
-		for _, part := range allParts(d) {
-			parts = append(parts, numberedPart{part.Part, samples})
-			samples += part.End - part.First
-		}
+func (m *match) run(ctx context.Context) error {
+	small, large := m.own, m.other
+	if small.Len() > large.Len() {
+		small, large = large, small
 	}
-	return parts, samples
-}
-
-func (a *Analyzer) run(ctx context.Context, m *match, progress *dataset.Progress) error {
-	parts, samples := m.parts()
-	passes := min(samples*entryBytes/a.memory+1, maxPasses)
-	progress.Expect(passes * samples)
-	need := min(samples*entryBytes/passes, a.memory)
-	if err := a.spare.Acquire(ctx, need); err != nil {
+	samples := small.Len() + large.Len()
+	entries := samples
+	if 0 < small.Len() && small.Len() < min(large.Len()/4, m.memory/sieveBits) {
+		m.sieveSize = sieveBits * int(small.Len())
+		entries = min(samples, (1+MaxListed)*small.Len()+large.Len()/sieveBits)
+	}
+	passes := min(entries*entryBytes/m.memory+1, maxPasses)
+	m.progress.Expect(passes*samples + int64(m.sieveSize/sieveBits))
+	need := min(entries*entryBytes/passes, m.memory)
+	if err := m.spare.Acquire(ctx, need); err != nil {
 		return err
 	}
-	defer a.spare.Release(need)
+	defer m.spare.Release(need)
 
-	m.buckets = make([]bucket, min(samples/passes/bucketEntries+1, maxBuckets))
-	share := samples / passes / int64(len(m.buckets))
-	matchers := make([]matcher, dataset.Workers())
+	m.matchers, m.buckets = make([]matcher, dataset.Workers()), make([]bucket, min(entries/passes/bucketEntries+1, maxBuckets))
+	share := entries / passes / int64(len(m.buckets))
 	for i := range m.buckets {
 		m.buckets[i].entries = make([]entry, 0, share+share/16+stageEntries)
 	}
-	for pass := range passes {
-		err := dataset.Parallel(ctx, len(parts), func(worker, i int) error {
-			w := &matchers[worker]
-			w.hasher.frame = m.frame
-			hashes, err := a.hashesOf(ctx, parts[i].Part, &w.hasher, &w.scanner)
-			m.deal(w, hashes, parts[i].first, int(pass), int(passes))
-			progress.Advance(int64(len(hashes) / 2))
-			return err
-		})
-		if err != nil {
-			return err
+	err := m.fillSieve(ctx, small)
+	for pass := 0; pass < int(passes) && err == nil; pass++ {
+		err = m.pass(ctx, pass, int(passes))
+	}
+	return err
+}
+
+func (m *match) fillSieve(ctx context.Context, d *dataset.Dataset) error {
+	if m.sieveSize == 0 {
+		return nil
+	}
+	m.sieve = dataset.NewSelection(int64(m.sieveSize))
+	return m.eachHashes(ctx, d, func(_ *matcher, hashes []uint64, _ int64) {
+		for k := 0; k < len(hashes); k += 2 {
+			m.sieve.Add(int64(scale(hashes[k], m.sieveSize)))
 		}
-		err = dataset.Parallel(ctx, len(m.buckets), func(worker, i int) error {
-			m.settle(&m.buckets[i], matchers, worker, i)
-			return nil
-		})
-		if err != nil {
+	})
+}
+
+func (m *match) pass(ctx context.Context, pass, passes int) error {
+	for i, d := range []*dataset.Dataset{m.own, m.other} {
+		before := int64(i) * m.own.Len()
+		if err := m.eachHashes(ctx, d, func(w *matcher, hashes []uint64, first int64) { m.deal(w, hashes, before+first, pass, passes) }); err != nil {
 			return err
 		}
 	}
-	return nil
+	return dataset.Parallel(ctx, len(m.buckets), func(worker, i int) error {
+		m.settle(worker, i)
+		return nil
+	})
 }
 
 // scale maps a word of a hash evenly onto the numbers below n.
@@ -131,7 +152,7 @@ func (m *match) deal(w *matcher, hashes []uint64, first int64, pass, passes int)
 		w.stages, w.staged = make([][stageEntries]entry, len(m.buckets)), make([]int, len(m.buckets))
 	}
 	for k := 0; k+1 < len(hashes); k += 2 {
-		if scale(hashes[k], passes) != pass {
+		if scale(hashes[k], passes) != pass || m.sieve != nil && !m.sieve.Has(int64(scale(hashes[k], m.sieveSize))) {
 			continue
 		}
 		i := scale(hashes[k+1], len(m.buckets))
@@ -177,56 +198,14 @@ func (m *match) thin(b *bucket, g *grouper) {
 }
 
 // settle reports the sets in bucket i, and empties it.
-func (m *match) settle(b *bucket, matchers []matcher, worker, i int) {
-	g := &matchers[worker].grouper
-	for k := range matchers {
-		if w := &matchers[k]; w.stages != nil {
+func (m *match) settle(worker, i int) {
+	b, g := &m.buckets[i], &m.matchers[worker].grouper
+	for k := range m.matchers {
+		if w := &m.matchers[k]; w.stages != nil {
 			m.add(b, w.stages[i][:w.staged[i]], g)
 			w.staged[i] = 0
 		}
 	}
 	g.group(b.entries, 2, func(e entry, samples []int64) { m.found(worker, samples, b.omitted[[2]uint64{e.hi, e.lo}]) })
 	b.entries, b.omitted = b.entries[:0], nil
-}
-
-// A grouper sorts entries into sets by their hashes. Its memory is reused.
-type grouper struct {
-	// Both hold an entry's place plus one: slots that of each set's first, next that of another of the same set.
-	slots, next []int32
-	heads       []int32
-	samples     []int64
-}
-
-// group calls visit with each set of at least one or two entries, and its samples in order.
-func (g *grouper) group(entries []entry, atLeast int, visit func(entry, []int64)) {
-	size := 4 << bits.Len(uint(len(entries))) // A sparse table makes the branch on an empty slot predictable.
-	g.slots, g.next = append(g.slots[:0], make([]int32, size)...), append(g.next[:0], make([]int32, len(entries))...)
-	slots, next, heads := g.slots, g.next, g.heads[:0]
-	for i, e := range entries {
-		for slot := int(e.lo) & (size - 1); ; slot = (slot + 1) & (size - 1) {
-			head := slots[slot] - 1
-			if head < 0 {
-				if slots[slot] = int32(i) + 1; atLeast == 1 {
-					heads = append(heads, int32(i))
-				}
-				break
-			}
-			if entries[head].lo == e.lo && entries[head].hi == e.hi {
-				if next[head] == 0 && atLeast == 2 {
-					heads = append(heads, head)
-				}
-				next[i], next[head] = next[head], int32(i)+1
-				break
-			}
-		}
-	}
-	for _, head := range heads {
-		g.samples = g.samples[:0]
-		for i := head; i >= 0; i = next[i] - 1 {
-			g.samples = append(g.samples, entries[i].sample)
-		}
-		slices.Sort(g.samples)
-		visit(entries[head], g.samples)
-	}
-	g.heads = heads
 }

@@ -112,11 +112,7 @@ func TestAnalysesAgreeWithNaiveOnes(t *testing.T) {
 			checkDuplicates(t, o.Duplicates, samples)
 
 			other, otherSamples := randomDataset(t, r, tokenization, pool)
-			comparison, err := a.Compare(t.Context(), o.Survey, analyze(t, a, other).Survey, nil)
-			if err != nil {
-				t.Fatal(err)
-			}
-			checkComparison(t, comparison, samples, otherSamples)
+			checkComparison(t, compare(t, a, o.Survey, analyze(t, a, other).Survey), samples, otherSamples)
 		})
 	}
 	if len(seen) != int(markCount) {
