@@ -64,7 +64,11 @@ func (c *counter) count(b *dataset.Block) []int32 {
 	for i := 0; i < len(b.IDs); {
 		i += countUnwatched(c.cells, b.IDs[i:])
 		for stop := min(i+4, len(b.IDs)); i < stop; i++ {
-			if c.countOne(b.Exact(i)) {
+			id := int64(b.IDs[i])
+			if id < 0 { // Only these can be stand-ins, and the exact ids still have what lay between samples.
+				id = b.Exact(i)
+			}
+			if c.countOne(id) {
 				c.sightings = append(c.sightings, int32(i))
 			}
 		}
