@@ -60,15 +60,23 @@ func TestFindings(t *testing.T) {
 		says  string
 	}{
 		"clean": {data: of(docs(20)...)},
-		"damage": {with(of(docs(2)...), func(_ *dataset.Dataset, s *dataset.Shard) { s.Problem = "sample 2 needs 8 bytes" }),
-			"damaged_file", 1, nil, "a.bin: sample 2 needs 8 bytes"},
+		"damage": {
+			with(of(docs(2)...), func(_ *dataset.Dataset, s *dataset.Shard) { s.Problem = "sample 2 needs 8 bytes" }),
+			"damaged_file", 1, nil, "a.bin: sample 2 needs 8 bytes",
+		},
 		"damage before any sample": {with(of(), func(_ *dataset.Dataset, s *dataset.Shard) { s.Problem = "cut" }), "damaged_file", 1, nil, "cut"},
-		"short document table": {faulty(dataset.Fault{Code: "document_table", Message: "orphans", Samples: []dataset.Run{{First: 2, End: 4}}}),
-			"document_table", 2, []int64{2, 3}, "a.bin: orphans"},
+		"short document table": {
+			faulty(dataset.Fault{Code: "document_table", Message: "orphans", Samples: []dataset.Run{{First: 2, End: 4}}}),
+			"document_table", 2,
+			[]int64{2, 3},
+			"a.bin: orphans",
+		},
 		"suspect width":  {faulty(dataset.Fault{Code: "dtype_suspect", Message: "uint32 fits"}), "dtype_suspect", 1, nil, "uint32 fits"},
 		"trailing bytes": {faulty(dataset.Fault{Code: "trailing_bytes", Message: "12 bytes"}), "trailing_bytes", 1, nil, "12 bytes"},
-		"missing shard": {with(of(doc(5)), func(d *dataset.Dataset, _ *dataset.Shard) { d.MissingShards = []string{"part-02"} }),
-			"missing_shard", 1, nil, "part-02"},
+		"missing shard": {
+			with(of(doc(5)), func(d *dataset.Dataset, _ *dataset.Shard) { d.MissingShards = []string{"part-02"} }),
+			"missing_shard", 1, nil, "part-02",
+		},
 
 		"id too large":    {typed(tensor.Int32, 32000, []int64{5, 40000}), "id_out_of_range", 1, []int64{0}, "40000 in sample 0 at position 1"},
 		"id at the size":  {typed(tensor.Int32, 32000, []int64{32000}), "id_out_of_range", 1, []int64{0}, "vocabulary of 32000"},
@@ -82,11 +90,19 @@ func TestFindings(t *testing.T) {
 		"other size":      {claiming(32768), "tokenizer_mismatch", 1, nil, "32768 ids, but tokenizer.json has 112"},
 		"rounded size":    {data: claiming(128)},
 
-		"all masked": {under(known, labelled(t, rows{doc(5), doc(5, 6)}, rows{doc(5), repeat(masked, 4)}, nil)),
-			"all_masked", 1, []int64{1}, "longest length, 4, so truncation"},
+		"all masked": {
+			under(known, labelled(t, rows{doc(5), doc(5, 6)}, rows{doc(5), repeat(masked, 4)}, nil)),
+			"all_masked", 1,
+			[]int64{1},
+			"longest length, 4, so truncation",
+		},
 		"one label": {data: under(known, labelled(t, rows{doc(5)}, rows{{masked, masked, eos}}, nil))},
-		"EOS masked": {under(known, labelled(t, rows{{5, 6, 2, 2}}, rows{{5, 6, masked, masked}}, nil)),
-			"eos_never_trained", 1, []int64{0}, "cannot learn to stop"},
+		"EOS masked": {
+			under(known, labelled(t, rows{{5, 6, 2, 2}}, rows{{5, 6, masked, masked}}, nil)),
+			"eos_never_trained", 1,
+			[]int64{0},
+			"cannot learn to stop",
+		},
 		"first EOS trained": {data: under(known, labelled(t, rows{{5, 6, 2, 2}}, rows{{5, 6, 2, masked}}, nil))},
 		"EOS in the prompt": {data: under(known, labelled(t, rows{{1, 5, 2, 6}}, rows{{masked, masked, masked, 6}}, nil))},
 
@@ -119,8 +135,12 @@ func TestFindings(t *testing.T) {
 		"neither":        {of([]int64{5}, []int64{6}, []int64{7, eos}), "missing_separator", 2, []int64{0, 1}, "neither BOS nor EOS"},
 		"only EOS":       {data: of([]int64{5, eos}, []int64{6, eos})},
 		"EOS as padding": {data: padWith(eos, of([]int64{5, eos}, append(words(9), eos, eos)))},
-		"shard without BOS": {under(known, shardOf(t, doc(5)), shardOf(t, []int64{6, eos}, []int64{7, eos})),
-			"missing_separator", 2, []int64{1, 2}, "no document of b.bin has BOS"},
+		"shard without BOS": {
+			under(known, shardOf(t, doc(5)), shardOf(t, []int64{6, eos}, []int64{7, eos})),
+			"missing_separator", 2,
+			[]int64{1, 2},
+			"no document of b.bin has BOS",
+		},
 		"fragments of a stream": {data: with(of([]int64{5, eos}, doc(6), doc(7), doc(8), []int64{bos, 9}),
 			func(_ *dataset.Dataset, s *dataset.Shard) { s.CutStart, s.CutEnd = true, true })},
 
@@ -129,8 +149,12 @@ func TestFindings(t *testing.T) {
 		"HTML in over 1%":   {of(append(docs(98), doc(ltSlash, sGT))...), "special_as_text", 1, []int64{98}, "position 1"},
 		"HTML in 1%":        {data: of(append(docs(99), doc(lt, letterS, gt))...)},
 
-		"cap": {of(slices.Concat(atLength(3, 56), atLength(10, 64))...),
-			"length_cap", 10, []int64{3, 4, 5, 6, 7, 8, 9, 10, 11, 12}, "longest length, 64"},
+		"cap": {
+			of(slices.Concat(atLength(3, 56), atLength(10, 64))...),
+			"length_cap", 10,
+			[]int64{3, 4, 5, 6, 7, 8, 9, 10, 11, 12},
+			"longest length, 64",
+		},
 		"9 at the top":      {data: of(slices.Concat(atLength(1, 56), atLength(9, 64))...)},
 		"many just below":   {data: of(slices.Concat(atLength(4, 56), atLength(11, 64))...)},
 		"fixed length":      {data: of(atLength(20, 64)...)},

@@ -6,7 +6,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 
 	"laltweb/internal/tensor"
 )
@@ -109,18 +109,18 @@ func (b bitmap) from(first int64) iter.Seq[int64] {
 	}
 }
 
-// A packedBitmap takes next to no room when few of its samples, or nearly all, are set.
+// A packedBitmap takes little room when few of its samples, or nearly all, are set.
 type packedBitmap struct {
 	First int64
 	Bits  []byte
 }
 
 func (b bitmap) pack(first int64) packedBitmap {
-	return packedBitmap{first, slices.Clone(s2.Encode(nil, tensor.Bytes(b)))}
+	return packedBitmap{first, slices.Clone(snappy.Encode(nil, tensor.Bytes(b)))}
 }
 
 func (p packedBitmap) samples() iter.Seq[int64] {
-	data, _ := s2.Decode(nil, p.Bits) // It comes from pack, or through the cache's checksum.
+	data, _ := snappy.Decode(nil, p.Bits) // It comes from pack, or through the cache's checksum.
 	return bitmap(tensor.Cast[uint64](data)).from(p.First)
 }
 
