@@ -28,19 +28,19 @@ func sample(second []byte) []byte {
 	const payloads = entry0At + 3*104
 	n := uint64(len(packed))
 	var file []byte
-	for _, part := range []any{
-		[]byte("TETR"), []uint32{1, 2, 0}, []uint64{indexAt, 32 + 3*104},
-		uint64(56 + 40),
-		[]uint32{1, 5, 2, 0}, []byte("a\x00\x00\x00\x00\x00\x00\x00"), []uint64{2, 3, 2, 2}, // uint8
-		[]uint32{5, 7, 1, 0}, []byte("other\x00\x00\x00"), []uint64{1, 1}, // int16
-		[]byte("TIDX"), uint32(1), []uint64{3, 0, 0},
-		[]uint64{0, 0, 0, 0, 0, 0, 0, 0, 0, payloads + 2, 4, 4, 0},
-		[]uint64{0, 0, 1, 0, 0, 0, 0, 0, 0, payloads + 6, 2, n, 1},
-		[]uint64{1, 0, 0, 0, 0, 0, 0, 0, 0, payloads, 2, 2, 0},
-		int16(-7), []byte{1, 2, 4, 5}, packed,
-	} {
-		file, _ = binary.Append(file, le, part)
+	put := func(parts ...any) {
+		for _, part := range parts {
+			file, _ = binary.Append(file, le, part)
+		}
 	}
+	put([]byte("TETR"), []uint32{1, 2, 0}, []uint64{indexAt, 32 + 3*104}, uint64(56+40))
+	put([]uint32{1, 5, 2, 0}, []byte("a\x00\x00\x00\x00\x00\x00\x00"), []uint64{2, 3, 2, 2}) // uint8
+	put([]uint32{5, 7, 1, 0}, []byte("other\x00\x00\x00"), []uint64{1, 1})                   // int16
+	put([]byte("TIDX"), uint32(1), []uint64{3, 0, 0})
+	put([]uint64{0, 0, 0, 0, 0, 0, 0, 0, 0, payloads + 2, 4, 4, 0})
+	put([]uint64{0, 0, 1, 0, 0, 0, 0, 0, 0, payloads + 6, 2, n, 1})
+	put([]uint64{1, 0, 0, 0, 0, 0, 0, 0, 0, payloads, 2, 2, 0})
+	put(int16(-7), []byte{1, 2, 4, 5}, packed)
 	return file
 }
 

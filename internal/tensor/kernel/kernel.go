@@ -17,5 +17,5 @@ type Number interface {
 
 // IsNaN reports whether x is a float that is not a number.
 func IsNaN[T Number](x T) bool {
-	return x != x //nolint:gocritic,staticcheck // Only NaN differs from itself.
+	return x != x //nolint:gocritic // Only NaN differs from itself.
 }
