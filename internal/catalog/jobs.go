@@ -13,7 +13,7 @@ import (
 const (
 	maxRunningJobs = 64
 	maxResults     = 1024
-	maxResultBytes = 1 << 30
+	maxResultBytes = 256 << 20
 	// pollGrace is how long a job that was polled goes on with nobody waiting.
 	pollGrace = 30 * time.Second
 )
@@ -35,7 +35,7 @@ type run struct {
 
 	// These are guarded by jobs.mu.
 	waiters   int
-	keepUntil time.Time
+	grace     *time.Timer // set while the run goes on for a poller
 	lastUse   uint64
 	size      int64
 	evictable bool
@@ -90,29 +90,32 @@ func (js *jobs) leave(r *run, willPoll bool) {
 	js.mu.Lock()
 	defer js.mu.Unlock()
 	r.waiters--
-	if willPoll {
-		if r.keepUntil.IsZero() {
-			time.AfterFunc(pollGrace, func() { js.lapse(r) })
-		}
-		r.keepUntil = time.Now().Add(pollGrace)
+	if willPoll && !isClosed(r.done) {
+		r.endGrace()
+		var grace *time.Timer
+		grace = time.AfterFunc(pollGrace, func() {
+			js.mu.Lock()
+			defer js.mu.Unlock()
+			if r.grace == grace {
+				r.grace = nil
+				js.cancelIfAbandoned(r)
+			}
+		})
+		r.grace = grace
 	}
 	js.cancelIfAbandoned(r)
 }
 
-// lapse ends a run's grace, unless another poll has extended it.
-func (js *jobs) lapse(r *run) {
-	js.mu.Lock()
-	defer js.mu.Unlock()
-	if left := time.Until(r.keepUntil); left > 0 && !isClosed(r.done) {
-		time.AfterFunc(left, func() { js.lapse(r) })
-		return
+// endGrace also keeps the timer from holding the result in memory.
+func (r *run) endGrace() {
+	if r.grace != nil {
+		r.grace.Stop()
+		r.grace = nil
 	}
-	r.keepUntil = time.Time{}
-	js.cancelIfAbandoned(r)
 }
 
 func (js *jobs) cancelIfAbandoned(r *run) {
-	if r.waiters == 0 && r.keepUntil.IsZero() && !isClosed(r.done) {
+	if r.waiters == 0 && r.grace == nil && !isClosed(r.done) {
 		r.cancel()
 		js.drop(r)
 	}
@@ -130,10 +133,11 @@ func (js *jobs) finish(r *run, value any, err error, keep bool) {
 	r.value, r.err = value, err
 	close(r.done)
 	r.cancel()
+	defer r.endGrace()
 	js.running--
 	if err != nil {
 		// A poller that is between two polls has yet to hear of the failure.
-		if r.value = nil; r.keepUntil.IsZero() || r.waiters > 0 {
+		if r.value = nil; r.grace == nil || r.waiters > 0 {
 			js.drop(r)
 		} else {
 			r.evictable = true

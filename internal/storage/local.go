@@ -56,7 +56,7 @@ func (*localVolume) stat(_ context.Context, folder string, e entry) (version, er
 }
 
 func (v *localVolume) open(_ context.Context, path string, listed version) content {
-	return &localFile{pool: &v.handles, path: path, listed: listed}
+	return v.handles.fileAt(path, listed)
 }
 
 func (*localVolume) join(folder, name string) string { return filepath.Join(folder, name) }

@@ -1,0 +1,181 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"laltweb/internal/catalog"
+	"laltweb/internal/format/lalt/lalttest"
+	"laltweb/internal/storage/storagetest"
+)
+
+var soakTime = flag.Duration("soak", 3*time.Second, "how long TestSoak runs")
+
+// In generation g of the soaked file, every token is g, and sample i has
+// soakLength(g, i) of them. So any mix of two generations shows in one reply.
+func soakLength(generation, sample int64) int64 { return 1 + (generation*31+sample*7)%200 }
+
+func soakFile(generation int64) []byte {
+	samples := make([][]int64, 1000+generation%7*500)
+	for i := range samples {
+		samples[i] = slices.Repeat([]int64{generation}, int(soakLength(generation, int64(i))))
+	}
+	return lalttest.File(30_000, samples...)
+}
+
+type soak struct {
+	*site
+	cacheDir string
+	// generations has the one that each revision has shown.
+	generations                 sync.Map
+	answered, refused, rewrites atomic.Int64
+}
+
+// TestSoak has mixed clients read while the file is rewritten and the cache wiped.
+// The long run is: go test ./internal/api -run Soak -v -soak 10m -timeout 15m.
+func TestSoak(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows lets nobody cut a mapped file")
+	}
+	s := &soak{}
+	s.site = serveFiles(t, files{"live.bin": soakFile(1), "still.bin": soakFile(2)}, withByteTokenizer,
+		func(c *catalog.Options, _ *Options) { s.cacheDir = c.CacheDir })
+	s.Client().Transport.(*http.Transport).MaxIdleConnsPerHost = 64
+	ctx, cancel := context.WithTimeout(t.Context(), *soakTime)
+	defer cancel()
+
+	var all sync.WaitGroup
+	all.Go(func() { s.rewrite(ctx) })
+	for client := range uint64(64) {
+		all.Go(func() {
+			for random := rand.New(rand.NewPCG(client, 0)); ctx.Err() == nil && !t.Failed(); {
+				s.ask(ctx, random, client%8)
+			}
+		})
+	}
+	for range 10 {
+		time.Sleep(*soakTime / 10)
+		t.Logf("%s; %d answers, %d refusals, %d rewrites", resourcesInUse(), s.answered.Load(), s.refused.Load(), s.rewrites.Load())
+	}
+	all.Wait()
+	if s.answered.Load() == 0 {
+		t.Error("nothing was answered")
+	}
+}
+
+func (s *soak) rewrite(ctx context.Context) {
+	random, path := rand.New(rand.NewPCG(0, 1)), filepath.Join(s.dir, "live.bin")
+	for generation := int64(3); ctx.Err() == nil; generation++ {
+		time.Sleep(time.Duration(random.IntN(300)) * time.Millisecond)
+		switch data := soakFile(generation % 30_000); random.IntN(3) {
+		case 0:
+			storagetest.Write(s, s.dir, files{".new": data})
+			_ = os.Rename(filepath.Join(s.dir, ".new"), path)
+		case 1:
+			_ = os.RemoveAll(s.cacheDir)
+			fallthrough
+		default: // as LALT's writer does it
+			file, err := os.Create(path)
+			if err != nil {
+				s.Error(err)
+				return
+			}
+			for piece := range slices.Chunk(data, 100_003) {
+				_, _ = file.Write(piece)
+				time.Sleep(time.Millisecond)
+			}
+			_ = file.Close()
+		}
+		s.rewrites.Add(1)
+	}
+}
+
+var soakRoutes = []string{
+	"", "/samples/%d", "/samples/%d?include=text,spans", "/batch?seed=%d&size=64", "/batch?seed=%d&format=npz",
+	"/samples?sort=-length&length=..%d&limit=20", "/histogram?bins=1%d", "/packing?seq_len=1%d", "/export?length=%d..",
+	"/findings", "/duplicates", "/tokens?limit=2", "/search?ids=%d", "/search?q=%d&wait=0", "/compare/still",
+}
+
+// ask sends one request. Clients of kind 0 hang up early, and those of kind 1 read slowly.
+func (s *soak) ask(ctx context.Context, random *rand.Rand, kind uint64) {
+	route := strings.Replace(soakRoutes[random.IntN(len(soakRoutes))], "%d", fmt.Sprint(random.IntN(1000)), 1)
+	name := []string{"live", "live", "still"}[random.IntN(3)]
+	if kind == 0 {
+		var hangUp context.CancelFunc
+		ctx, hangUp = context.WithTimeout(ctx, time.Duration(random.IntN(5000))*time.Microsecond)
+		defer hangUp()
+	}
+	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, s.URL+"/api/v1/datasets/"+name+route, http.NoBody)
+	response, err := s.Client().Do(request)
+	var body []byte
+	if err == nil {
+		defer response.Body.Close()
+		if kind == 1 {
+			time.Sleep(time.Duration(random.IntN(500)) * time.Millisecond)
+		}
+		body, err = io.ReadAll(response.Body)
+	}
+	switch {
+	case ctx.Err() != nil:
+	case err != nil && name == "live" && strings.HasPrefix(route, "/export"): // It aborts when the file changes.
+	case err != nil:
+		s.Errorf("%s%s: %v", name, route, err)
+	case response.StatusCode == http.StatusOK:
+		s.answered.Add(1)
+		s.verify(route, response.Header.Get("X-Revision"), body)
+	case response.StatusCode == http.StatusAccepted:
+	case bytes.Contains(body, []byte("unexpected failure")) || name == "still" && response.StatusCode != http.StatusServiceUnavailable:
+		s.Errorf("%s%s: %s", name, route, body)
+	default: // A half-written file lacks samples, or a header.
+		s.refused.Add(1)
+	}
+}
+
+func (s *soak) verify(route, revision string, body []byte) {
+	if !strings.HasPrefix(route, "/samples") && !strings.HasPrefix(route, "/export") && !strings.HasSuffix(route, "size=64") {
+		return
+	}
+	for line := range bytes.Lines(body) {
+		var got struct {
+			sampleJSON
+			Samples []sampleJSON
+		}
+		if err := json.Unmarshal(line, &got); err != nil {
+			s.Errorf("%s: %v", route, err)
+		}
+		if got.Tokens != nil {
+			got.Samples = []sampleJSON{got.sampleJSON}
+		}
+		for _, sample := range got.Samples {
+			generation, _ := s.generations.LoadOrStore(revision, sample.Tokens[0])
+			if g := generation.(int64); !slices.Equal(sample.Tokens, slices.Repeat([]int64{g}, int(soakLength(g, sample.Index)))) {
+				s.Errorf("%s mixes versions: sample %d of generation %d is %v", route, sample.Index, g, sample.Tokens)
+			}
+		}
+	}
+}
+
+func resourcesInUse() string {
+	runtime.GC()
+	var memory runtime.MemStats
+	runtime.ReadMemStats(&memory)
+	open, _ := os.ReadDir("/proc/self/fd")
+	mappings, _ := os.ReadFile("/proc/self/maps")
+	return fmt.Sprintf("heap %d MB, %d goroutines, %d open files, %d mapped data files",
+		memory.HeapAlloc>>20, runtime.NumGoroutine(), len(open), bytes.Count(mappings, []byte(".bin")))
+}
