@@ -12,7 +12,6 @@ import (
 
 	"laltweb/internal/dataset"
 	"laltweb/internal/format"
-	"laltweb/internal/format/foreign"
 	"laltweb/internal/storage"
 	"laltweb/internal/tensor"
 )
@@ -46,7 +45,7 @@ func probeTensors(file *storage.File, head []byte, source *Source) *TensorFile {
 			continue
 		}
 		if store.Damage != nil {
-			store.Damage = cmp.Or(foreign.StandIn(file.Name(), head), store.Damage)
+			store.Damage = cmp.Or(storage.StandIn(file.Name(), head), store.Damage)
 		}
 		f := &TensorFile{Store: store, File: file, source: source, probedAt: time.Now()}
 		revision := xxh3.New()

@@ -18,7 +18,6 @@ import (
 	"laltweb/internal/dataset"
 	"laltweb/internal/format"
 	"laltweb/internal/format/flat"
-	"laltweb/internal/format/foreign"
 	"laltweb/internal/storage"
 	"laltweb/internal/tensor"
 )
@@ -106,7 +105,7 @@ func (r *reader) Index(ctx context.Context, job *format.Job) (layout *dataset.La
 // lastEnd returns the index's last entry, or 0 if no file could be that long.
 func (r *reader) lastEnd(documents int64) (int64, error) {
 	head, err := r.index.Head(64)
-	if err = cmp.Or(err, foreign.StandIn(r.index.Name(), head)); err != nil || documents == 0 {
+	if err = cmp.Or(err, storage.StandIn(r.index.Name(), head)); err != nil || documents == 0 {
 		return 0, err
 	}
 	var end [1]uint64

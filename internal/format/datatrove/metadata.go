@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"laltweb/internal/format/foreign"
 	"laltweb/internal/storage"
 	"laltweb/internal/tensor"
 )
@@ -37,7 +36,7 @@ func readMetadata(file *storage.File) (m metadata, err error) {
 	if err != nil {
 		return m, err
 	}
-	if err := foreign.StandIn(file.Name(), data); err != nil {
+	if err := storage.StandIn(file.Name(), data); err != nil {
 		return m, err
 	}
 	lines := strings.Split(strings.TrimPrefix(string(data), "\ufeff"), "\n")

@@ -14,7 +14,6 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"laltweb/internal/dataset"
-	"laltweb/internal/format/foreign"
 	"laltweb/internal/storage"
 )
 
@@ -91,7 +90,7 @@ func readList(ctx context.Context, file *storage.File, limit int64) (layout *dat
 	r, err := openRows(compressed)
 	if errors.Is(err, gzip.ErrHeader) {
 		head, _ := file.Head(64) // The reason is known already. This only names it better.
-		if standIn := foreign.StandIn(file.Name(), head); standIn != nil {
+		if standIn := storage.StandIn(file.Name(), head); standIn != nil {
 			return nil, 0, standIn
 		}
 	} else if errors.Is(err, io.EOF) {

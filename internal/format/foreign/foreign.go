@@ -6,11 +6,11 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"regexp"
 	"strings"
 
 	"laltweb/internal/format"
+	"laltweb/internal/storage"
 )
 
 // byName is matched against names in lower case.
@@ -55,30 +55,9 @@ func Probe(c *format.Candidate) (*format.Header, error) {
 		}
 		return nil, errors.New("it is compressed; decompress it first")
 	case dataName.MatchString(name) || c.Named && !strings.HasSuffix(name, ".csv.gz"):
-		return nil, StandIn("it", c.Head)
+		return nil, storage.StandIn("it", c.Head)
 	}
 	return nil, nil
-}
-
-// StandIn returns an error if a file that begins with head has only taken the
-// place of the data: a Git LFS pointer, or the data compressed. The message calls it subject.
-func StandIn(subject string, head []byte) error {
-	switch {
-	case hasPrefix(head, "version https://git-lfs.github.com/spec/"):
-		return fmt.Errorf("%s is a Git LFS pointer, not the data; fetch that with `git lfs pull`", subject)
-	case isGzip(head):
-		return fmt.Errorf("%s is compressed with gzip; decompress it first", subject)
-	case hasPrefix(head, "\x28\xb5\x2f\xfd"):
-		return fmt.Errorf("%s is compressed with zstd; decompress it first", subject)
-	}
-	return nil
-}
-
-// isGzip looks past the magic, which two ordinary tokens can spell, at the
-// flags, the level and the operating system.
-func isGzip(head []byte) bool {
-	return len(head) >= 10 && hasPrefix(head, "\x1f\x8b\x08") &&
-		head[3] < 32 && hasPrefix(head[8:], "\x00", "\x02", "\x04") && (head[9] <= 13 || head[9] == 255)
 }
 
 // Weights returns a [format.NotData] error if head begins a file of model

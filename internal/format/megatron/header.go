@@ -9,7 +9,6 @@ import (
 	"laltweb/internal/dataset"
 	"laltweb/internal/format"
 	"laltweb/internal/format/flat"
-	"laltweb/internal/format/foreign"
 	"laltweb/internal/storage"
 	"laltweb/internal/tensor"
 )
@@ -63,7 +62,7 @@ func readIndex(file *storage.File, head []byte) (x *index, err error) {
 	case bytes.HasPrefix(head, []byte(retrievalMagic)):
 		err = errors.New("it is a NeMo retrieval index (MMIDRET), which is not supported")
 	default:
-		if err := foreign.StandIn(file.Name(), head); err != nil {
+		if err := storage.StandIn(file.Name(), head); err != nil {
 			return nil, err
 		}
 		err = errUnknownMagic

@@ -1,0 +1,27 @@
+package storage
+
+import (
+	"bytes"
+	"fmt"
+)
+
+// StandIn returns an error if a file that begins with head has only taken the
+// place of the data: a Git LFS pointer, or the data compressed. The message calls it subject.
+func StandIn(subject string, head []byte) error {
+	switch {
+	case bytes.HasPrefix(head, []byte("version https://git-lfs.github.com/spec/")):
+		return fmt.Errorf("%s is a Git LFS pointer, not the data; fetch that with `git lfs pull`", subject)
+	case isGzip(head):
+		return fmt.Errorf("%s is compressed with gzip; decompress it first", subject)
+	case bytes.HasPrefix(head, []byte("\x28\xb5\x2f\xfd")):
+		return fmt.Errorf("%s is compressed with zstd; decompress it first", subject)
+	}
+	return nil
+}
+
+// isGzip looks past the magic, which two ordinary tokens can spell, at the
+// flags, the level and the operating system.
+func isGzip(head []byte) bool {
+	return len(head) >= 10 && bytes.HasPrefix(head, []byte("\x1f\x8b\x08")) &&
+		head[3] < 32 && (head[8] == 0 || head[8] == 2 || head[8] == 4) && (head[9] <= 13 || head[9] == 255)
+}
