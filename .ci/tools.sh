@@ -4,7 +4,7 @@
 
 conda_packages=(
   python=3.12 ruff=0.16 mypy=1.20 seaweedfs=4.18
-  numpy fastapi orjson uvicorn types-requests # for mypy
+  numpy fastapi orjson uvicorn # for mypy
 )
 
 has() { command -v "$1" >/dev/null; }
