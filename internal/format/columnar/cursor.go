@@ -7,10 +7,13 @@ import (
 )
 
 // A local read is as cheap for a header and what follows as for the header
-// alone. A remote one has to be worth a round trip.
+// alone. A remote one has to be worth a round trip, unless the last skip was
+// long: then the next will be, and most of what was read ahead would go unused.
 const (
 	localReadAhead  = 8 << 10
 	remoteReadAhead = 4 << 20
+	sparseReadAhead = 64 << 10
+	longSkip        = 256 << 10
 )
 
 // A Cursor reads forward through a stretch of a file, skipping what is not asked for.
@@ -21,6 +24,8 @@ type Cursor struct {
 
 	start  int64
 	window []byte
+	// reached is where the last Read ended.
+	reached int64
 }
 
 // Read returns bytes of the file, which last until the next call.
@@ -33,13 +38,17 @@ func (c *Cursor) Read(offset, length int64) ([]byte, error) {
 			return nil, err
 		}
 	}
+	c.reached = offset + length
 	return slices.Clip(c.window[offset-c.start:][:length]), nil
 }
 
 // move starts the window at offset, and keeps what it already has from there on.
 func (c *Cursor) move(offset, length int64) error {
 	ahead := int64(localReadAhead)
-	if c.File.Remote() {
+	switch {
+	case c.File.Remote() && offset-c.reached >= longSkip:
+		ahead = sparseReadAhead
+	case c.File.Remote():
 		ahead = remoteReadAhead
 	}
 	var kept []byte
