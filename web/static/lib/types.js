@@ -55,6 +55,6 @@
  */
 
 /** @typedef {{findings: Finding[], skipped: {code: string, reason: string}[]}} Report */
-/** @typedef {{id: number, name: string, dtype: string, shape: number[], storage: string, bytes: number}} Tensor */
+/** @typedef {{id: number, name: string, dtype: string, shape: number[], storage: string, bytes: number, problem?: string}} Tensor */
 
 export {};

@@ -20,7 +20,7 @@ export async function getReport(dataset, get) {
 
 /** @param {Report} report */
 export function reportBadges({ findings }) {
-  if (!findings.length) return badge("good", "clean");
+  if (!findings.length) return badge("good", "no findings");
   return ["error", "warning"].map((severity) => {
     const n = findings.filter((finding) => finding.severity === severity).length;
     return n > 0 && badge(severity, plural(n, severity));

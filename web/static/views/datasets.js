@@ -94,9 +94,10 @@ function rowMaker(get) {
 
 /** @param {Histogram} bins */
 function sparkline({ edges, counts }) {
-  if (!counts.length) return null;
+  if (counts.length < 2) return counts.length > 0 && h("p", `all ${count(edges[0])}`);
+  const label = (/** @type {number} */ length) => h("span", length < 1e4 ? count(length) : compact(length));
   const heights = counts.map((n, i) => n / (edges[i + 1] - edges[i]));
   const tallest = Math.max(...heights);
   const bars = heights.map((height) => h("i", { style: { "--height": height / tallest } }));
-  return [h("span", compact(edges[0])), h("div", bars), h("span", compact(edges[counts.length] - 1))];
+  return [label(edges[0]), h("div", bars), label(edges[counts.length] - 1)];
 }

@@ -18,8 +18,8 @@ const LINKS_PER_GROUP = 4;
 export default function duplicates(visit, dataset) {
   const address = withParams(at(dataset, "duplicates"), { offset: visit.text("offset"), limit: PAGE_SIZE });
   const body = visit.panel(async (get) => {
-    /** @type {{total: number, n_duplicates: number, groups: {count: number, length: number, indices: number[]}[]}} */
-    const { total, n_duplicates, groups } = await get(address);
+    /** @type {{total: number, n_duplicates: number, n_groups: number, groups: {count: number, length: number, indices: number[]}[]}} */
+    const { total, n_duplicates, n_groups, groups } = await get(address);
     if (!n_duplicates) return notice("good", "No duplicates", "Every sample differs from every other.");
     const previews = await getPreviews(dataset, groups.map((group) => group.indices[0]), get);
     const rows = groups.map((group, i) => {
@@ -29,7 +29,7 @@ export default function duplicates(visit, dataset) {
     return [
       figures(
         ["Repeats", count(n_duplicates), `${percent(n_duplicates, dataset.n_samples)} of the samples`],
-        ["Groups", count(total), "samples that occur more than once"],
+        ["Groups", count(n_groups), "samples that occur more than once"],
         ["Distinct samples", count(dataset.n_samples - n_duplicates), `of ${count(dataset.n_samples)}`],
       ),
       card(

@@ -21,7 +21,7 @@ export default function findings(visit, dataset) {
     return [
       findings.length
         ? card(reportBadges(report), removable && samplesButton(dataset, "Export without them", { exclude: true }), h("ul.findings", findings.map((f) => entry(dataset, f))))
-        : notice("good", "Nothing is wrong", `The checks that ran found no fault in ${plural(dataset.n_tokens, "token")}.`),
+        : notice("good", "No findings", `The checks that ran found no fault in ${plural(dataset.n_tokens, "token")}.`),
       skipped.length > 0 && card("Checks that could not run", null, facts(skipped.map(({ code, reason }) => [h("code", code), literal(reason)]))),
     ];
   });

@@ -72,7 +72,7 @@ async function findingsPanel(dataset, get) {
     return empty("Not checked yet", `The checks read all ${bytes(dataset.bytes)}.`, h("br"), h("a.button.primary", { href }, "Run the checks"));
   }
   const report = await getReport(dataset, get);
-  if (!report.findings.length) return empty("Nothing is wrong", report.skipped.length ? `${plural(report.skipped.length, "check")} could not run.` : "Every check passed.");
+  if (!report.findings.length) return empty("No findings", report.skipped.length ? `${plural(report.skipped.length, "check")} could not run.` : "Every check passed.");
   const lines = report.findings.map(({ code, severity, message, count: n }, _, all) =>
     h(
       "li",
@@ -122,7 +122,7 @@ async function shards(dataset, get, visit) {
     [
       h("a.mono", { href: shard.n_samples > 0 && sampleLink(dataset, shard.first_sample) }, literal(shard.path)),
       shard.state !== "ready" && [" ", badge(shard.state)],
-      shard.problem && h("p.note", literal(shard.problem)),
+      shard.problem && h("p.note", { title: shard.problem }, literal(shard.problem)),
     ],
     count(shard.n_samples),
     count(shard.n_tokens),

@@ -25,20 +25,20 @@ export default async function tensor(visit, get) {
   /** @type {Tensor | undefined} */
   const tensor = (await get(withParams(path("tensors", file), { offset: id, limit: 1 }))).tensors[0];
   if (!tensor) throw new Problem(404, `${file} has no tensor ${id}`);
+  if (tensor.problem) throw new Problem(422, tensor.problem);
 
   const select = visit.text("select");
   const transpose = visit.text("transpose") === "true";
   const axis = visit.text("axis");
   const selection = withParams(path("tensors", file, "values"), { id, select, transpose });
   const values = withParams(selection, { select: select || corner(tensor.shape), limit: MAX_CELLS });
-  const folds = withParams(path("tensors", file, "reduce"), { id, select, axis, op: OPS });
+  const folds = withParams(path("tensors", file, "reduce"), { id, select, transpose, axis });
 
   const controls = options(
     visit,
     field("Select", "select", select, { placeholder: corner(tensor.shape), size: 18, "data-keys": "/" }),
     tensor.shape.length > 1 && checkbox("Transpose", "transpose", transpose),
   );
-  const isEmpty = tensor.shape.includes(0);
   const asked = tensor.bytes <= SMALL_BYTES || select || axis || visit.text("reduce");
   const offer = empty("Not reduced yet", h("a.button.primary", { href: visit.link({ reduce: true }) }, `Read all ${bytes(tensor.bytes)}`));
   const about = [h("a", { href: link(path("tensors", file)) }, literal(file)), ` · ${tensor.dtype} · ${shape(tensor.shape)} · ${bytes(tensor.bytes)}`];
@@ -46,12 +46,11 @@ export default async function tensor(visit, get) {
   return [
     heading(literal(tensor.name), about, fileButton(".npy", withParams(selection, { format: "npy" })), twin(values)),
     card("Values", tensor.shape.length > 0 && controls, visit.panel((get) => heatMap(values, get))),
-    !isEmpty &&
-      card(
-        select ? "Reductions of the selection" : "Reductions of the whole tensor",
-        [options(visit, numberField("Along axis", "axis", axis, { placeholder: "all", size: 3 })), twin(folds)],
-        asked ? visit.panel((get) => reductions(folds, get)) : offer,
-      ),
+    card(
+      select ? "Reductions of the selection" : "Reductions of the whole tensor",
+      [options(visit, numberField("Along axis", "axis", axis, { placeholder: "all", size: 3 })), twin(folds)],
+      asked ? visit.panel((get) => reductions(folds, get)) : offer,
+    ),
   ];
 }
 
@@ -82,7 +81,8 @@ async function heatMap(address, get) {
   /** @param {Value} value */
   function cell(value) {
     if (!Number.isFinite(Number(value))) return h("td.unknown", String(value));
-    const style = { "--heat": Math.abs(Number(value)) / largest || 0 };
+    // The root keeps a few outliers from bleaching the rest.
+    const style = { "--heat": Math.sqrt(Math.abs(Number(value)) / largest) || 0 };
     return h(Number(value) < 0 ? "td.heat.down" : "td.heat", { title: String(value), style }, decimal(value, 3));
   }
 

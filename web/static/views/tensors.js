@@ -3,6 +3,7 @@
 /** @import {Tensor} from "../lib/types.js" */
 /** @import {Get, View, Visit} from "../lib/visit.js" */
 import { link, path, withParams } from "../lib/address.js";
+import { apiURL, send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { bytes, count, plural, shape } from "../lib/format.js";
 import { literal } from "../lib/text.js";
@@ -15,17 +16,17 @@ import { twin } from "../parts/twin.js";
 const PAGE_SIZE = 100;
 
 /** @type {View} */
-export default (visit, get) => (visit.segments[1] ? tensorsOf(visit.segments[1], visit, get) : files(get));
+export default (visit, get) => (visit.segments[1] ? tensorsOf(visit.segments[1], visit, get) : files(visit));
 
-/** @param {Get} get */
-async function files(get) {
+/** @param {{problem?: string | null}} item */
+const damage = ({ problem }) => problem && [" ", badge("damaged"), h("p.note", { title: problem }, literal(problem))];
+
+/** @param {Visit} visit */
+async function files({ signal }) {
   /** @type {{files: {name: string, format: string, n_tensors: number | null, bytes: number, problem: string | null}[]}} */
-  const { files } = await get("tensors");
+  const { files } = await (await send(apiURL("tensors"), signal)).json();
   const rows = files.map((file) => [
-    [
-      h("a.name", { href: link(path("tensors", file.name)) }, literal(file.name)),
-      file.problem && [" ", badge("damaged"), h("p.note", literal(file.problem))],
-    ],
+    [h("a.name", { href: link(path("tensors", file.name)) }, literal(file.name)), damage(file)],
     file.format,
     count(file.n_tensors),
     bytes(file.bytes),
@@ -48,7 +49,7 @@ async function tensorsOf(file, visit, get) {
   const { total, tensors } = await get(address);
   const rows = tensors.map((tensor) => [
     tensor.id,
-    h("a.mono", { href: link(path("tensors", file, tensor.id)) }, literal(tensor.name || "(no name)")),
+    [h("a.mono", { href: link(path("tensors", file, tensor.id)) }, literal(tensor.name || "(no name)")), damage(tensor)],
     shape(tensor.shape),
     tensor.dtype,
     tensor.storage,
