@@ -77,7 +77,7 @@ func labelled(tb testing.TB, samples, labels, attention rows) *dataset.Shard {
 
 func newCache(tb testing.TB, dir string) *storage.Cache {
 	tb.Helper()
-	cache, err := storage.NewStore().OpenCache(t.Context(), dir, 0)
+	cache, err := storage.NewStore().OpenCache(tb.Context(), dir, 0)
 	if err != nil {
 		tb.Fatal(err)
 	}

@@ -105,7 +105,7 @@ func (s naiveSample) marks() (marks map[mark]int, padding int) {
 	}
 	padding = len(s.ids) - (hi - lo)
 	set(padded, NoPosition, padding > 0)
-	set(doubleBOS, lo, hi-lo >= 2 && is(s.ids[lo], s.BOS) && is(s.ids[lo+1], s.BOS))
+	set(doubleBOS, lo, hi-lo >= 2 && is(s.ids[lo], s.BOS) && is(s.ids[lo+1], s.BOS) && !s.isPadding(lo+1))
 	if s.core() == "[]" {
 		marks[empty] = NoPosition
 	} else {

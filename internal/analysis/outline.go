@@ -35,7 +35,7 @@ func (e *examiner) traceOutlines(b *dataset.Block) {
 				o.start, o.first = origin+int64(lo), int64(b.IDs[lo])
 			}
 			if second := o.start + 1 - origin; o.first == e.bos && int64(lo) <= second && second < int64(hi) {
-				o.doubleBOS = int64(b.IDs[second]) == e.bos
+				o.doubleBOS = int64(b.IDs[second]) == e.bos && int64(padMarks[second]) != pad
 			}
 			o.end, o.last = origin+int64(hi), int64(b.IDs[hi-1])
 			for k := lo; k < hi && !o.content; k++ {

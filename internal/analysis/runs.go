@@ -22,6 +22,9 @@ func (e *examiner) findRuns(b *dataset.Block, exact func(int) int64) {
 		ids, ahead := b.IDs[:len(b.IDs)-span], b.IDs[span:]
 		stride := (runCopies-1)*span - 1 // A probe compares two tokens, so that few pass by chance.
 		for at := probe(ids, ahead, 0, stride); at >= 0; at = probe(ids, ahead, at+stride, stride) {
+			if span > 1 && commonPrefix(b.IDs[at+1:at+span], b.IDs[at:]) == span-1 {
+				continue // It is one id over and over, as in padding, which the span of 1 has dealt with.
+			}
 			from := at - commonSuffix(ids[:at], ahead[:at])
 			at += commonPrefix(ids[at:], ahead[at:])
 			if at+span-from >= runCopies*span {
@@ -65,8 +68,7 @@ func commonSuffix(a, b []int32) (n int) {
 // markRun is given a stretch of the block in which a span repeats. It marks
 // each sample that has enough of the stretch outside its padding.
 func (e *examiner) markRun(b *dataset.Block, from, to, span int, exact func(int) int64) {
-	oneID := commonPrefix(b.IDs[from+1:from+span], b.IDs[from:]) == span-1
-	if oneID && (span > 1 || int64(b.IDs[from]) == e.pad) {
+	if span == 1 && int64(b.IDs[from]) == e.pad {
 		return
 	}
 	i, _ := slices.BinarySearch(b.Ends, int32(from)+1)
