@@ -30,8 +30,6 @@ const (
 	magic = "\x93NUMPY"
 	// maxText is far above what an array of plain numbers needs.
 	maxText = 1 << 20
-	// usualSize is enough to read nearly any header at once.
-	usualSize = 256
 	// dataAlignment is the multiple to which numpy pads a header.
 	dataAlignment = 64
 )
@@ -69,18 +67,9 @@ var (
 	shapeField = regexp.MustCompile(`['"]shape['"]\s*:\s*\(([^)]*)\)`)
 )
 
-// ReadHeader reads a header of version 1 to 3. The array's size in bytes is
-// known to fit in an int64, but the file may hold less.
-func ReadHeader(file *storage.File) (Header, error) {
-	head, err := file.Head(usualSize)
-	if err != nil {
-		return Header{}, err
-	}
-	return ParseHeader(file, head)
-}
-
-// ParseHeader is [ReadHeader] for a caller that holds the file's first bytes, at
+// ParseHeader reads a header of version 1 to 3, given the file's first bytes: at
 // least 12 if it has that many. It reads only if the header goes on past them.
+// The array's size in bytes is known to fit in an int64, but the file may hold less.
 func ParseHeader(file *storage.File, head []byte) (Header, error) {
 	if !bytes.HasPrefix(head, []byte(magic)) {
 		return Header{}, ErrNotNPY
