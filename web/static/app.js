@@ -14,9 +14,8 @@ const PANEL_PATIENCE_MS = 60;
 
 const main = byId("main");
 const firstList = catalog.refresh();
-/** @type {Map<number, number>} How far each history entry was scrolled. */
+/** @type {Map<string, number>} How far each address was scrolled. */
 const scrolls = new Map();
-let entry = 0;
 let current = new Visit("");
 
 async function show() {
@@ -48,16 +47,14 @@ async function show() {
 }
 
 /**
- * Going back returns to the old place, a change of options stays put, and anything else starts at the top.
+ * A change of options stays put, and a view that was seen before opens where it was left.
  * @param {Visit} visit
  * @param {Visit} previous
  */
 function scrollFor(visit, previous) {
-  scrolls.set(entry, scrollY);
-  if (history.state == null) history.replaceState(Math.random(), "");
-  entry = history.state;
+  scrolls.set(previous.address, scrollY);
   const turned = ["offset", "start"].some((name) => visit.text(name) !== previous.text(name));
-  return scrolls.get(entry) ?? (visit.route === previous.route && !turned ? scrollY : 0);
+  return visit.route === previous.route && !turned ? scrollY : (scrolls.get(visit.address) ?? 0);
 }
 
 /** @param {HTMLElement} content */

@@ -1,6 +1,10 @@
 // The keyboard: shortcuts, and arrow keys inside long runs of links.
 
-import { around } from "./dom.js";
+import { around, byId } from "./dom.js";
+
+// Browsers stop a page that navigates as fast as a held key repeats.
+const REPEAT_MS = 100;
+let lastPress = 0;
 
 /**
  * Presses the control whose `data-keys` lists the key, or moves into it if it is a field.
@@ -12,6 +16,8 @@ export function shortcut(event) {
   const control = document.querySelector(`[data-keys~="${CSS.escape(event.key)}"]`);
   if (!(control instanceof HTMLElement)) return;
   event.preventDefault();
+  if (event.repeat && (byId("main").ariaBusy === "true" || event.timeStamp - lastPress < REPEAT_MS)) return;
+  lastPress = event.timeStamp;
   if (control instanceof HTMLInputElement) {
     control.focus();
     control.select();

@@ -84,32 +84,47 @@ export function choice(visit, name, labels, reset = {}, selected = visit.text(na
 }
 
 /**
- * Returns a link that looks like a button, disabled when it has nowhere to go.
- * @param {string} label
- * @param {string | false} href
- * @param {string} [keys] Shortcuts, separated by spaces.
+ * Returns the buttons and keys that step through views numbered from 0.
+ * @param {number} current
+ * @param {number} last
+ * @param {(number: number) => string} linkTo
+ * @param {[label: string, link: () => string]} random
  */
-export const step = (label, href, keys) =>
-  h("a.button", { href, "aria-disabled": !href && "true", "data-keys": href && keys, "data-focus": label }, label, keys && h("kbd", keys[0]));
+export function stepper(current, last, linkTo, [randomLabel, randomLink]) {
+  // Presses add up while the next view is still on its way.
+  const move = (/** @type {number} */ by) => () => linkTo((current = Math.max(0, Math.min(last, current + by))));
+  /** @type {(label: string, keys: string, link: () => string, disabled?: boolean) => HTMLElement} */
+  const button = (label, keys, link, disabled) =>
+    h("button", { onclick: () => location.assign(link()), "aria-disabled": disabled && "true", "data-keys": keys, "data-focus": label }, label, h("kbd", keys[0]));
+  return h(
+    "div.row",
+    button("Previous", "k ArrowLeft", move(-1), current === 0),
+    button("Next", "j ArrowRight", move(1), current === last),
+    button(randomLabel, "r", randomLink),
+  );
+}
 
 /**
  * Returns the links to the pages around this one, unless it is the only one.
  * @param {Visit} visit
  * @param {number} total
  * @param {number} size
+ * @param {{name?: string, offset?: number, base?: number}} [options] The parameter, its value, and the first item's number.
  */
-export function pager(visit, total, size, name = "offset", offset = visit.integer(name)) {
+export function pager(visit, total, size, { name = "offset", offset = visit.integer(name), base = 1 } = {}) {
   if (total <= size && offset === 0) return null;
   const last = Math.max(0, Math.ceil(total / size) - 1) * size;
-  const to = (/** @type {number} */ offset) => visit.link({ [name]: offset });
-  const range = offset < total ? `${count(offset + 1)}–${count(Math.min(offset + size, total))}` : "None";
+  /** @type {(label: string, possible: boolean, to: number) => HTMLElement} */
+  const turn = (label, possible, to) =>
+    h("a.button", { href: possible && visit.link({ [name]: to }), "aria-disabled": !possible && "true", "data-focus": label }, label);
+  const range = offset < total ? `${count(offset + base)}–${count(Math.min(offset + size, total) - 1 + base)}` : "None";
   return h(
     "nav.pager.row",
     { "aria-label": "Pages" },
     h("span", `${range} of ${count(total)}`),
-    step("First", offset > 0 && to(0)),
-    step("Back", offset > 0 && to(Math.min(last, Math.max(0, offset - size)))),
-    step("More", offset + size < total && to(offset + size)),
-    step("Last", offset < last && to(last)),
+    turn("First", offset > 0, 0),
+    turn("Back", offset > 0, Math.min(last, Math.max(0, offset - size))),
+    turn("More", offset + size < total, offset + size),
+    turn("Last", offset < last, last),
   );
 }

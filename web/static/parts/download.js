@@ -50,7 +50,7 @@ export function listButton(address, key) {
  * Returns a button that asks how to export a dataset's samples.
  * @param {Dataset} dataset
  * @param {string} label
- * @param {Params} filter Parameters of the export route. `dedup` and `exclude` only tick their boxes.
+ * @param {Params} filter Parameters of the export route. `dedup` only ticks its box.
  */
 export function samplesButton(dataset, label, filter) {
   function ask() {
@@ -61,8 +61,9 @@ export function samplesButton(dataset, label, filter) {
         h("p.note", "Whole samples, in file order", filter.length ? `, of length ${filter.length}` : "", filter.finding ? `, with ${filter.finding}` : "", "."),
         menu("Format", "format", "jsonl", [["jsonl", "JSON lines"], ["lalt", "LALT"], ["lalt16", "LALT16"]]),
         dataset.tokenizer && checkbox("Add the text to JSON lines", "text", true),
+        checkbox("Add any labels to JSON lines", "labels", false),
         dataset.unit === "document" && checkbox("Keep only the first of identical samples", "dedup", filter.dedup === true),
-        faults.map(({ code }) => checkbox(["Leave out ", h("code", code)], code, filter.exclude === true)),
+        faults.map(({ code }) => checkbox(["Leave out the samples with ", h("code", code)], code, false)),
         h("button.primary", "Download"),
       )
     );
@@ -71,7 +72,7 @@ export function samplesButton(dataset, label, filter) {
       event.preventDefault();
       const values = new FormData(form);
       const format = values.get("format");
-      const include = format === "jsonl" && values.has("text") && "text";
+      const include = format === "jsonl" && ["text", "labels"].filter((field) => values.has(field));
       const exclude = faults.map(({ code }) => code).filter((code) => values.has(code));
       dialog.close();
       saveFile(withParams(at(dataset, "export"), { ...filter, format, include, exclude, dedup: values.has("dedup"), revision: dataset.revision }));

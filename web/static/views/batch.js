@@ -5,7 +5,7 @@
 import { at, drawable, sampleLink, withParams } from "../lib/address.js";
 import { h } from "../lib/dom.js";
 import { count, percent, shape } from "../lib/format.js";
-import { choice, field, numberField, options, step } from "../parts/controls.js";
+import { choice, field, numberField, options, stepper } from "../parts/controls.js";
 import { fileButton } from "../parts/download.js";
 import { card, figures, heading } from "../parts/layout.js";
 import { empty } from "../parts/status.js";
@@ -26,7 +26,7 @@ export default function batch(visit, dataset) {
     length: visit.text("length"),
   };
   const address = withParams(at(dataset, "batch"), params);
-  const reseed = () => location.assign(visit.link({ seed: Math.floor(Math.random() * 1e6), step: null }));
+  const reseeded = () => visit.link({ seed: Math.floor(Math.random() * 1e6), step: null });
 
   const controls = h(
     "div.card-top",
@@ -38,12 +38,7 @@ export default function batch(visit, dataset) {
       numberField("Cut at", "max_len", params.max_len, { size: 4 }),
       field("Length", "length", params.length, { placeholder: "10..200", size: 8 }),
     ),
-    h(
-      "div.row",
-      step("Previous", stepNumber > 0 && visit.link({ step: stepNumber - 1 }), "k ArrowLeft"),
-      step("Next", visit.link({ step: stepNumber + 1 }), "j ArrowRight"),
-      h("button", { onclick: reseed, "data-keys": "r", "data-focus": "reseed" }, "New seed", h("kbd", "r")),
-    ),
+    stepper(stepNumber, Infinity, (step) => visit.link({ step }), ["New seed", reseeded]),
   );
 
   const result = visit.panel(async (get) => {

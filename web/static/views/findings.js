@@ -20,7 +20,7 @@ export default function findings(visit, dataset) {
     const removable = findings.some((finding) => finding.examples.length);
     return [
       findings.length
-        ? card(reportBadges(report), removable && samplesButton(dataset, "Export without them", { exclude: true }), h("ul.findings", findings.map((f) => entry(dataset, f))))
+        ? card(reportBadges(report), removable && samplesButton(dataset, "Export without…", {}), h("ul.findings", findings.map((f) => entry(dataset, f))))
         : notice("good", "No findings", `The checks that ran found no fault in ${plural(dataset.n_tokens, "token")}.`),
       skipped.length > 0 && card("Checks that could not run", null, facts(skipped.map(({ code, reason }) => [h("code", code), literal(reason)]))),
     ];

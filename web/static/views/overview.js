@@ -29,6 +29,7 @@ export default function overview(visit, dataset) {
   const panel = (load) => visit.panel((get) => load(dataset, get, visit));
   const scales = [choice(visit, "weight", { samples: "Samples", tokens: "Tokens" }), choice(visit, "scale", { linear: "Linear", log: "Log" })];
   const seqLen = n_samples > 0 && options(visit, numberField("Sequence length", "seq_len", sequenceLength(dataset, visit)));
+  const spread = lengths.min === lengths.max ? "all are this long" : `from ${count(lengths.min)} to ${count(lengths.max)}`;
   const browse = h("a", { href: sampleLink(dataset, 0) }, "Step through →");
 
   return [
@@ -36,7 +37,7 @@ export default function overview(visit, dataset) {
     figures(
       ["Samples", count(n_samples), `each a ${unit}`],
       ["Tokens", n_tokens < 1e9 ? count(n_tokens) : compact(n_tokens), n_tokens >= 1e9 ? count(n_tokens) : n_samples > 0 && `${decimal(lengths.mean)} a sample`],
-      ["Median length", count(lengths.p50), n_samples > 0 && `from ${count(lengths.min)} to ${count(lengths.max)}`],
+      ["Median length", count(lengths.p50), n_samples > 0 && spread],
       ["Vocabulary", count(n_vocab), literal(tokenizer?.name ?? "no tokenizer")],
       ["On disk", bytes(dataset.bytes), plural(n_shards, "shard")],
     ),
@@ -128,7 +129,7 @@ async function shards(dataset, get, visit) {
     count(shard.n_tokens),
     bytes(shard.bytes),
   ]);
-  return [table(["File.wide", "Samples.number", "Tokens.number.minor", "Size.number"], rows), pager(visit, page.total, SHARDS_PER_PAGE, "shard")];
+  return [table(["File.wide", "Samples.number", "Tokens.number.minor", "Size.number"], rows), pager(visit, page.total, SHARDS_PER_PAGE, { name: "shard" })];
 }
 
 /** @param {Dataset} dataset */

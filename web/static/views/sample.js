@@ -6,7 +6,7 @@ import { at, link, withParams } from "../lib/address.js";
 import { fill, h } from "../lib/dom.js";
 import { count, plural } from "../lib/format.js";
 import { literal } from "../lib/text.js";
-import { choice, form, numberField, pager, step } from "../parts/controls.js";
+import { choice, form, numberField, pager, stepper } from "../parts/controls.js";
 import { card, heading } from "../parts/layout.js";
 import { empty } from "../parts/status.js";
 import { legend, tokenRun } from "../parts/tokens.js";
@@ -28,13 +28,7 @@ export default async function sample(visit, dataset, get) {
   const { index, length, source } = sample;
   const show = visit.text("show", "text");
   const to = (/** @type {number} */ index) => link(at(dataset, "samples", index), { show: visit.text("show") });
-  const random = () => location.assign(to(Math.floor(Math.random() * dataset.n_samples)));
-  const steps = h(
-    "div.row",
-    step("Previous", index > 0 && to(index - 1), "k ArrowLeft"),
-    step("Next", index + 1 < dataset.n_samples && to(index + 1), "j ArrowRight"),
-    h("button", { onclick: random, "data-keys": "r", "data-focus": "random" }, "Random", h("kbd", "r")),
-  );
+  const steps = stepper(index, dataset.n_samples - 1, to, ["Random", () => to(Math.floor(Math.random() * dataset.n_samples))]);
   const outcome = h("div.outcome");
   const origin = source && [
     " · ",
@@ -53,7 +47,7 @@ export default async function sample(visit, dataset, get) {
       length ? tokenRun(dataset, sample, show, [first, last]) : empty("This sample holds no tokens"),
       legend(dataset, [sample]),
       !sample.spans && h("p.note", "Start laltweb with ", h("code", "--tokenizer"), " to read these ids as text."),
-      pager(visit, length, WINDOW, "start", start),
+      pager(visit, length, WINDOW, { name: "start", offset: start, base: 0 }),
     ),
     sample.text && card("As plain text", null, h("p.decoded", { translate: "no" }, sample.text.split("\n").map((line) => [literal(line), "\n"]))),
   ];
