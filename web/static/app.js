@@ -79,4 +79,6 @@ firstList.then(() => {
   });
   catalog.watch();
 });
-show().then(() => sleep(1000)).then(loadAllViews);
+show()
+  .then(() => sleep(1000))
+  .then(loadAllViews);

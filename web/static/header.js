@@ -51,9 +51,14 @@ export function drawBanner({ dataset }, reload) {
   const now = dataset && catalog.find(dataset.name);
   let content;
   if (catalog.problem) content = [h("b", catalog.problem.message), " ", advice(catalog.problem)];
-  else if (dataset && !now) content = [h("b", "This dataset's files are gone."), h("a.button", { href: "#/" }, "See the others")];
+  else if (dataset && !now)
+    content = [h("b", "This dataset's files are gone."), h("a.button", { href: "#/" }, "See the others")];
   else if (dataset && now?.revision !== dataset.revision) {
-    content = [h("b", "The files have changed,"), " so this view is out of date.", h("button", { onclick: reload }, "Refresh")];
+    content = [
+      h("b", "The files have changed,"),
+      " so this view is out of date.",
+      h("button", { onclick: reload }, "Refresh"),
+    ];
   }
   fill(byId("banner"), content && h("p", content));
 }
@@ -70,7 +75,9 @@ const tabLink = (name, tab) => link(tab ? at({ name }, tab) : at({ name }));
  * @param {(key: string) => string} href
  */
 const links = (labels, selected, href) =>
-  Object.entries(labels).map(([key, label]) => h("a", { href: href(key), "aria-current": key === selected && "page" }, label));
+  Object.entries(labels).map(([key, label]) =>
+    h("a", { href: href(key), "aria-current": key === selected && "page" }, label),
+  );
 
 /**
  * @param {string[]} names

@@ -1,7 +1,7 @@
 // An address is a path and query such as "datasets/chat/samples?length=3..9".
 // After "#/" it names a view, and after "api/v1/" that view's data.
 
-/** @import {Dataset, Id} from "./types.js" */
+/** @import {Dataset, Id} from "../../types.js" */
 /** @typedef {Record<string, unknown>} Params Empty values are left out. */
 
 /** @param {...(string | Id)} segments */

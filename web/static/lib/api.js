@@ -46,7 +46,7 @@ export async function send(url, signal) {
  */
 export async function answer(address, { signal, onProgress } = {}) {
   const url = apiURL(withParams(address, { wait: WAIT_SECONDS }));
-  for (let retries = 0; ; ) {
+  for (let retries = 0; ;) {
     try {
       const response = await send(url, signal);
       if (response.status !== 202) return response;

@@ -1,6 +1,6 @@
 // The list of datasets, kept current by polling. It fires "change" when the list or the connection does.
 
-/** @import {Dataset, Report} from "./types.js" */
+/** @import {Dataset, Report} from "../../types.js" */
 import { Problem, apiURL, parse, send, sleep } from "./api.js";
 
 /** Up to this size, a pass over a dataset is quick enough to start unasked. */

@@ -1,6 +1,6 @@
 // Numbers as people read them.
 
-/** @import {Value} from "./types.js" */
+/** @import {Value} from "../../types.js" */
 
 const NONE = "–";
 

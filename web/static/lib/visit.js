@@ -2,7 +2,7 @@
 
 /** @import {Params} from "./address.js" */
 /** @import {Content} from "./dom.js" */
-/** @import {Dataset} from "./types.js" */
+/** @import {Dataset} from "../../types.js" */
 import { link, split, withParams } from "./address.js";
 import { Problem, getJSON } from "./api.js";
 import { catalog } from "./catalog.js";
@@ -30,7 +30,9 @@ export class Visit {
     this.route = route;
     this.query = query;
     // Unlike decodeURIComponent, this takes a stray "%" as it is.
-    this.segments = route.split("/").map((s) => new URLSearchParams(`s=${s.replace(/[+&]/g, encodeURIComponent)}`).get("s") ?? "");
+    this.segments = route
+      .split("/")
+      .map((s) => new URLSearchParams(`s=${s.replace(/[+&]/g, encodeURIComponent)}`).get("s") ?? "");
   }
 
   leave() {

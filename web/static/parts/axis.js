@@ -43,7 +43,10 @@ export function logScale(low, high) {
  * @param {Scale} scale
  */
 export function axis(direction, { place, ticks }) {
-  const short = new Set(ticks.map(compact)).size === ticks.length && ticks.every((tick) => tick < 1000 || tick % 100 === 0);
-  const labels = ticks.map((tick) => h("span", { style: { "--at": place(tick) } }, short ? compact(tick) : count(tick)));
+  const short =
+    new Set(ticks.map(compact)).size === ticks.length && ticks.every((tick) => tick < 1000 || tick % 100 === 0);
+  const labels = ticks.map((tick) =>
+    h("span", { style: { "--at": place(tick) } }, short ? compact(tick) : count(tick)),
+  );
   return h(`div.axis.${direction}`, { "aria-hidden": "true" }, labels);
 }

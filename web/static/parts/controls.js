@@ -39,7 +39,11 @@ export function form(submit, ...fields) {
  * @param {Attributes} [attributes]
  */
 export const field = (label, name, value, attributes = {}) =>
-  h("label.field", h("span", label), h("input", { name, value, "data-focus": name, autocomplete: "off", spellcheck: "false", ...attributes }));
+  h(
+    "label.field",
+    h("span", label),
+    h("input", { name, value, "data-focus": name, autocomplete: "off", spellcheck: "false", ...attributes }),
+  );
 
 /**
  * @param {string} label
@@ -78,7 +82,15 @@ export const checkbox = (label, name, checked) =>
  */
 export function choice(visit, name, labels, reset = {}, selected = visit.text(name, Object.keys(labels)[0])) {
   const links = Object.entries(labels).map(([value, label]) =>
-    h("a", { href: visit.link({ ...reset, [name]: value }), "aria-current": value === selected && "true", "data-focus": `${name}=${value}` }, label),
+    h(
+      "a",
+      {
+        href: visit.link({ ...reset, [name]: value }),
+        "aria-current": value === selected && "true",
+        "data-focus": `${name}=${value}`,
+      },
+      label,
+    ),
   );
   return h("div.choice", { role: "group", "aria-label": name }, links);
 }
@@ -95,7 +107,17 @@ export function stepper(current, last, linkTo, [randomLabel, randomLink]) {
   const move = (/** @type {number} */ by) => () => linkTo((current = Math.max(0, Math.min(last, current + by))));
   /** @type {(label: string, keys: string, link: () => string, disabled?: boolean) => HTMLElement} */
   const button = (label, keys, link, disabled) =>
-    h("button", { onclick: () => location.assign(link()), "aria-disabled": disabled && "true", "data-keys": keys, "data-focus": label }, label, h("kbd", keys[0]));
+    h(
+      "button",
+      {
+        onclick: () => location.assign(link()),
+        "aria-disabled": disabled && "true",
+        "data-keys": keys,
+        "data-focus": label,
+      },
+      label,
+      h("kbd", keys[0]),
+    );
   return h(
     "div.row",
     button("Previous", "k ArrowLeft", move(-1), current === 0),
@@ -116,7 +138,11 @@ export function pager(visit, total, size, { name = "offset", offset = visit.inte
   const last = Math.max(0, Math.ceil(total / size) - 1) * size;
   /** @type {(label: string, possible: boolean, to: number) => HTMLElement} */
   const turn = (label, possible, to) =>
-    h("a.button", { href: possible && visit.link({ [name]: to }), "aria-disabled": !possible && "true", "data-focus": label }, label);
+    h(
+      "a.button",
+      { href: possible && visit.link({ [name]: to }), "aria-disabled": !possible && "true", "data-focus": label },
+      label,
+    );
   const range = offset < total ? `${count(offset + base)}–${count(Math.min(offset + size, total) - 1 + base)}` : "None";
   return h(
     "nav.pager.row",

@@ -2,7 +2,7 @@
 
 /** @import {Params} from "../lib/address.js" */
 /** @import {Options} from "../lib/api.js" */
-/** @import {Dataset} from "../lib/types.js" */
+/** @import {Dataset} from "../../types.js" */
 import { at, withParams } from "../lib/address.js";
 import { Problem, answer, apiURL, getJSON, stringify } from "../lib/api.js";
 import { catalog } from "../lib/catalog.js";
@@ -31,10 +31,13 @@ export function listButton(address, key) {
   /** @param {Options} options */
   async function save(options) {
     const lines = [];
-    for (let more = true; more; ) {
+    for (let more = true; more;) {
       const page = await getJSON(withParams(address, { offset: lines.length, limit: PAGE_ROWS }), options);
       if (page.total > MAX_ROWS) {
-        throw new Problem(400, `The list has ${count(page.total)} rows, and the page saves up to ${count(MAX_ROWS)}. Narrow it, or page through the API.`);
+        throw new Problem(
+          400,
+          `The list has ${count(page.total)} rows, and the page saves up to ${count(MAX_ROWS)}. Narrow it, or page through the API.`,
+        );
       }
       for (const row of page[key]) lines.push(`${stringify(row)}\n`);
       more = page.next !== null;
@@ -54,15 +57,27 @@ export function listButton(address, key) {
  */
 export function samplesButton(dataset, label, filter) {
   function ask() {
-    const faults = catalog.report(dataset)?.findings.filter((f) => f.examples.length && f.code !== filter.finding) ?? [];
+    const faults =
+      catalog.report(dataset)?.findings.filter((f) => f.examples.length && f.code !== filter.finding) ?? [];
     const form = /** @type {HTMLFormElement} */ (
       h(
         "form.stack",
-        h("p.note", "Whole samples, in file order", filter.length ? `, of length ${filter.length}` : "", filter.finding ? `, with ${filter.finding}` : "", "."),
-        menu("Format", "format", "jsonl", [["jsonl", "JSON lines"], ["lalt", "LALT"], ["lalt16", "LALT16"]]),
+        h(
+          "p.note",
+          "Whole samples, in file order",
+          filter.length ? `, of length ${filter.length}` : "",
+          filter.finding ? `, with ${filter.finding}` : "",
+          ".",
+        ),
+        menu("Format", "format", "jsonl", [
+          ["jsonl", "JSON lines"],
+          ["lalt", "LALT"],
+          ["lalt16", "LALT16"],
+        ]),
         dataset.tokenizer && checkbox("Add the text to JSON lines", "text", true),
         checkbox("Add any labels to JSON lines", "labels", false),
-        dataset.unit === "document" && checkbox("Keep only the first of identical samples", "dedup", filter.dedup === true),
+        dataset.unit === "document" &&
+          checkbox("Keep only the first of identical samples", "dedup", filter.dedup === true),
         faults.map(({ code }) => checkbox(["Leave out the samples with ", h("code", code)], code, false)),
         h("button.primary", "Download"),
       )
@@ -75,7 +90,16 @@ export function samplesButton(dataset, label, filter) {
       const include = format === "jsonl" && ["text", "labels"].filter((field) => values.has(field));
       const exclude = faults.map(({ code }) => code).filter((code) => values.has(code));
       dialog.close();
-      saveFile(withParams(at(dataset, "export"), { ...filter, format, include, exclude, dedup: values.has("dedup"), revision: dataset.revision }));
+      saveFile(
+        withParams(at(dataset, "export"), {
+          ...filter,
+          format,
+          include,
+          exclude,
+          dedup: values.has("dedup"),
+          revision: dataset.revision,
+        }),
+      );
     });
   }
   return h("button", { onclick: ask }, label);

@@ -1,6 +1,6 @@
 // The length histogram. A click or a drag lists the samples under it.
 
-/** @import {Dataset, Histogram} from "../lib/types.js" */
+/** @import {Dataset, Histogram} from "../../types.js" */
 import { at, link } from "../lib/address.js";
 import { around, h } from "../lib/dom.js";
 import { count, percent, plural } from "../lib/format.js";
@@ -38,7 +38,13 @@ export function histogram(dataset, { edges, counts, tokens }, { log, byTokens })
 
   const bars = counts.map((n, i) => {
     const style = { "--width": widths[i], "--height": heights[i] / tallest };
-    const attributes = { href: listLink(i, i), tabindex: -1, draggable: "false", "aria-label": summary(i, i)[0], style };
+    const attributes = {
+      href: listLink(i, i),
+      tabindex: -1,
+      draggable: "false",
+      "aria-label": summary(i, i)[0],
+      style,
+    };
     return h(n ? "a.bin" : "a.bin.none", attributes);
   });
   const plot = roving(h("div.bins", bars));
@@ -55,7 +61,12 @@ export function histogram(dataset, { edges, counts, tokens }, { log, byTokens })
     const place = centre(dataset.lengths[name]);
     if (place - taken < 0.12) return null;
     taken = place;
-    return h(place > 0.85 ? "span.quantile.late" : "span.quantile", { style: { "--at": place } }, `${name} `, h("b", count(dataset.lengths[name])));
+    return h(
+      place > 0.85 ? "span.quantile.late" : "span.quantile",
+      { style: { "--at": place } },
+      `${name} `,
+      h("b", count(dataset.lengths[name])),
+    );
   });
   return h("div.histogram", marks, plot, axis("x", { place: centre, ticks: scale.ticks }));
 }
@@ -74,11 +85,15 @@ function onDrag(plot, bars, onMove, onDrop) {
     const drag = new AbortController();
     const { signal } = drag;
     let [from, to] = [start, start];
-    const paint = () => bars.forEach((bar, i) => bar.classList.toggle("selected", !signal.aborted && i >= from && i <= to));
+    const paint = () =>
+      bars.forEach((bar, i) => bar.classList.toggle("selected", !signal.aborted && i >= from && i <= to));
 
     /** @param {PointerEvent} event */
     function move({ clientX }) {
-      const end = Math.max(0, bars.findLastIndex((bar) => bar.getBoundingClientRect().left <= clientX));
+      const end = Math.max(
+        0,
+        bars.findLastIndex((bar) => bar.getBoundingClientRect().left <= clientX),
+      );
       [from, to] = [Math.min(start, end), Math.max(start, end)];
       paint();
       onMove(from, to);

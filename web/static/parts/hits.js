@@ -1,6 +1,6 @@
 // Search hits in their context, and the tokens that follow them.
 
-/** @import {Dataset, Token} from "../lib/types.js" */
+/** @import {Dataset, Token} from "../../types.js" */
 import { sampleLink } from "../lib/address.js";
 import { h } from "../lib/dom.js";
 import { count } from "../lib/format.js";
@@ -34,4 +34,7 @@ export function hitList(dataset, hits) {
  * @param {Token[]} tokens
  */
 export const nextTokens = (dataset, tokens) =>
-  table(["Token", "Count.number", ".wide"], tokens.map((t) => [tokenLink(dataset, t), count(t.count), meter(t.count / tokens[0].count)]));
+  table(
+    ["Token", "Count.number", ".wide"],
+    tokens.map((t) => [tokenLink(dataset, t), count(t.count), meter(t.count / tokens[0].count)]),
+  );

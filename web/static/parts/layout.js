@@ -24,14 +24,20 @@ export const card = (title, tools, ...body) =>
  * @param {...([label: string, value: Content, note?: Content] | false)} items
  */
 export const figures = (...items) =>
-  h("dl.figures", items.map((item) => item && h("div", h("dt", item[0]), h("dd", item[1]), h("dd.note", item[2]))));
+  h(
+    "dl.figures",
+    items.map((item) => item && h("div", h("dt", item[0]), h("dd", item[1]), h("dd.note", item[2]))),
+  );
 
 /**
  * Returns a list of names and values, less those with no value.
  * @param {[name: Content, value: Content][]} pairs
  */
 export const facts = (pairs) =>
-  h("dl.facts", pairs.map(([name, value]) => value != null && h("div", h("dt", name), h("dd", value))));
+  h(
+    "dl.facts",
+    pairs.map(([name, value]) => value != null && h("div", h("dt", name), h("dd", value))),
+  );
 
 /**
  * A column's classes follow its label: "Tokens.number.minor" is right-aligned and dropped on a phone,
@@ -42,7 +48,12 @@ export const facts = (pairs) =>
 export function table(columns, rows) {
   const specs = columns.map((column) => column.split(/(?=\.)(.*)/s));
   const head = specs.map(([label, classes = ""]) => h(`th${classes}`, { scope: "col" }, label));
-  const body = rows.map((cells) => h("tr", cells.map((cell, i) => h(`td${specs[i][1] ?? ""}`, cell))));
+  const body = rows.map((cells) =>
+    h(
+      "tr",
+      cells.map((cell, i) => h(`td${specs[i][1] ?? ""}`, cell)),
+    ),
+  );
   return h("div.scroll", h("table.list", h("thead", h("tr", head)), h("tbody", body)));
 }
 

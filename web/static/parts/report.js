@@ -1,6 +1,6 @@
 // A dataset's findings, fetched once for each revision, and their summary.
 
-/** @import {Dataset, Report} from "../lib/types.js" */
+/** @import {Dataset, Report} from "../../types.js" */
 /** @import {Get} from "../lib/visit.js" */
 import { at } from "../lib/address.js";
 import { catalog } from "../lib/catalog.js";

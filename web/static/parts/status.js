@@ -1,7 +1,7 @@
 // What a view says when it has no answer to show: loading, empty, damaged or refused.
 
 /** @import {Content} from "../lib/dom.js" */
-/** @import {Dataset} from "../lib/types.js" */
+/** @import {Dataset} from "../../types.js" */
 import { Problem } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { literal } from "../lib/text.js";
@@ -27,19 +27,34 @@ export const advice = (problem) => PROBLEMS[problem.status]?.[1];
  * @param {...Content} lines
  */
 export const notice = (tone, title, ...lines) =>
-  h(`div.notice.${tone}`, { role: tone === "error" && "alert" }, h("b", title), lines.map((line) => line && h("p", line)));
+  h(
+    `div.notice.${tone}`,
+    { role: tone === "error" && "alert" },
+    h("b", title),
+    lines.map((line) => line && h("p", line)),
+  );
 
 /** @param {unknown} error */
 export function failure(error) {
   const problem = error instanceof Problem ? error : new Problem(500, String(error));
-  return notice("error", PROBLEMS[problem.status]?.[0] ?? "Something went wrong", literal(problem.message), advice(problem));
+  return notice(
+    "error",
+    PROBLEMS[problem.status]?.[0] ?? "Something went wrong",
+    literal(problem.message),
+    advice(problem),
+  );
 }
 
 /** @param {Dataset} dataset */
 export function stateNotice({ state, problem }) {
   const cause = literal(problem ?? "");
   if (state === "failed") {
-    return notice("error", "This dataset cannot be opened", cause, "Mend the files, or restart laltweb with the flag that is named.");
+    return notice(
+      "error",
+      "This dataset cannot be opened",
+      cause,
+      "Mend the files, or restart laltweb with the flag that is named.",
+    );
   }
   return state === "damaged" && notice("warning", "Damaged: only the intact part is shown and counted", cause);
 }

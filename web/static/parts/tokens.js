@@ -1,6 +1,6 @@
 // Draws tokens: a sample's run of them, a one-line preview, or one by itself.
 
-/** @import {Dataset, Id, Sample, Span, Token} from "../lib/types.js" */
+/** @import {Dataset, Id, Sample, Span, Token} from "../../types.js" */
 /** @import {Get} from "../lib/visit.js" */
 import { at, drawable, link, sampleLink, withParams } from "../lib/address.js";
 import { getJSON } from "../lib/api.js";
@@ -81,7 +81,10 @@ export function tokenRun(dataset, sample, show, [first, last] = [-1, -1]) {
     if (catalog.isCheapToScan(dataset)) {
       const address = withParams(at(dataset, "tokens"), { ids: group.ids.slice(0, MAX_TOOLTIP_ROWS) });
       // Without the counts, the tooltip still says what it can.
-      getJSON(address).then(({ tokens }) => update(describe(sample, group, tokens)), () => {});
+      getJSON(address).then(
+        ({ tokens }) => update(describe(sample, group, tokens)),
+        () => {},
+      );
     }
     return describe(sample, group);
   });
@@ -97,11 +100,24 @@ function describe({ start, labels }, { from, ids, text, kinds }, counted) {
     const token = counted?.find((token) => token.id === id);
     const piece = token?.piece ?? (ids.length === 1 ? text : null);
     const cells = [count(start + from + i), id, literal(piece ?? "–", true), count(token?.count), labels?.[from + i]];
-    return h("tr", cells.map((cell) => cell !== undefined && h("td", cell)));
+    return h(
+      "tr",
+      cells.map((cell) => cell !== undefined && h("td", cell)),
+    );
   });
   const columns = ["Position", "Id", "Piece", "Count", labels && "Label"];
   const notes = [...kinds.map((kind) => KINDS[kind]), !counted && "click to count it"].filter(Boolean);
-  return [h("table", h("tr", columns.map((name) => name && h("th", name))), rows), notes.length > 0 && h("p", notes.join(" · "))];
+  return [
+    h(
+      "table",
+      h(
+        "tr",
+        columns.map((name) => name && h("th", name)),
+      ),
+      rows,
+    ),
+    notes.length > 0 && h("p", notes.join(" · ")),
+  ];
 }
 
 /**
@@ -111,8 +127,14 @@ function describe({ start, labels }, { from, ids, text, kinds }, counted) {
  */
 export function tokenRows(dataset, samples) {
   const rows = samples.map((sample) => {
-    const size = sample.truncated ? `${count(sample.tokens.length)} of ${count(sample.length)}` : plural(sample.length, "token");
-    const label = h("div", h("a", { href: sampleLink(dataset, sample.index) }, `Sample ${count(sample.index)}`), h("p.note", size));
+    const size = sample.truncated
+      ? `${count(sample.tokens.length)} of ${count(sample.length)}`
+      : plural(sample.length, "token");
+    const label = h(
+      "div",
+      h("a", { href: sampleLink(dataset, sample.index) }, `Sample ${count(sample.index)}`),
+      h("p.note", size),
+    );
     return h("li", label, tokenRun(dataset, sample, "text"));
   });
   return h("ol.rows", rows);
@@ -126,7 +148,13 @@ export function tokenRows(dataset, samples) {
 export function legend(dataset, samples) {
   const present = new Set(samples.flatMap((sample) => groupsOf(dataset, sample).flatMap((group) => group.kinds)));
   const items = Object.keys(KINDS).filter((kind) => present.has(kind));
-  return items.length > 0 && h("ul.legend", items.map((kind) => h("li", h(`span.token.hue0.${kind}`, "ab"), KINDS[kind])));
+  return (
+    items.length > 0 &&
+    h(
+      "ul.legend",
+      items.map((kind) => h("li", h(`span.token.hue0.${kind}`, "ab"), KINDS[kind])),
+    )
+  );
 }
 
 /**
@@ -149,7 +177,9 @@ export function preview(dataset, sample) {
 export async function getPreviews(dataset, indices, get) {
   if (!indices.length) return [];
   /** @type {{samples: Sample[]}} */
-  const { samples } = await get(withParams(at(dataset, "batch"), { indices, max_len: PREVIEW_TOKENS, include: drawable(dataset) }));
+  const { samples } = await get(
+    withParams(at(dataset, "batch"), { indices, max_len: PREVIEW_TOKENS, include: drawable(dataset) }),
+  );
   return samples.map((sample) => preview(dataset, sample));
 }
 
@@ -162,4 +192,8 @@ const previewSpan = ({ text, kind }) => (kind === "text" ? literal(text) : h(`sp
  * @param {{id: Id, piece: string | null}} token
  */
 export const tokenLink = (dataset, { id, piece }) =>
-  h("a.token.hue0", { href: link(at(dataset, "tokens", id)), translate: "no" }, piece ? literal(piece, true) : `#${id}`);
+  h(
+    "a.token.hue0",
+    { href: link(at(dataset, "tokens", id)), translate: "no" },
+    piece ? literal(piece, true) : `#${id}`,
+  );

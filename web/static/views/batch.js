@@ -1,6 +1,6 @@
 // A seeded batch, as rows of tokens or as the padded matrix that a model gets.
 
-/** @import {Dataset, Sample} from "../lib/types.js" */
+/** @import {Dataset, Sample} from "../../types.js" */
 /** @import {DatasetView} from "../lib/visit.js" */
 import { at, drawable, sampleLink, withParams } from "../lib/address.js";
 import { h } from "../lib/dom.js";
@@ -63,15 +63,26 @@ export default function batch(visit, dataset) {
       card(
         `Step ${count(stepNumber)}`,
         choice(visit, "show", { rows: "Rows", matrix: "Padded matrix" }),
-        draw(dataset, rows.map((s) => cut(dataset, s, columns)), columns),
+        draw(
+          dataset,
+          rows.map((s) => cut(dataset, s, columns)),
+          columns,
+        ),
         legend(dataset, rows),
-        rows.length * columns < slots && h("p.note", `Only ${shape([rows.length, columns])} are drawn. A download holds them all.`),
+        rows.length * columns < slots &&
+          h("p.note", `Only ${shape([rows.length, columns])} are drawn. A download holds them all.`),
       ),
     ];
   });
 
-  const downloads = ["npy", "npz"].map((format) => fileButton(`.${format}`, withParams(address, { format, revision: dataset.revision })));
-  return [heading("Batch", "The same seed and step give the same batch, anywhere.", downloads, twin(address)), card("", null, controls), result];
+  const downloads = ["npy", "npz"].map((format) =>
+    fileButton(`.${format}`, withParams(address, { format, revision: dataset.revision })),
+  );
+  return [
+    heading("Batch", "The same seed and step give the same batch, anywhere.", downloads, twin(address)),
+    card("", null, controls),
+    result,
+  ];
 }
 
 /**
@@ -83,7 +94,12 @@ export default function batch(visit, dataset) {
 function cut(dataset, sample, width) {
   if (sample.tokens.length <= width) return sample;
   const groups = groupsOf(dataset, sample).filter(({ from }) => from < width);
-  return { ...sample, truncated: true, tokens: groups.flatMap(({ ids }) => ids), spans: sample.spans?.slice(0, groups.length) };
+  return {
+    ...sample,
+    truncated: true,
+    tokens: groups.flatMap(({ ids }) => ids),
+    spans: sample.spans?.slice(0, groups.length),
+  };
 }
 
 /** @type {(dataset: Dataset, samples: Sample[], width: number) => HTMLElement} */
@@ -94,7 +110,11 @@ function matrix(dataset, samples, width) {
       ids.map((id) => h("td", { class: `hue0 ${kinds.join(" ")}`, title: text }, id)),
     );
     const padded = Array.from({ length: width }, (_, i) => cells[i] ?? h("td.pad", { title: "padding" }, pad));
-    return h("tr", h("th", { scope: "row" }, h("a", { href: sampleLink(dataset, sample.index) }, sample.index)), padded);
+    return h(
+      "tr",
+      h("th", { scope: "row" }, h("a", { href: sampleLink(dataset, sample.index) }, sample.index)),
+      padded,
+    );
   });
   const positions = Array.from({ length: width }, (_, i) => h("th", { scope: "col" }, i));
   return h("div.scroll", { tabindex: 0 }, h("table.grid", h("tr", h("th"), positions), rows));

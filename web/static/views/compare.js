@@ -1,6 +1,6 @@
 // Two datasets side by side: the samples that they share, and the tokens whose share differs.
 
-/** @import {Dataset, Token} from "../lib/types.js" */
+/** @import {Comparison, Dataset, Shift} from "../../types.js" */
 /** @import {DatasetView} from "../lib/visit.js" */
 import { at, sampleLink } from "../lib/address.js";
 import { catalog } from "../lib/catalog.js";
@@ -13,8 +13,6 @@ import { empty } from "../parts/status.js";
 import { getPreviews, tokenLink } from "../parts/tokens.js";
 import { twin } from "../parts/twin.js";
 
-/** @typedef {Token & {other_count: number, shift: number}} Shift */
-
 /** @type {DatasetView} */
 export default function compare(visit, dataset) {
   const other = { name: visit.text("other") };
@@ -23,16 +21,23 @@ export default function compare(visit, dataset) {
   const differs = (/** @type {Dataset} */ d) => d.n_vocab && dataset.n_vocab && d.n_vocab !== dataset.n_vocab;
   /** @type {[string, string][]} */
   const choices = candidates.map((d) => [d.name, plain(d.name) + (differs(d) ? " (another vocabulary)" : "")]);
-  const picker = candidates.length > 0 && options(visit, menu("With", "other", other.name, [["", "Choose a dataset"], ...choices]));
+  const picker =
+    candidates.length > 0 && options(visit, menu("With", "other", other.name, [["", "Choose a dataset"], ...choices]));
 
   const body = visit.panel(async (get) => {
     if (!other.name) {
-      const hint = picker ? "Open the validation set and choose the training set, to see what has leaked." : "Start laltweb with more than one.";
+      const hint = picker
+        ? "Open the validation set and choose the training set, to see what has leaked."
+        : "Start laltweb with more than one.";
       return card("", null, empty(picker ? "Choose a dataset to compare with" : "There is no other dataset", hint));
     }
-    /** @type {{n_shared: number, examples: {index: number, other_index: number}[], js_divergence: number | null, shifted_tokens: Shift[]}} */
+    /** @type {Comparison} */
     const { n_shared, examples, js_divergence, shifted_tokens } = await get(address);
-    const previews = await getPreviews(dataset, examples.map((example) => example.index), get);
+    const previews = await getPreviews(
+      dataset,
+      examples.map((example) => example.index),
+      get,
+    );
     const rows = examples.map(({ index, other_index }, i) => [
       count(index),
       previews[i],
@@ -46,12 +51,25 @@ export default function compare(visit, dataset) {
       ),
       h(
         "div.columns",
-        card("Examples of shared samples", null, rows.length ? table(["Here.number.dim", "Sample.wide.clip", "There.number"], rows) : empty("No sample is shared")),
-        card("Tokens whose share differs most", null, shifted_tokens.length ? shifts(dataset, shifted_tokens) : empty("No token's share differs")),
+        card(
+          "Examples of shared samples",
+          null,
+          rows.length
+            ? table(["Here.number.dim", "Sample.wide.clip", "There.number"], rows)
+            : empty("No sample is shared"),
+        ),
+        card(
+          "Tokens whose share differs most",
+          null,
+          shifted_tokens.length ? shifts(dataset, shifted_tokens) : empty("No token's share differs"),
+        ),
       ),
     ];
   });
-  return [heading("Compare", "Overlap and token shift between two datasets.", picker, other.name && twin(address)), body];
+  return [
+    heading("Compare", "Overlap and token shift between two datasets.", picker, other.name && twin(address)),
+    body,
+  ];
 }
 
 /**

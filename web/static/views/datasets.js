@@ -1,6 +1,6 @@
 // Every dataset, with its state, lengths and findings.
 
-/** @import {Dataset, Histogram} from "../lib/types.js" */
+/** @import {Dataset, Histogram} from "../../types.js" */
 /** @import {Get, View} from "../lib/visit.js" */
 import { at, link, withParams } from "../lib/address.js";
 import { getJSON } from "../lib/api.js";
@@ -16,7 +16,14 @@ import { twin } from "../parts/twin.js";
 
 const PAGE_SIZE = 50;
 const FILTER_FROM = 10;
-const COLUMNS = ["Name.wide", "Samples.number.minor", "Tokens.number", "Size.number.minor", "Lengths.minor.middle", "Findings"];
+const COLUMNS = [
+  "Name.wide",
+  "Samples.number.minor",
+  "Tokens.number",
+  "Size.number.minor",
+  "Lengths.minor.middle",
+  "Findings",
+];
 
 /** @type {View} */
 export default function datasets(visit) {
@@ -31,14 +38,25 @@ export default function datasets(visit) {
     const all = catalog.datasets;
     const matching = all.filter(({ name }) => name.toLowerCase().includes(query.toLowerCase()));
     const sum = (/** @type {"n_samples" | "n_tokens" | "bytes"} */ key) => all.reduce((total, d) => total + d[key], 0);
-    if (!all.length) return fill(body, card("", null, empty("No datasets yet", "Token files appear here as they are written to the served folder.")));
+    if (!all.length)
+      return fill(
+        body,
+        card("", null, empty("No datasets yet", "Token files appear here as they are written to the served folder.")),
+      );
     fill(
       body,
-      figures(["Datasets", count(all.length)], ["Samples", count(sum("n_samples"))], ["Tokens", count(sum("n_tokens"))], ["On disk", bytes(sum("bytes"))]),
+      figures(
+        ["Datasets", count(all.length)],
+        ["Samples", count(sum("n_samples"))],
+        ["Tokens", count(sum("n_tokens"))],
+        ["On disk", bytes(sum("bytes"))],
+      ),
       card(
         "",
         null,
-        matching.length ? table(COLUMNS, matching.slice(offset, offset + PAGE_SIZE).map(cells)) : empty("No name matches", "Try a shorter filter."),
+        matching.length
+          ? table(COLUMNS, matching.slice(offset, offset + PAGE_SIZE).map(cells))
+          : empty("No name matches", "Try a shorter filter."),
         pager(visit, matching.length, PAGE_SIZE),
       ),
     );
@@ -46,7 +64,9 @@ export default function datasets(visit) {
   draw();
   catalog.addEventListener("change", draw, { signal });
 
-  const filter = (query || catalog.datasets.length > FILTER_FROM) && options(visit, field("Filter", "q", query, { type: "search", "data-keys": "/" }));
+  const filter =
+    (query || catalog.datasets.length > FILTER_FROM) &&
+    options(visit, field("Filter", "q", query, { type: "search", "data-keys": "/" }));
   return [heading("Datasets", "What is in your tokenized training data.", filter, twin("datasets")), body];
 }
 
@@ -77,7 +97,9 @@ function rowMaker(get) {
 
   return (/** @type {Dataset} */ dataset) => {
     const { name, format, dtype, tokenizer, state, problem, n_shards } = dataset;
-    const about = [format, dtype, tokenizer?.name, n_shards > 1 && plural(n_shards, "shard")].filter(Boolean).join(" · ");
+    const about = [format, dtype, tokenizer?.name, n_shards > 1 && plural(n_shards, "shard")]
+      .filter(Boolean)
+      .join(" · ");
     const title = [
       h("a.name", { href: link(at(dataset)) }, literal(name)),
       state !== "ready" && [" ", badge(state)],
@@ -88,7 +110,13 @@ function rowMaker(get) {
     const key = versionOf(dataset);
     const slow = fetched.get(key) ?? lengthsAndFindings(dataset);
     fetched.set(key, slow);
-    return [title, count(dataset.n_samples), h("span", { title: count(dataset.n_tokens) }, compact(dataset.n_tokens)), bytes(dataset.bytes), ...slow];
+    return [
+      title,
+      count(dataset.n_samples),
+      h("span", { title: count(dataset.n_tokens) }, compact(dataset.n_tokens)),
+      bytes(dataset.bytes),
+      ...slow,
+    ];
   };
 }
 

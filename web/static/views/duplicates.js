@@ -1,5 +1,6 @@
 // Groups of identical samples.
 
+/** @import {Duplicates} from "../../types.js" */
 /** @import {DatasetView} from "../lib/visit.js" */
 import { at, sampleLink, withParams } from "../lib/address.js";
 import { h } from "../lib/dom.js";
@@ -18,13 +19,24 @@ const LINKS_PER_GROUP = 4;
 export default function duplicates(visit, dataset) {
   const address = withParams(at(dataset, "duplicates"), { offset: visit.text("offset"), limit: PAGE_SIZE });
   const body = visit.panel(async (get) => {
-    /** @type {{total: number, n_duplicates: number, n_groups: number, groups: {count: number, length: number, indices: number[]}[]}} */
+    /** @type {Duplicates} */
     const { total, n_duplicates, n_groups, groups } = await get(address);
     if (!n_duplicates) return notice("good", "No duplicates", "Every sample differs from every other.");
-    const previews = await getPreviews(dataset, groups.map((group) => group.indices[0]), get);
+    const previews = await getPreviews(
+      dataset,
+      groups.map((group) => group.indices[0]),
+      get,
+    );
     const rows = groups.map((group, i) => {
-      const links = group.indices.slice(0, LINKS_PER_GROUP).map((index) => h("a.chip", { href: sampleLink(dataset, index) }, count(index)));
-      return [h("b", `${count(group.count)}×`), previews[i], count(group.length), h("div.row", links, group.count > links.length && "…")];
+      const links = group.indices
+        .slice(0, LINKS_PER_GROUP)
+        .map((index) => h("a.chip", { href: sampleLink(dataset, index) }, count(index)));
+      return [
+        h("b", `${count(group.count)}×`),
+        previews[i],
+        count(group.length),
+        h("div.row", links, group.count > links.length && "…"),
+      ];
     });
     return [
       figures(
@@ -34,7 +46,10 @@ export default function duplicates(visit, dataset) {
       ),
       card(
         "Largest groups first",
-        [listButton(address, "groups"), dataset.unit === "document" && samplesButton(dataset, "Export without repeats", { dedup: true })],
+        [
+          listButton(address, "groups"),
+          dataset.unit === "document" && samplesButton(dataset, "Export without repeats", { dedup: true }),
+        ],
         table(["Copies.number", "Sample.wide.clip", "Length.number.minor", "Indices.minor"], rows),
         pager(visit, total, PAGE_SIZE),
       ),

@@ -1,6 +1,6 @@
 // What is wrong with a dataset, with a link to each example.
 
-/** @import {Dataset, Finding} from "../lib/types.js" */
+/** @import {Dataset, Finding} from "../../types.js" */
 /** @import {DatasetView} from "../lib/visit.js" */
 import { at, link, sampleLink } from "../lib/address.js";
 import { h } from "../lib/dom.js";
@@ -20,9 +20,21 @@ export default function findings(visit, dataset) {
     const removable = findings.some((finding) => finding.examples.length);
     return [
       findings.length
-        ? card(reportBadges(report), removable && samplesButton(dataset, "Export without…", {}), h("ul.findings", findings.map((f) => entry(dataset, f))))
+        ? card(
+            reportBadges(report),
+            removable && samplesButton(dataset, "Export without…", {}),
+            h(
+              "ul.findings",
+              findings.map((f) => entry(dataset, f)),
+            ),
+          )
         : notice("good", "No findings", `The checks that ran found no fault in ${plural(dataset.n_tokens, "token")}.`),
-      skipped.length > 0 && card("Checks that could not run", null, facts(skipped.map(({ code, reason }) => [h("code", code), literal(reason)]))),
+      skipped.length > 0 &&
+        card(
+          "Checks that could not run",
+          null,
+          facts(skipped.map(({ code, reason }) => [h("code", code), literal(reason)])),
+        ),
     ];
   });
   return [heading("Findings", "Each check reads every token.", twin(at(dataset, "findings"))), body];
@@ -36,12 +48,22 @@ function entry(dataset, { code, severity, message, examples }) {
   // An example of damage is the first sample that cannot be read.
   const readable = examples.filter(({ index }) => index < dataset.n_samples);
   const links = readable.map(({ index, position }) =>
-    h("a.chip", { href: sampleLink(dataset, index, position) }, count(index), position !== null && h("small", ` at ${count(position)}`)),
+    h(
+      "a.chip",
+      { href: sampleLink(dataset, index, position) },
+      count(index),
+      position !== null && h("small", ` at ${count(position)}`),
+    ),
   );
   const all = h("a", { href: link(at(dataset, "samples"), { finding: code }) }, "List all →");
   return h(
     "li",
     h("div", badge(severity)),
-    h("div.stack", h("h3", h("code", code)), h("p", literal(message)), links.length > 0 && h("div.row", h("span.note", "Samples"), links, all)),
+    h(
+      "div.stack",
+      h("h3", h("code", code)),
+      h("p", literal(message)),
+      links.length > 0 && h("div.row", h("span.note", "Samples"), links, all),
+    ),
   );
 }

@@ -1,7 +1,8 @@
 // One dataset at a glance: lengths, findings, its first sample, packing, claims and shards.
 
-/** @import {Dataset} from "../lib/types.js" */
+/** @import {Dataset, Shard} from "../../types.js" */
 /** @import {DatasetView, Get, Visit} from "../lib/visit.js" */
+/** @import {Content} from "../lib/dom.js" */
 import { at, drawable, link, sampleLink, withParams } from "../lib/address.js";
 import { catalog } from "../lib/catalog.js";
 import { h } from "../lib/dom.js";
@@ -16,6 +17,8 @@ import { empty } from "../parts/status.js";
 import { legend, tokenRows } from "../parts/tokens.js";
 import { twin } from "../parts/twin.js";
 
+/** @typedef {(dataset: Dataset, get: Get, visit: Visit) => Promise<Content>} Panel */
+
 const BINS = 64;
 const GLIMPSE = { limit: 3, max_len: 48 };
 const FINDINGS_WITH_ROOM = 3;
@@ -25,25 +28,42 @@ const STRATEGIES = { truncate: "One sample a row", concatenate: "Concatenate", b
 /** @type {DatasetView} */
 export default function overview(visit, dataset) {
   const { name, format, dtype, unit, n_samples, n_tokens, n_shards, n_vocab, lengths, tokenizer } = dataset;
-  /** @type {(load: (dataset: Dataset, get: Get, visit: Visit) => Promise<HTMLElement | unknown[]>) => HTMLElement} */
-  const panel = (load) => visit.panel((get) => load(dataset, get, visit));
-  const scales = [choice(visit, "weight", { samples: "Samples", tokens: "Tokens" }), choice(visit, "scale", { linear: "Linear", log: "Log" })];
-  const seqLen = n_samples > 0 && options(visit, numberField("Sequence length", "seq_len", sequenceLength(dataset, visit)));
-  const spread = lengths.min === lengths.max ? "all are this long" : `from ${count(lengths.min)} to ${count(lengths.max)}`;
+  const panel = (/** @type {Panel} */ load) => visit.panel((get) => load(dataset, get, visit));
+  const scales = [
+    choice(visit, "weight", { samples: "Samples", tokens: "Tokens" }),
+    choice(visit, "scale", { linear: "Linear", log: "Log" }),
+  ];
+  const seqLen =
+    n_samples > 0 && options(visit, numberField("Sequence length", "seq_len", sequenceLength(dataset, visit)));
+  const spread =
+    lengths.min === lengths.max ? "all are this long" : `from ${count(lengths.min)} to ${count(lengths.max)}`;
   const browse = h("a", { href: sampleLink(dataset, 0) }, "Step through →");
 
   return [
-    heading(literal(name), [format, dtype].filter(Boolean).join(" · "), n_samples > 0 && samplesButton(dataset, "Export", {}), twin(at(dataset))),
+    heading(
+      literal(name),
+      [format, dtype].filter(Boolean).join(" · "),
+      n_samples > 0 && samplesButton(dataset, "Export", {}),
+      twin(at(dataset)),
+    ),
     figures(
       ["Samples", count(n_samples), `each a ${unit}`],
-      ["Tokens", n_tokens < 1e9 ? count(n_tokens) : compact(n_tokens), n_tokens >= 1e9 ? count(n_tokens) : n_samples > 0 && `${decimal(lengths.mean)} a sample`],
+      [
+        "Tokens",
+        n_tokens < 1e9 ? count(n_tokens) : compact(n_tokens),
+        n_tokens >= 1e9 ? count(n_tokens) : n_samples > 0 && `${decimal(lengths.mean)} a sample`,
+      ],
       ["Median length", count(lengths.p50), n_samples > 0 && spread],
       ["Vocabulary", count(n_vocab), literal(tokenizer?.name ?? "no tokenizer")],
       ["On disk", bytes(dataset.bytes), plural(n_shards, "shard")],
     ),
     h(
       "div.columns.lead.even",
-      card("Sample lengths", n_samples > 0 && scales, n_samples ? panel(lengthsPanel) : empty("No samples", "The files hold no tokens.")),
+      card(
+        "Sample lengths",
+        n_samples > 0 && scales,
+        n_samples ? panel(lengthsPanel) : empty("No samples", "The files hold no tokens."),
+      ),
       card("Findings", h("a", { href: link(at(dataset, "findings")) }, "Details →"), panel(findingsPanel)),
     ),
     n_samples > 0 && card("First samples", browse, panel(glimpse)),
@@ -55,25 +75,36 @@ export default function overview(visit, dataset) {
   ];
 }
 
-/** @type {(dataset: Dataset, get: Get, visit: Visit) => Promise<unknown[]>} */
+/** @type {Panel} */
 async function lengthsPanel(dataset, get, visit) {
   const scale = visit.text("scale", "linear");
   const range = dataset.lengths.max - dataset.lengths.min + 1;
-  const bins = await get(withParams(at(dataset, "histogram"), { scale, bins: scale === "linear" && range <= 2 * BINS ? range : BINS }));
+  const bins = await get(
+    withParams(at(dataset, "histogram"), { scale, bins: scale === "linear" && range <= 2 * BINS ? range : BINS }),
+  );
   return [
     histogram(dataset, bins, { log: scale === "log", byTokens: visit.text("weight") === "tokens" }),
     h("p.note", "Click a bar, or drag over several, to list those samples."),
   ];
 }
 
-/** @type {(dataset: Dataset, get: Get) => Promise<HTMLElement | unknown[]>} */
+/** @type {Panel} */
 async function findingsPanel(dataset, get) {
   const href = link(at(dataset, "findings"));
   if (!catalog.isCheapToScan(dataset)) {
-    return empty("Not checked yet", `The checks read all ${bytes(dataset.bytes)}.`, h("br"), h("a.button.primary", { href }, "Run the checks"));
+    return empty(
+      "Not checked yet",
+      `The checks read all ${bytes(dataset.bytes)}.`,
+      h("br"),
+      h("a.button.primary", { href }, "Run the checks"),
+    );
   }
   const report = await getReport(dataset, get);
-  if (!report.findings.length) return empty("No findings", report.skipped.length ? `${plural(report.skipped.length, "check")} could not run.` : "Every check passed.");
+  if (!report.findings.length)
+    return empty(
+      "No findings",
+      report.skipped.length ? `${plural(report.skipped.length, "check")} could not run.` : "Every check passed.",
+    );
   const lines = report.findings.map(({ code, severity, message, count: n }, _, all) =>
     h(
       "li",
@@ -84,9 +115,11 @@ async function findingsPanel(dataset, get) {
   return [h("div.row", reportBadges(report)), h("ul.brief", lines)];
 }
 
-/** @type {(dataset: Dataset, get: Get) => Promise<unknown[]>} */
+/** @type {Panel} */
 async function glimpse(dataset, get) {
-  const { samples } = await get(withParams(at(dataset, "samples"), { ...GLIMPSE, include: drawable(dataset, "labels") }));
+  const { samples } = await get(
+    withParams(at(dataset, "samples"), { ...GLIMPSE, include: drawable(dataset, "labels") }),
+  );
   return [tokenRows(dataset, samples), legend(dataset, samples)];
 }
 
@@ -95,9 +128,10 @@ async function glimpse(dataset, get) {
  * @param {Dataset} dataset
  * @param {Visit} visit
  */
-const sequenceLength = ({ lengths }, visit) => visit.text("seq_len", String(Math.min(8192, 2 ** Math.ceil(Math.log2(lengths.p90 || 1)))));
+const sequenceLength = ({ lengths }, visit) =>
+  visit.text("seq_len", String(Math.min(8192, 2 ** Math.ceil(Math.log2(lengths.p90 || 1)))));
 
-/** @type {(dataset: Dataset, get: Get, visit: Visit) => Promise<unknown[]>} */
+/** @type {Panel} */
 async function packing(dataset, get, visit) {
   const seqLen = sequenceLength(dataset, visit);
   const answer = await get(withParams(at(dataset, "packing"), { seq_len: seqLen }));
@@ -115,9 +149,9 @@ async function packing(dataset, get, visit) {
   return [table(["Strategy.wide", "Rows.number", "Padding.number", "Lost.number", "Samples cut.number.minor"], rows)];
 }
 
-/** @type {(dataset: Dataset, get: Get, visit: Visit) => Promise<unknown[]>} */
+/** @type {Panel} */
 async function shards(dataset, get, visit) {
-  /** @type {{total: number, shards: {path: string, state: string, problem: string | null, first_sample: number, n_samples: number, n_tokens: number, bytes: number}[]}} */
+  /** @type {{total: number, shards: Shard[]}} */
   const page = await get(withParams(at(dataset, "shards"), { offset: visit.integer("shard"), limit: SHARDS_PER_PAGE }));
   const rows = page.shards.map((shard) => [
     [
@@ -129,7 +163,10 @@ async function shards(dataset, get, visit) {
     count(shard.n_tokens),
     bytes(shard.bytes),
   ]);
-  return [table(["File.wide", "Samples.number", "Tokens.number.minor", "Size.number"], rows), pager(visit, page.total, SHARDS_PER_PAGE, { name: "shard" })];
+  return [
+    table(["File.wide", "Samples.number", "Tokens.number.minor", "Size.number"], rows),
+    pager(visit, page.total, SHARDS_PER_PAGE, { name: "shard" }),
+  ];
 }
 
 /** @param {Dataset} dataset */
@@ -137,7 +174,8 @@ function claims(dataset) {
   const { header, lengths, tokenizer, assumed } = dataset;
   /** @type {Record<string, unknown>} */
   const measured = { n_samples: dataset.n_samples, n_tokens: dataset.n_tokens };
-  const show = (/** @type {unknown} */ value) => (typeof value === "number" && value < 1e15 ? count(value) : literal(String(value ?? "–")));
+  const show = (/** @type {unknown} */ value) =>
+    typeof value === "number" && value < 1e15 ? count(value) : literal(String(value ?? "–"));
   const rows = Object.entries({ n_samples: null, n_tokens: null, ...header }).map(([key, claim]) => {
     const differs = claim !== null && key in measured && claim !== measured[key];
     return [h("code", literal(key)), show(claim), [differs && [badge("warning", "differs"), " "], show(measured[key])]];
@@ -149,8 +187,18 @@ function claims(dataset) {
   return [
     table(["Field.wide", "Header.number", "Measured.number"], rows),
     facts([
-      ["Length", dataset.n_samples ? `${decimal(lengths.mean)} ± ${decimal(lengths.std)}; p90 ${count(lengths.p90)}, p99 ${count(lengths.p99)}` : null],
-      ["Tokenizer", tokenizer ? [literal(tokenizer.name), `, ${count(tokenizer.size)} entries`] : ["None: start laltweb with ", h("code", "--tokenizer"), " to see text"]],
+      [
+        "Length",
+        dataset.n_samples
+          ? `${decimal(lengths.mean)} ± ${decimal(lengths.std)}; p90 ${count(lengths.p90)}, p99 ${count(lengths.p99)}`
+          : null,
+      ],
+      [
+        "Tokenizer",
+        tokenizer
+          ? [literal(tokenizer.name), `, ${count(tokenizer.size)} entries`]
+          : ["None: start laltweb with ", h("code", "--tokenizer"), " to see text"],
+      ],
       ["Special ids", special.some(Boolean) ? h("div.row", special) : null],
       ["Index", bytes(dataset.index_bytes)],
       ["Assumed", assumed.length ? assumed.map((guess) => h("p", literal(guess))) : "Nothing"],

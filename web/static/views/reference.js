@@ -76,13 +76,21 @@ function fields({ properties = {}, required = [] }, prefix) {
  */
 function row(name, schema, description = "", required = false) {
   const values = (schema.items ?? schema).enum?.filter(Boolean).map((/** @type {string} */ value) => `\`${value}\``);
-  const notes = [required && "Required.", description, values && `Values: ${values.join(", ")}.`, "default" in schema && `Default \`${schema.default}\`.`];
+  const notes = [
+    required && "Required.",
+    description,
+    values && `Values: ${values.join(", ")}.`,
+    "default" in schema && `Default \`${schema.default}\`.`,
+  ];
   return [h("code", name), [schema.type ?? "number"].flat().join(" or "), prose(notes.filter(Boolean).join(" "))];
 }
 
 /** Draws the Markdown that the document uses: paragraphs, bold and code. */
 const prose = (markdown = "") =>
-  markdown.split("\n\n").filter(Boolean).map((paragraph) => h("p", paragraph.split(/(`.+?`|\*\*.+?\*\*)/).map(phrase)));
+  markdown
+    .split("\n\n")
+    .filter(Boolean)
+    .map((paragraph) => h("p", paragraph.split(/(`.+?`|\*\*.+?\*\*)/).map(phrase)));
 
 /** @param {string} text */
 function phrase(text) {

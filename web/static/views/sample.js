@@ -1,6 +1,6 @@
 // One sample, a window of tokens at a time.
 
-/** @import {Dataset, Sample} from "../lib/types.js" */
+/** @import {Dataset, Sample} from "../../types.js" */
 /** @import {DatasetView, Visit} from "../lib/visit.js" */
 import { at, link, withParams } from "../lib/address.js";
 import { fill, h } from "../lib/dom.js";
@@ -21,14 +21,21 @@ export default async function sample(visit, dataset, get) {
   const markFitsFirstWindow = !(last >= WINDOW);
   const start = visit.integer("start", markFitsFirstWindow ? 0 : Math.max(0, first - CONTEXT_BEFORE_MARK));
   const include = dataset.tokenizer ? "text,spans,labels,source" : "labels,source";
-  const address = withParams(at(dataset, "samples", visit.segments[3]), { start: start || null, max_len: WINDOW, include });
+  const address = withParams(at(dataset, "samples", visit.segments[3]), {
+    start: start || null,
+    max_len: WINDOW,
+    include,
+  });
   /** @type {Sample} */
   const sample = await get(address);
 
   const { index, length, source } = sample;
   const show = visit.text("show", "text");
   const to = (/** @type {number} */ index) => link(at(dataset, "samples", index), { show: visit.text("show") });
-  const steps = stepper(index, dataset.n_samples - 1, to, ["Random", () => to(Math.floor(Math.random() * dataset.n_samples))]);
+  const steps = stepper(index, dataset.n_samples - 1, to, [
+    "Random",
+    () => to(Math.floor(Math.random() * dataset.n_samples)),
+  ]);
   const outcome = h("div.outcome");
   const origin = source && [
     " · ",
@@ -38,18 +45,36 @@ export default async function sample(visit, dataset, get) {
   ];
 
   return [
-    heading([`Sample ${count(index)}`, h("small", ` of ${count(dataset.n_samples)}`)], [plural(length, "token"), origin], twin(address)),
+    heading(
+      [`Sample ${count(index)}`, h("small", ` of ${count(dataset.n_samples)}`)],
+      [plural(length, "token"), origin],
+      twin(address),
+    ),
     card(
       "",
       null,
-      h("div.card-top", steps, jumps(visit, dataset, index, outcome), sample.spans && choice(visit, "show", { text: "Text", both: "Text and ids", ids: "Ids" })),
+      h(
+        "div.card-top",
+        steps,
+        jumps(visit, dataset, index, outcome),
+        sample.spans && choice(visit, "show", { text: "Text", both: "Text and ids", ids: "Ids" }),
+      ),
       outcome,
       length ? tokenRun(dataset, sample, show, [first, last]) : empty("This sample holds no tokens"),
       legend(dataset, [sample]),
       !sample.spans && h("p.note", "Start laltweb with ", h("code", "--tokenizer"), " to read these ids as text."),
       pager(visit, length, WINDOW, { name: "start", offset: start, base: 0 }),
     ),
-    sample.text && card("As plain text", null, h("p.decoded", { translate: "no" }, sample.text.split("\n").map((line) => [literal(line), "\n"]))),
+    sample.text &&
+      card(
+        "As plain text",
+        null,
+        h(
+          "p.decoded",
+          { translate: "no" },
+          sample.text.split("\n").map((line) => [literal(line), "\n"]),
+        ),
+      ),
   ];
 }
 
@@ -74,9 +99,22 @@ function jumps(visit, dataset, index, outcome) {
   // These give up the focus once used, so that the keys step again.
   const required = { required: true, "data-focus": null };
   const forms = [
-    form((values) => go(values.index), numberField("Go to sample", "index", "", { ...required, placeholder: index, "data-keys": "g" })),
-    form((values) => go(index, values.position), numberField("position", "position", "", { ...required, placeholder: 0 })),
-    form(locate, numberField("dataset token", "token", "", { ...required, placeholder: 0, title: "A position among all the tokens" })),
+    form(
+      (values) => go(values.index),
+      numberField("Go to sample", "index", "", { ...required, placeholder: index, "data-keys": "g" }),
+    ),
+    form(
+      (values) => go(index, values.position),
+      numberField("position", "position", "", { ...required, placeholder: 0 }),
+    ),
+    form(
+      locate,
+      numberField("dataset token", "token", "", {
+        ...required,
+        placeholder: 0,
+        title: "A position among all the tokens",
+      }),
+    ),
   ];
   return h("div.row.jumps", forms);
 }

@@ -1,6 +1,6 @@
 // Search by text or by ids.
 
-/** @import {Token} from "../lib/types.js" */
+/** @import {Token} from "../../types.js" */
 /** @import {DatasetView} from "../lib/visit.js" */
 /** @import {Hit} from "../parts/hits.js" */
 import { at, withParams } from "../lib/address.js";
@@ -24,18 +24,29 @@ export default function search(visit, dataset) {
   const query = byIds ? { ids: typed.match(/[^\s,[\]]+/g) } : { q: typed, ignore_case: ignoreCase };
   const address = withParams(at(dataset, "search"), { ...query, offset: visit.text("offset"), limit: PAGE_SIZE });
 
-  const box = field(byIds ? "Ids" : "Text", name, typed, { type: "search", "data-keys": "/", placeholder: byIds ? "464 3797" : "A word or a phrase" });
+  const box = field(byIds ? "Ids" : "Text", name, typed, {
+    type: "search",
+    "data-keys": "/",
+    placeholder: byIds ? "464 3797" : "A word or a phrase",
+  });
   box.classList.add("grow");
-  const controls = options(visit, box, !byIds && checkbox("Ignore case", "ignore_case", ignoreCase), h("button.primary", { "data-focus": "search" }, "Search"));
+  const controls = options(
+    visit,
+    box,
+    !byIds && checkbox("Ignore case", "ignore_case", ignoreCase),
+    h("button.primary", { "data-focus": "search" }, "Search"),
+  );
   controls.classList.add("grow");
-  const modes = dataset.tokenizer && choice(visit, "by", { text: "Text", ids: "Ids" }, { offset: null }, byIds ? "ids" : "text");
+  const modes =
+    dataset.tokenizer && choice(visit, "by", { text: "Text", ids: "Ids" }, { offset: null }, byIds ? "ids" : "text");
 
   const hint = byIds ? "Give a run of ids, separated by spaces or commas." : "Text is found however it was tokenized.";
   const results = visit.panel(async (get) => {
     if (!typed) return empty(`Search ${plural(dataset.n_tokens, "token")}`, hint);
     /** @type {{count: number, n_samples: number, hits: Hit[], next_tokens: Token[]}} */
     const found = await get(address);
-    if (!found.count) return empty("No match", byIds || ignoreCase ? "Try a shorter query." : "Try a shorter query, or ignore case.");
+    if (!found.count)
+      return empty("No match", byIds || ignoreCase ? "Try a shorter query." : "Try a shorter query, or ignore case.");
     const title = `${count(found.count)} ${found.count === 1 ? "match" : "matches"} in ${plural(found.n_samples, "sample")}`;
     return h(
       "div.columns.lead",
@@ -45,8 +56,16 @@ export default function search(visit, dataset) {
         hitList(dataset, found.hits),
         pager(visit, found.count, PAGE_SIZE),
       ),
-      card("What follows", null, found.next_tokens.length ? nextTokens(dataset, found.next_tokens) : h("p.note", "Every match ends its sample.")),
+      card(
+        "What follows",
+        null,
+        found.next_tokens.length ? nextTokens(dataset, found.next_tokens) : h("p.note", "Every match ends its sample."),
+      ),
     );
   });
-  return [heading("Search", "Every occurrence, counted exactly.", typed && twin(address)), card("", null, h("div.card-top", controls, modes)), results];
+  return [
+    heading("Search", "Every occurrence, counted exactly.", typed && twin(address)),
+    card("", null, h("div.card-top", controls, modes)),
+    results,
+  ];
 }

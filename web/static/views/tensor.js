@@ -1,6 +1,6 @@
 // One tensor: a slice as a heat map with its values, and its reductions.
 
-/** @import {Tensor, Value} from "../lib/types.js" */
+/** @import {Tensor, Value} from "../../types.js" */
 /** @import {Get, View} from "../lib/visit.js" */
 import { link, path, withParams } from "../lib/address.js";
 import { Problem } from "../lib/api.js";
@@ -40,12 +40,22 @@ export default async function tensor(visit, get) {
     tensor.shape.length > 1 && checkbox("Transpose", "transpose", transpose),
   );
   const asked = tensor.bytes <= SMALL_BYTES || select || axis || visit.text("reduce");
-  const offer = empty("Not reduced yet", h("a.button.primary", { href: visit.link({ reduce: true }) }, `Read all ${bytes(tensor.bytes)}`));
-  const about = [h("a", { href: link(path("tensors", file)) }, literal(file)), ` · ${tensor.dtype} · ${shape(tensor.shape)} · ${bytes(tensor.bytes)}`];
+  const offer = empty(
+    "Not reduced yet",
+    h("a.button.primary", { href: visit.link({ reduce: true }) }, `Read all ${bytes(tensor.bytes)}`),
+  );
+  const about = [
+    h("a", { href: link(path("tensors", file)) }, literal(file)),
+    ` · ${tensor.dtype} · ${shape(tensor.shape)} · ${bytes(tensor.bytes)}`,
+  ];
 
   return [
     heading(literal(tensor.name), about, fileButton(".npy", withParams(selection, { format: "npy" })), twin(values)),
-    card("Values", tensor.shape.length > 0 && controls, visit.panel((get) => heatMap(values, get))),
+    card(
+      "Values",
+      tensor.shape.length > 0 && controls,
+      visit.panel((get) => heatMap(values, get)),
+    ),
     card(
       select ? "Reductions of the selection" : "Reductions of the whole tensor",
       [options(visit, numberField("Along axis", "axis", axis, { placeholder: "all", size: 3 })), twin(folds)],
@@ -92,7 +102,9 @@ async function heatMap(address, get) {
     rows.push(h("tr", h("th", { scope: "row" }, label), values.slice(from, from + width).map(cell)));
   }
   const columns = Array.from({ length: width }, (_, i) => h("th", { scope: "col" }, isVector ? `+${i}` : i));
-  const shown = answer.truncated ? `the first ${count(values.length)} of ${count(answer.count)} values` : plural(values.length, "value");
+  const shown = answer.truncated
+    ? `the first ${count(values.length)} of ${count(answer.count)} values`
+    : plural(values.length, "value");
   return [
     h("div.scroll", { tabindex: 0 }, h("table.grid", h("tr", h("th"), columns), rows)),
     h(
@@ -118,10 +130,15 @@ const unravel = (position, dimensions) =>
 async function reductions(address, get) {
   /** @type {{results: Record<string, any>}} */
   const { results } = await get(address);
-  if (!Array.isArray(results.min)) return h("dl.folds", OPS.map((op) => h("div", h("dt", op), h("dd", { title: results[op] }, decimal(results[op], 6)))));
+  if (!Array.isArray(results.min))
+    return h(
+      "dl.folds",
+      OPS.map((op) => h("div", h("dt", op), h("dd", { title: results[op] }, decimal(results[op], 6)))),
+    );
   const rows = results.min.slice(0, MAX_FOLDED_ROWS).map((_, i) => [i, ...OPS.map((op) => decimal(results[op][i]))]);
   return [
     table([".number.dim", ...OPS.map((op) => `${op}.number`)], rows),
-    results.min.length > rows.length && h("p.note", `The first ${rows.length} of ${count(results.min.length)}. The JSON holds them all.`),
+    results.min.length > rows.length &&
+      h("p.note", `The first ${rows.length} of ${count(results.min.length)}. The JSON holds them all.`),
   ];
 }

@@ -1,6 +1,6 @@
 // The tensor files, or the tensors in one of them.
 
-/** @import {Tensor} from "../lib/types.js" */
+/** @import {Tensor, TensorFile} from "../../types.js" */
 /** @import {Get, View, Visit} from "../lib/visit.js" */
 import { link, path, withParams } from "../lib/address.js";
 import { apiURL, send } from "../lib/api.js";
@@ -23,7 +23,7 @@ const damage = ({ problem }) => problem && [" ", badge("damaged"), h("p.note", {
 
 /** @param {Visit} visit */
 async function files({ signal }) {
-  /** @type {{files: {name: string, format: string, n_tensors: number | null, bytes: number, problem: string | null}[]}} */
+  /** @type {{files: TensorFile[]}} */
   const { files } = await (await send(apiURL("tensors"), signal)).json();
   const rows = files.map((file) => [
     [h("a.name", { href: link(path("tensors", file.name)) }, literal(file.name)), damage(file)],
@@ -31,7 +31,10 @@ async function files({ signal }) {
     count(file.n_tensors),
     bytes(file.bytes),
   ]);
-  const none = empty("No tensor files", "Give laltweb a safetensors, ONNX, .tet or .npy file, or a folder that holds one.");
+  const none = empty(
+    "No tensor files",
+    "Give laltweb a safetensors, ONNX, .tet or .npy file, or a folder that holds one.",
+  );
   return [
     heading("Tensors", "Weights and arrays, read only where you look.", twin("tensors")),
     card("", null, rows.length ? table(["File.wide", "Format.minor", "Tensors.number", "Size.number"], rows) : none),
@@ -49,13 +52,23 @@ async function tensorsOf(file, visit, get) {
   const { total, tensors } = await get(address);
   const rows = tensors.map((tensor) => [
     tensor.id,
-    [h("a.mono", { href: link(path("tensors", file, tensor.id)) }, literal(tensor.name || "(no name)")), damage(tensor)],
+    [
+      h("a.mono", { href: link(path("tensors", file, tensor.id)) }, literal(tensor.name || "(no name)")),
+      damage(tensor),
+    ],
     shape(tensor.shape),
     tensor.dtype,
     tensor.storage,
     bytes(tensor.bytes),
   ]);
-  const columns = ["Id.number.dim", "Name.wide", "Shape.number", "Type.minor", "Storage.minor.dim", "Size.number.minor"];
+  const columns = [
+    "Id.number.dim",
+    "Name.wide",
+    "Shape.number",
+    "Type.minor",
+    "Storage.minor.dim",
+    "Size.number.minor",
+  ];
   return [
     heading(literal(file), plural(total, "tensor"), listButton(address, "tensors"), twin(address)),
     card("", null, total ? table(columns, rows) : empty("This file holds no tensors"), pager(visit, total, PAGE_SIZE)),

@@ -1,6 +1,6 @@
 // One token: its bytes and count, where it occurs, what follows it, and its nearest embeddings.
 
-/** @import {Dataset, Id, Token, Value} from "../lib/types.js" */
+/** @import {Dataset, Id, Token, Value} from "../../types.js" */
 /** @import {DatasetView} from "../lib/visit.js" */
 import { at, link, withParams } from "../lib/address.js";
 import { catalog } from "../lib/catalog.js";
@@ -19,7 +19,13 @@ const CONTEXTS = 20;
 const FOLLOWERS = 8;
 
 /** @type {Record<string, string>} */
-const KINDS = { byte: "a byte", special: "special", unk: "the tokenizer's unknown", unused: "reserved", unknown: "not in the tokenizer" };
+const KINDS = {
+  byte: "a byte",
+  special: "special",
+  unk: "the tokenizer's unknown",
+  unused: "reserved",
+  unknown: "not in the tokenizer",
+};
 
 /** @type {DatasetView} */
 export default async function token(visit, dataset, get) {
@@ -30,15 +36,25 @@ export default async function token(visit, dataset, get) {
   const neighbours = card("Nearest embeddings", null, nearest(dataset, embedding));
 
   const contexts = visit.panel(async (get) => {
-    if (!times) return h("div.columns.lead", card("", null, empty("It never occurs", "Its embedding gets no training from this dataset.")), neighbours);
+    if (!times)
+      return h(
+        "div.columns.lead",
+        card("", null, empty("It never occurs", "Its embedding gets no training from this dataset.")),
+        neighbours,
+      );
     const { hits, next_tokens } = await get(withParams(at(dataset, "search"), { ids: id, limit: CONTEXTS }));
     const all = h("a", { href: link(at(dataset, "search"), { ids: id }) }, `All ${count(times)} →`);
-    const follows = next_tokens.length > 0 && card("What follows", null, nextTokens(dataset, next_tokens.slice(0, FOLLOWERS)));
+    const follows =
+      next_tokens.length > 0 && card("What follows", null, nextTokens(dataset, next_tokens.slice(0, FOLLOWERS)));
     return h("div.columns.lead", card("Contexts", all, hitList(dataset, hits)), h("div.panel", follows, neighbours));
   });
 
   return [
-    heading([`Token ${id} `, piece && h("span.token.hue0", literal(piece, true))], dataset.tokenizer && KINDS[kind], twin(address)),
+    heading(
+      [`Token ${id} `, piece && h("span.token.hue0", literal(piece, true))],
+      dataset.tokenizer && KINDS[kind],
+      twin(address),
+    ),
     figures(
       ["Count", count(times)],
       ["Share of tokens", percent(times, dataset.n_tokens)],
@@ -55,6 +71,10 @@ export default async function token(visit, dataset, get) {
  */
 function nearest(dataset, embedding) {
   if (!embedding) return h("p.note", "Start laltweb with a ", h("code", "--model"), " that has a row for this token.");
-  const rows = embedding.neighbors.map((near) => [tokenLink(dataset, near), decimal(near.cosine, 3), meter(Number(near.cosine))]);
+  const rows = embedding.neighbors.map((near) => [
+    tokenLink(dataset, near),
+    decimal(near.cosine, 3),
+    meter(Number(near.cosine)),
+  ]);
   return table(["Token", "Cosine.number", ".wide"], rows);
 }

@@ -1,6 +1,6 @@
 // How often each token occurs: the rank-frequency plot, and the list down to the unused ones.
 
-/** @import {Dataset, Id, Token} from "../lib/types.js" */
+/** @import {Counts, Dataset} from "../../types.js" */
 /** @import {DatasetView, Get} from "../lib/visit.js" */
 import { at, link, withParams } from "../lib/address.js";
 import { catalog } from "../lib/catalog.js";
@@ -16,8 +16,6 @@ import { tokenLink } from "../parts/tokens.js";
 import { explain } from "../parts/tooltip.js";
 import { twin } from "../parts/twin.js";
 
-/** @typedef {{total: number, n_distinct: number, min_id: Id | null, max_id: Id | null, entropy_bits: number | null, n_trained_tokens: number | null, tokens: Token[]}} Counts */
-
 const PAGE_SIZE = 15;
 const HEAD_RANKS = 2000;
 const RANK_RATIO = 1.25;
@@ -25,11 +23,19 @@ const RANK_RATIO = 1.25;
 /** @type {DatasetView} */
 export default function vocabulary(visit, dataset) {
   const q = visit.text("q");
-  const address = withParams(at(dataset, "tokens"), { q, sort: visit.text("sort"), offset: visit.text("offset"), limit: PAGE_SIZE });
+  const address = withParams(at(dataset, "tokens"), {
+    q,
+    sort: visit.text("sort"),
+    offset: visit.text("offset"),
+    limit: PAGE_SIZE,
+  });
 
   const body = visit.panel(async (get) => {
     /** @type {Counts[]} */
-    const [head, page] = await Promise.all([get(withParams(at(dataset, "tokens"), { limit: HEAD_RANKS })), get(address)]);
+    const [head, page] = await Promise.all([
+      get(withParams(at(dataset, "tokens"), { limit: HEAD_RANKS })),
+      get(address),
+    ]);
     catalog.noteScan(dataset);
     const { n_distinct, n_trained_tokens } = head;
     const unused = head.total - n_distinct;
@@ -39,29 +45,52 @@ export default function vocabulary(visit, dataset) {
       token.count ? count(token.count) : h("span.note", "unused"),
       [percent(token.count, dataset.n_tokens), meter(token.count / head.tokens[0].count)],
     ]);
-    const filter = dataset.tokenizer && options(visit, field("Piece", "q", q, { type: "search", size: 10, "data-keys": "/" }));
-    const order = choice(visit, "sort", { "-count": "Common", count: "Unused and rare", id: "By id" }, { offset: null });
+    const filter =
+      dataset.tokenizer && options(visit, field("Piece", "q", q, { type: "search", size: 10, "data-keys": "/" }));
+    const order = choice(
+      visit,
+      "sort",
+      { "-count": "Common", count: "Unused and rare", id: "By id" },
+      { offset: null },
+    );
     return [
       figures(
         ["Ids in use", count(n_distinct), n_distinct > 0 && `from ${head.min_id} to ${head.max_id}`],
-        dataset.n_vocab !== null && ["Unused", h("a", { href: visit.link({ sort: "count", q: null, offset: null }) }, count(unused)), `${percent(unused, head.total)} of the vocabulary`],
+        dataset.n_vocab !== null && [
+          "Unused",
+          h("a", { href: visit.link({ sort: "count", q: null, offset: null }) }, count(unused)),
+          `${percent(unused, head.total)} of the vocabulary`,
+        ],
         ["Entropy", decimal(head.entropy_bits, 3), "bits a token"],
-        n_trained_tokens !== null && ["Trained on", percent(n_trained_tokens, dataset.n_tokens), plural(n_trained_tokens, "token")],
+        n_trained_tokens !== null && [
+          "Trained on",
+          percent(n_trained_tokens, dataset.n_tokens),
+          plural(n_trained_tokens, "token"),
+        ],
       ),
       h(
         "div.columns",
-        card("Count by rank", null, n_distinct ? visit.panel((get) => rankPlot(dataset, head, get)) : empty("No tokens")),
+        card(
+          "Count by rank",
+          null,
+          n_distinct ? visit.panel((get) => rankPlot(dataset, head, get)) : empty("No tokens"),
+        ),
         card(
           "",
           null,
           h("div.card-top", filter, order),
-          rows.length ? table(["Id.number.dim", "Token.wide", "Count.number", "Share.number"], rows) : empty("No token matches"),
+          rows.length
+            ? table(["Id.number.dim", "Token.wide", "Count.number", "Share.number"], rows)
+            : empty("No token matches"),
           pager(visit, page.total, PAGE_SIZE),
         ),
       ),
     ];
   });
-  return [heading("Vocabulary", "Every id, counted over the whole dataset.", listButton(address, "tokens"), twin(address)), body];
+  return [
+    heading("Vocabulary", "Every id, counted over the whole dataset.", listButton(address, "tokens"), twin(address)),
+    body,
+  ];
 }
 
 /**
@@ -92,11 +121,22 @@ async function rankPlot(dataset, { n_distinct, tokens }, get) {
   );
   const dots = points.map((token, i) => {
     const style = { "--x": places[i][0], "--y": places[i][1] };
-    return h("a.dot", { href: link(at(dataset, "tokens", token.id)), tabindex: -1, "aria-label": `Rank ${ranks[i]}`, style });
+    return h("a.dot", {
+      href: link(at(dataset, "tokens", token.id)),
+      tabindex: -1,
+      "aria-label": `Rank ${ranks[i]}`,
+      style,
+    });
   });
   const plot = explain(h("div.plot", drawing, dots), ".dot", (dot) => {
     const i = dots.indexOf(dot);
-    return [h("b", literal(points[i].piece ?? `#${points[i].id}`, true)), h("p", `rank ${count(ranks[i])} · ${plural(points[i].count, "time")}`)];
+    return [
+      h("b", literal(points[i].piece ?? `#${points[i].id}`, true)),
+      h("p", `rank ${count(ranks[i])} · ${plural(points[i].count, "time")}`),
+    ];
   });
-  return [h("div.ranks", axis("y", y), plot, axis("x", x)), h("p.note", "On these log scales, natural text falls close to a straight line.")];
+  return [
+    h("div.ranks", axis("y", y), plot, axis("x", x)),
+    h("p.note", "On these log scales, natural text falls close to a straight line."),
+  ];
 }

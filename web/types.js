@@ -1,4 +1,4 @@
-// The API's answers, as openapi.yaml defines them. The browser never loads this file.
+// The API's answers, as openapi.yaml defines them. Only the type checker reads this file.
 
 /** @typedef {number | bigint} Id A bigint when a number would lose digits. */
 /** @typedef {number | bigint | string | boolean | null} Value A tensor's element; a string when not finite. */
@@ -56,5 +56,54 @@
 
 /** @typedef {{findings: Finding[], skipped: {code: string, reason: string}[]}} Report */
 /** @typedef {{id: number, name: string, dtype: string, shape: number[], storage: string, bytes: number, problem?: string}} Tensor */
+
+/**
+ * @typedef {object} Counts
+ * @property {number} total
+ * @property {number} n_distinct
+ * @property {Id | null} min_id
+ * @property {Id | null} max_id
+ * @property {number | null} entropy_bits
+ * @property {number | null} n_trained_tokens
+ * @property {Token[]} tokens
+ */
+
+/**
+ * @typedef {object} Shard
+ * @property {string} path
+ * @property {State} state
+ * @property {string | null} problem
+ * @property {number} first_sample
+ * @property {number} n_samples
+ * @property {number} n_tokens
+ * @property {number} bytes
+ */
+
+/**
+ * @typedef {object} Duplicates
+ * @property {number} total
+ * @property {number} n_duplicates
+ * @property {number} n_groups
+ * @property {{count: number, length: number, indices: number[]}[]} groups
+ */
+
+/** @typedef {Token & {other_count: number, shift: number}} Shift */
+
+/**
+ * @typedef {object} Comparison
+ * @property {number} n_shared
+ * @property {{index: number, other_index: number}[]} examples
+ * @property {number | null} js_divergence
+ * @property {Shift[]} shifted_tokens
+ */
+
+/**
+ * @typedef {object} TensorFile
+ * @property {string} name
+ * @property {string} format
+ * @property {number | null} n_tensors
+ * @property {number} bytes
+ * @property {string | null} problem
+ */
 
 export {};
