@@ -53,7 +53,7 @@ export function stateNotice({ state, problem }) {
       "error",
       "This dataset cannot be opened",
       cause,
-      "Mend the files, or restart laltweb with the flag that is named.",
+      "It opens by itself once the files are mended. A new flag needs a restart.",
     );
   }
   return state === "damaged" && notice("warning", "Damaged: only the intact part is shown and counted", cause);
