@@ -16,6 +16,12 @@ const (
 	maxFileBytes  = 1 << 28
 )
 
+// A small file may not ask for a large table either. It gets these, and more for each of its bytes.
+const (
+	freeIDs, idsPerByte         = 1 << 18, 1
+	freeBytes, textBytesPerByte = 1 << 16, 4
+)
+
 // The names that tokenizers give their special tokens, likeliest first.
 var (
 	usualBOS     = []string{"<s>", "<|begin_of_text|>", "<bos>", "<|startoftext|>", "<｜begin▁of▁sentence｜>", "[BOS]", "[CLS]", "<|endoftext|>"}
@@ -30,7 +36,11 @@ type builder struct {
 	Vocabulary
 	// decoder turns pieces, as the file spells them, into bytes.
 	decoder decoder
-	err     error
+	// prepended is what the normalizer puts before a text, and so before the added tokens that it sees.
+	prepended string
+	// input counts the bytes of the files read so far.
+	input int
+	err   error
 }
 
 func newBuilder() *builder {
@@ -50,13 +60,15 @@ func (b *builder) reserve(tokens, bytes int) {
 
 // set gives id its bytes, in place of any that it had.
 func (b *builder) set(id int64, text []byte, kind Kind) {
+	maxID := min(freeIDs+idsPerByte*b.input, maxSize) - 1
+	maxBytes := min(freeBytes+textBytesPerByte*b.input, maxFileBytes)
 	switch {
-	case id < 0 || id >= maxSize:
-		b.failf("token id %d is outside the supported range, 0 to %d", id, maxSize-1)
+	case id < 0 || id > int64(maxID):
+		b.failf("token id %d is outside 0 to %d, the range for a file of this size", id, maxID)
 	case len(text) > maxTokenBytes:
 		b.failf("token %d is longer than the limit of %d bytes", id, maxTokenBytes)
-	case len(b.data) > maxFileBytes:
-		b.failf("its tokens add up to more than the limit of %d bytes", maxFileBytes)
+	case len(b.data) > maxBytes:
+		b.failf("its tokens add up to more than %d bytes, the limit for a file of this size", maxBytes)
 	}
 	if b.err != nil {
 		return
@@ -83,6 +95,13 @@ func (b *builder) addPiece(id int64, piece []byte) {
 	}
 	text, kind := b.decoder.decode(piece)
 	b.add(id, text, kind)
+}
+
+// keepLiteral spares a text from normalization.
+func (b *builder) keepLiteral(text string) {
+	if text != "" {
+		b.literals = append(b.literals, text)
+	}
 }
 
 func (b *builder) next() int64 { return int64(len(b.tokens)) }
@@ -140,8 +159,13 @@ func (b *builder) finish(name, identity string) (*Vocabulary, error) {
 	if len(b.tokens) == 0 {
 		return nil, errors.New("it holds no tokens")
 	}
+	for _, t := range b.tokens {
+		if t.kind == Special || t.kind == Unknown {
+			b.keepLiteral(string(b.bytesOf(t)))
+		}
+	}
 	v := b.Vocabulary
-	v.Name, v.identity = name, identity
+	v.Name, v.identity, v.dummySpace = name, identity, b.decoder.dummySpace
 	v.data = append(v.data, make([]byte, copyWidth)...)
 	v.tableHash = b.hashTable()
 	return &v, nil

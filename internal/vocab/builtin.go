@@ -43,8 +43,10 @@ func loadBuiltin(name string) (*Vocabulary, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := parseRankFile(b, data); err != nil {
+	b.input = len(data)
+	if err := b.addRanks(data); err != nil {
 		return nil, err
 	}
+	b.addSpecials(encodings[i].specials)
 	return b.finish(name, name)
 }

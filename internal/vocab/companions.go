@@ -49,11 +49,18 @@ type addedToken struct {
 	ID      int64  `json:"id"`
 	Content string `json:"content"`
 	Special bool   `json:"special"`
+	// Normalized says that the token is looked for after normalization, not before.
+	Normalized bool `json:"normalized"`
 }
 
 func (b *builder) override(added addedToken) {
 	text, kind := []byte(added.Content), Special
 	if !added.Special {
+		if added.Normalized {
+			text = []byte(b.prepended + added.Content)
+		} else {
+			b.keepLiteral(added.Content)
+		}
 		// The tokenizer matches this literal text, so "é" is not the byte-level alphabet's E9.
 		if decoded, decodedKind := b.decoder.decode(text); utf8.Valid(decoded) || decodedKind == Byte {
 			text, kind = decoded, decodedKind
@@ -127,13 +134,13 @@ func (b *builder) idFor(r role, current int64, standIn string) int64 {
 // added_tokens.json is an object from content to id. It does not say which are
 // special, so it yields to the main file.
 func parseAddedTokens(b *builder, data []byte) error {
-	var pieces pieceList
+	var pieces pieceTable
 	if err := unmarshal(data, &pieces); err != nil {
 		return err
 	}
 	for _, p := range pieces {
 		if !b.has(p.id) {
-			b.override(addedToken{ID: p.id, Content: string(p.text)})
+			b.override(addedToken{ID: p.id, Content: string(p.text), Normalized: true})
 		}
 	}
 	return b.err

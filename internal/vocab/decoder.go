@@ -9,8 +9,8 @@ import (
 	"strings"
 )
 
-// metaspace is how SentencePiece and its imitators spell a space.
-const metaspace = "▁"
+// How pieces spell a space: SentencePiece and its imitators, and the first BPE.
+const metaspace, wordEnd = "▁", "</w>"
 
 // maxSteps bounds the work that a file can ask for on each piece.
 const maxSteps = 32
@@ -88,7 +88,7 @@ func newDecoder(components []component) (decoder, error) {
 		case "WordPiece":
 			d.steps, d.dummySpace = append(d.steps, wordPiece(c.Prefix, c.Cleanup)), true
 		case "BPEDecoder":
-			d.steps = append(d.steps, replacing(cmp.Or(c.Suffix, "</w>"), " "))
+			d.steps = append(d.steps, replacing(cmp.Or(c.Suffix, wordEnd), " "))
 		default:
 			return d, fmt.Errorf("its decoder %.40q is not supported", c.Type)
 		}

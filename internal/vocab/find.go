@@ -71,6 +71,8 @@ func (l *Library) fitting(folder *storage.Folder, headerSize int64) (v *Vocabula
 		switch candidate, err := l.best(t, headerSize); {
 		case err != nil:
 			misfits = append(misfits, err.Error())
+		case v != nil && stemOf(v.Name) == stemOf(candidate.Name) && v.SameTokens(candidate):
+			// The data's folder holds a copy of the one in ../tokenizer.
 		case Fits(headerSize, candidate.Size()):
 			v, fits = candidate, append(fits, candidate.Name)
 		default:

@@ -40,21 +40,13 @@ func NewLibrary() *Library {
 // Open returns the vocabulary that --tokenizer names: a built-in name, a file,
 // or a folder that holds one tokenizer.
 func (l *Library) Open(snapshot *storage.Snapshot, spec string) (*Vocabulary, error) {
-	v, err := l.open(snapshot, spec)
-	if err != nil {
-		return nil, fmt.Errorf("tokenizer %w", err)
-	}
-	return v, nil
-}
-
-func (l *Library) open(snapshot *storage.Snapshot, spec string) (*Vocabulary, error) {
 	if slices.Contains(builtinNames, spec) {
 		return l.builtin(spec)
 	}
 	file, folder, err := snapshot.Locate(spec)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("%s: %w; --tokenizer takes a file, a folder or one of %s, and downloads nothing",
+		return nil, fmt.Errorf("%s: %w; give a file, a folder or one of %s, as nothing is downloaded",
 			filepath.Base(spec), fs.ErrNotExist, strings.Join(builtinNames, ", "))
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", filepath.Base(spec), cmp.Or(errors.Unwrap(err), err))
@@ -97,7 +89,7 @@ func (l *Library) remember(key string, load func() (*Vocabulary, error)) (*Vocab
 		result, ok := l.loaded.Get(key)
 		if !ok {
 			result.vocabulary, result.err = load()
-			if _, mayPass := errors.AsType[*storage.ReadError](result.err); !mayPass {
+			if _, unread := errors.AsType[*storage.ReadError](result.err); !unread {
 				l.loaded.Add(key, result)
 			}
 		}

@@ -5,14 +5,17 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/zeebo/xxh3"
 
 	"laltweb/internal/storage"
 )
 
-// headSize is how much of a file tells its format.
-const headSize = 4096
+// headSize is how much of a file tells its format. The formats' probes read as
+// much, so in a bucket it costs no further request.
+const headSize = 1024
 
 // A parser fills a builder from a whole file.
 type parser func(b *builder, data []byte) error
@@ -38,24 +41,31 @@ func parserFor(head []byte) parser {
 	return nil
 }
 
-// impostor names what people get in place of a tokenizer when a download goes
-// wrong, or returns nil.
+// startsWithLines reports whether head is text whose first two lines, empty ones
+// aside, are well formed. Token data spells one such line by chance often enough
+// that a large folder would lose a shard to it.
+func startsWithLines(head []byte, wellFormed func(line []byte) bool) bool {
+	text := head[:bytes.LastIndexByte(head, '\n')+1]
+	if !utf8.Valid(text) {
+		return false
+	}
+	lines := bytes.FieldsFunc(head, func(r rune) bool { return r == '\n' || r == '\r' })
+	return len(lines) >= 2 && wellFormed(lines[0]) && wellFormed(lines[1])
+}
+
+// impostor names what people get in place of a tokenizer when a download or an
+// editor goes wrong, or returns nil.
 func impostor(head []byte) error {
-	text := bytes.ToLower(bytes.TrimSpace(head))
-	startsWith := func(data []byte, prefix string) bool { return bytes.HasPrefix(data, []byte(prefix)) }
+	text := string(bytes.ToLower(bytes.TrimSpace(head)))
 	switch {
 	case len(head) == 0:
 		return errors.New("it is empty")
-	case startsWith(text, "version https://git-lfs"):
-		return errors.New("it is a Git LFS pointer, not the file itself: run `git lfs pull`")
-	case startsWith(text, "<!doctype html"), startsWith(text, "<html"):
-		return errors.New("it is an HTML page, not the file itself: download the raw file")
-	case startsWith(head, "\x1f\x8b\x08"):
-		return errors.New("it is compressed with gzip: unpack it first")
-	case startsWith(head, "\xff\xfe"), startsWith(head, "\xfe\xff"):
-		return errors.New("it is UTF-16 text: save it as UTF-8")
+	case strings.HasPrefix(text, "<!doctype html"), strings.HasPrefix(text, "<html"):
+		return errors.New("it is an HTML page, not the file itself; download the raw file")
+	case bytes.HasPrefix(head, []byte("\xff\xfe")), bytes.HasPrefix(head, []byte("\xfe\xff")):
+		return errors.New("it is UTF-16 text; save it as UTF-8")
 	}
-	return nil
+	return storage.StandIn("it", head)
 }
 
 var errNotTokenizer = errors.New("it is not a tokenizer of a known kind: SentencePiece .model or .vocab, " +
@@ -85,7 +95,7 @@ func load(file *storage.File, companions []*storage.File) (*Vocabulary, error) {
 		if err = cmp.Or(err, file.Check()); err != nil {
 			return err
 		}
-		b.Paths = append(b.Paths, file.Path())
+		b.Paths, b.input = append(b.Paths, file.Path()), b.input+len(data)
 		_, _ = fmt.Fprintf(identity, "%q %x\n", file.Name(), xxh3.Hash128(data).Bytes())
 		if err := cmp.Or(parse(b, withoutBOM(data)), b.err); err != nil {
 			return fmt.Errorf("%s: %w", file.Name(), cmp.Or(impostor(data[:min(len(data), headSize)]), err))

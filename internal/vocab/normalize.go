@@ -1,6 +1,7 @@
 package vocab
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
 
@@ -10,39 +11,58 @@ import (
 // A normalizer is one step that a tokenizer applies to text before cutting it.
 type normalizer func(string) string
 
-// Normalize applies the tokenizer's Unicode normalization, case folding and
-// accent stripping to a search query. Spaces stay as typed, and so do the names
-// of special tokens, which a tokenizer takes out first.
+// maxQueryBytes is where a normalized query is cut. No real rule stretches one that far.
+const maxQueryBytes = 1 << 13
+
+// Normalize rewrites a search query as the tokenizer rewrote the text: Unicode
+// normalization, case folding and accent stripping. Spaces stay as typed, and so
+// do special and added tokens, which a tokenizer takes out first.
 func (v *Vocabulary) Normalize(query string) string {
-	normal := query
-	for _, step := range v.normalizers {
-		normal = step(normal)
-	}
-	if normal == query {
+	if len(v.normalizers) == 0 {
 		return query
 	}
-	for _, t := range v.tokens {
-		if t.kind != Special && t.kind != Unknown || t.length == 0 {
-			continue
+	var normal strings.Builder
+	for query != "" {
+		plain, literal, rest := v.cutLiteral(query)
+		for _, step := range v.normalizers {
+			plain = step(plain)
 		}
-		name := string(v.bytesOf(t))
-		if before, after, found := strings.Cut(query, name); found {
-			return v.Normalize(before) + name + v.Normalize(after)
-		}
+		normal.WriteString(plain + literal)
+		query = rest
 	}
-	return normal
+	return normal.String()[:min(normal.Len(), maxQueryBytes)]
 }
 
-// normalizersOf reads the normalizer of a tokenizer.json.
-func normalizersOf(c *component) []normalizer {
+// cutLiteral cuts text around its first literal, the longest of those that start there.
+func (v *Vocabulary) cutLiteral(text string) (before, literal, after string) {
+	at := len(text)
+	for _, candidate := range v.literals {
+		if i := strings.Index(text, candidate); i >= 0 && (i < at || i == at && len(candidate) > len(literal)) {
+			at, literal = i, candidate
+		}
+	}
+	return text[:at], literal, text[at+len(literal):]
+}
+
+// newNormalizers compiles the normalizer of a tokenizer.json.
+func newNormalizers(components []component) ([]normalizer, error) {
+	if len(components) > maxSteps {
+		return nil, fmt.Errorf("its normalizer has %d steps, over the limit of %d", len(components), maxSteps)
+	}
 	var steps []normalizer
-	for _, step := range c.flatten() {
+	for _, step := range components {
 		switch step.Type {
+		case "Precompiled":
+			compiled, err := charsMapNormalizers(step.CharsMap)
+			if err != nil {
+				return nil, err
+			}
+			steps = append(steps, compiled...)
 		case "NFC":
 			steps = append(steps, norm.NFC.String)
 		case "NFD":
 			steps = append(steps, norm.NFD.String)
-		case "NFKC", "Precompiled": // The second is SentencePiece's table, built from the first.
+		case "NFKC":
 			steps = append(steps, norm.NFKC.String)
 		case "NFKD":
 			steps = append(steps, norm.NFKD.String)
@@ -59,7 +79,7 @@ func normalizersOf(c *component) []normalizer {
 			}
 		}
 	}
-	return steps
+	return steps, nil
 }
 
 func without(class *unicode.RangeTable) normalizer {

@@ -12,20 +12,23 @@ import (
 
 // isPieceMap reports whether a JSON object's first value is a number, as in a vocab.json.
 func isPieceMap(head []byte) bool {
+	if !isJSONObject(head) {
+		return false
+	}
 	in := jsontext.NewDecoder(bytes.NewBuffer(head))
 	for range 2 { // The brace and the first name.
 		if _, err := in.ReadToken(); err != nil {
 			return false
 		}
 	}
-	return isJSONObject(head) && in.PeekKind() == '0'
+	return in.PeekKind() == '0'
 }
 
 // A vocab.json is one object from piece to id, and does not say how pieces are
 // spelled. GPT-2's alphabet is the rule; SentencePiece's pieces and plain
 // characters, as in a character-level model, also occur.
 func parsePieceMap(b *builder, data []byte) error {
-	var pieces pieceList
+	var pieces pieceTable
 	if err := unmarshal(data, &pieces); err != nil {
 		return err
 	}
@@ -33,9 +36,12 @@ func parsePieceMap(b *builder, data []byte) error {
 	case pieces.anyStartsWith("Ġ") && !pieces.anyStartsWith(" ") && !pieces.anyStartsWith(metaspace):
 		b.decoder.steps = []step{byteLevel()}
 	case pieces.anyStartsWith(metaspace):
-		b.decoder, b.dummySpace = sentencePieceDecoder(), true
+		b.decoder = sentencePieceDecoder()
 	case pieces.anyStartsWith("##") && pieces.anyStartsWith("[UNK]"):
 		return errors.New("it lists WordPiece pieces without their settings: use the tokenizer.json that goes with it")
+	}
+	if pieces.endWords() {
+		b.decoder.steps = append(b.decoder.steps, replacing(wordEnd, " "))
 	}
 	for _, p := range pieces {
 		b.addPiece(p.id, p.text)
@@ -45,23 +51,35 @@ func parsePieceMap(b *builder, data []byte) error {
 	return nil
 }
 
-// A pieceList is a model's vocabulary: an object from piece to id or, for
+// A pieceTable is a model's vocabulary: an object from piece to id or, for
 // Unigram, an array of [piece, score] in id order.
-type pieceList []listedPiece
+type pieceTable []listedPiece
 
 type listedPiece struct {
 	id   int64
 	text []byte
 }
 
-func (l pieceList) anyStartsWith(prefix string) bool {
+func (l pieceTable) anyStartsWith(prefix string) bool {
 	return slices.ContainsFunc(l, func(p listedPiece) bool { return bytes.HasPrefix(p.text, []byte(prefix)) })
+}
+
+// endWords reports whether pieces mark the ends of words, as CLIP's do. A few
+// that end so may be markup.
+func (l pieceTable) endWords() bool {
+	marked := 0
+	for _, p := range l {
+		if bytes.HasSuffix(p.text, []byte(wordEnd)) {
+			marked++
+		}
+	}
+	return marked > len(l)/10
 }
 
 var errNotPieces = errors.New("not a list of pieces")
 
 // UnmarshalJSONFrom streams the pieces into one buffer, with no map in between.
-func (l *pieceList) UnmarshalJSONFrom(in *jsontext.Decoder) error {
+func (l *pieceTable) UnmarshalJSONFrom(in *jsontext.Decoder) error {
 	opening, err := in.ReadToken()
 	if err != nil {
 		return err

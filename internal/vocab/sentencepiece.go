@@ -1,14 +1,10 @@
 package vocab
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
 	"iter"
-	"strconv"
-	"strings"
+	"slices"
 
-	"golang.org/x/text/unicode/norm"
 	"google.golang.org/protobuf/encoding/protowire"
 )
 
@@ -16,15 +12,15 @@ import (
 //
 //	1  piece, repeated in id order: 1 text, 2 score, 3 type (normal if absent)
 //	2  trainer spec: 24 the dummy space trails, 41 BOS, 42 EOS, 43 pad id
-//	3  normalizer spec: 1 name, 3 dummy prefix (true if absent)
+//	3  normalizer spec: 2 the rule, as a [charsMap], 3 dummy prefix (true if absent)
 //
 // In a piece U+2581 is a space, and one of the byte type reads <0xNN>.
 const (
 	modelPiece, modelTrainer, modelNormalizer         = 1, 2, 3
-	pieceText, pieceScore, pieceType                  = 1, 2, 3
+	pieceText, pieceType                              = 1, 3
 	trainerSuffix, trainerBOS, trainerEOS, trainerPad = 24, 41, 42, 43
-	normalizerName, normalizerDummyPrefix             = 1, 3
-	typeUnknown, typeControl, typeByte                = 2, 3, 6
+	normalizerRule, normalizerDummyPrefix             = 2, 3
+	typeUnknown, typeControl, typeUser, typeByte      = 2, 3, 4, 6
 )
 
 // isSentencePiece reports whether head starts with a piece: its text, then its score or type.
@@ -58,9 +54,8 @@ func parseSentencePiece(b *builder, data []byte) error {
 	if b.err == nil && (trainer == nil || normalizer == nil) {
 		return errors.New("it is cut short: the settings that follow a SentencePiece model's pieces are missing")
 	}
-	b.readNormalizerSpec(normalizer)
 	b.readTrainerSpec(trainer)
-	return nil
+	return b.readNormalizerSpec(normalizer)
 }
 
 func (b *builder) addModelPiece(message []byte) {
@@ -73,6 +68,9 @@ func (b *builder) addModelPiece(message []byte) {
 		case pieceType:
 			pieceKind = f.varint
 		}
+	}
+	if pieceKind == typeUser {
+		b.keepLiteral(string(piece))
 	}
 	value, spellsByte := fallbackByte(piece)
 	switch {
@@ -89,26 +87,18 @@ func (b *builder) addModelPiece(message []byte) {
 	}
 }
 
-func (b *builder) readNormalizerSpec(message []byte) {
-	b.dummySpace = true
+func (b *builder) readNormalizerSpec(message []byte) (err error) {
+	var rule []byte
 	for f := range b.fields(message) {
 		switch f.number {
 		case normalizerDummyPrefix:
-			b.dummySpace = f.varint != 0
-		case normalizerName:
-			b.normalizers = sentencePieceRule(string(f.bytes))
+			b.decoder.dummySpace = b.decoder.dummySpace && f.varint != 0
+		case normalizerRule:
+			rule = f.bytes
 		}
 	}
-}
-
-// sentencePieceRule reads a rule's name, such as identity, nfkc or nmt_nfkc_cf.
-func sentencePieceRule(name string) []normalizer {
-	form, folds := strings.CutSuffix(strings.TrimPrefix(name, "nmt_"), "_cf")
-	steps := []component{{Type: strings.ToUpper(form)}}
-	if folds {
-		steps = append(steps, component{Type: "Lowercase"})
-	}
-	return normalizersOf(&component{Type: "Sequence", Normalizers: steps})
+	b.normalizers, err = charsMapNormalizers(rule)
+	return err
 }
 
 func (b *builder) readTrainerSpec(message []byte) {
@@ -116,7 +106,7 @@ func (b *builder) readTrainerSpec(message []byte) {
 	for f := range b.fields(message) {
 		switch f.number {
 		case trainerSuffix:
-			b.dummySpace = b.dummySpace && f.varint == 0
+			b.decoder.dummySpace = f.varint == 0
 		case trainerBOS:
 			bos = int32(f.varint)
 		case trainerEOS:
@@ -125,7 +115,16 @@ func (b *builder) readTrainerSpec(message []byte) {
 			pad = int32(f.varint)
 		}
 	}
-	b.BOS, b.EOS, b.Pad = b.special(int64(bos)), b.special(int64(eos)), b.special(int64(pad))
+	b.BOS, b.EOS, b.Pad = b.reserved(int64(bos)), b.reserved(int64(eos)), b.reserved(int64(pad))
+}
+
+// reserved returns id if its piece is a control or user-defined one, else None.
+// A converted model can leave the default ids pointing at ordinary pieces.
+func (b *builder) reserved(id int64) int64 {
+	if b.Kind(id) != Special && !slices.Contains(b.literals, string(b.Bytes(id))) {
+		return None
+	}
+	return b.special(id)
 }
 
 type protoField struct {
@@ -170,57 +169,4 @@ func consumeField(message []byte) (protoField, int) {
 		return f, n
 	}
 	return f, tagLength + n
-}
-
-// A SentencePiece .vocab has a piece, a tab and a score on each line, in id
-// order. Pieces are not escaped, so one that holds a newline takes several lines.
-func isPieceList(head []byte) bool {
-	line, _, _ := bytes.Cut(head, []byte("\n"))
-	piece, ok := cutScore(line)
-	return ok && bytes.ContainsAny(piece, "<["+metaspace)
-}
-
-func cutScore(line []byte) (piece []byte, ok bool) {
-	tab := bytes.LastIndexByte(line, '\t')
-	if tab < 0 {
-		return nil, false
-	}
-	_, err := strconv.ParseFloat(string(bytes.TrimSpace(line[tab+1:])), 64)
-	return line[:tab], err == nil
-}
-
-func parsePieceList(b *builder, data []byte) error {
-	b.decoder = sentencePieceDecoder()
-	start, end := 0, 0
-	for line := range bytes.Lines(data) {
-		if last, ok := cutScore(line); ok {
-			piece := data[start : end+len(last)]
-			if start < end && len(bytes.Trim(piece, "\r\n")) > 0 && bytes.Contains(bytes.TrimSpace(piece), []byte("\n")) {
-				return fmt.Errorf("piece %d has no tab and score after it", b.Size())
-			}
-			b.addPiece(b.next(), piece)
-			start = end + len(line)
-		}
-		end += len(line)
-	}
-	if len(bytes.TrimSpace(data[start:])) > 0 {
-		return fmt.Errorf("it is cut short: piece %d has no tab and score after it", b.Size())
-	}
-	// The list has no settings. Take the trainer's defaults, unless a piece rules NFKC out.
-	b.dummySpace = true
-	if b.textIsNormal(norm.NFKC) {
-		b.normalizers = []normalizer{norm.NFKC.String}
-	}
-	b.markUsualNames()
-	b.assignUsualRoles()
-	return nil
-}
-
-func (b *builder) textIsNormal(form norm.Form) bool {
-	for _, t := range b.tokens {
-		if t.kind == Text && !form.IsNormal(b.bytesOf(t)) {
-			return false
-		}
-	}
-	return true
 }

@@ -27,7 +27,7 @@ type survey struct {
 }
 
 // IsTokenizerFile reports whether a file is part of a tokenizer, and so no
-// dataset. It reads at most the first few kilobytes.
+// dataset. It reads at most the first kilobyte.
 func IsTokenizerFile(file *storage.File) bool {
 	if hasStandardName(file.Name()) || isCompanion(file.Name()) {
 		return true
@@ -56,6 +56,8 @@ func hasTellingName(name string) bool {
 }
 
 func extensionOf(name string) string { return strings.ToLower(path.Ext(name)) }
+
+func stemOf(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
 
 // suggestsTokenizer reports whether the name alone makes a tokenizer likely.
 func suggestsTokenizer(name string) bool {
@@ -125,7 +127,7 @@ func surveyFolder(folder *storage.Folder) survey {
 		if file == nil || !isCandidate(file) {
 			continue
 		}
-		stem := strings.TrimSuffix(name, path.Ext(name))
+		stem := stemOf(name)
 		if huggingFace || hasStandardName(name) {
 			stem = "tokenizer"
 		}

@@ -10,9 +10,10 @@ import (
 // A tiktoken rank file has a token's bytes in base64, a space and its id on each
 // line, as in "IQ== 0". Special tokens live in code, not in the file.
 func isRankFile(head []byte) bool {
-	line, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
-	_, _, ok := readRank(nil, bytes.TrimSpace(line))
-	return ok
+	return startsWithLines(head, func(line []byte) bool {
+		_, _, ok := readRank(nil, bytes.TrimSpace(line))
+		return ok
+	})
 }
 
 // readRank appends the bytes of a line's token to dst.
@@ -25,7 +26,7 @@ func readRank(dst, line []byte) (text []byte, id int64, ok bool) {
 }
 
 func (b *builder) addRanks(data []byte) error {
-	b.reserve(bytes.Count(data, []byte("\n")), len(data)/2)
+	b.reserve(bytes.Count(data, []byte("\n")), len(data)/2+copyWidth)
 	var buffer []byte
 	number := 0
 	for line := range bytes.Lines(data) {
@@ -48,7 +49,7 @@ func parseRankFile(b *builder, data []byte) error {
 	if err := b.addRanks(data); err != nil {
 		return err
 	}
-	if b.Size() == llama3Ranks {
+	if b.Size() == llama3Ranks && string(b.Bytes(llama3Hello)) == "Hello" {
 		b.addSpecials(llama3Specials())
 		return nil
 	}
@@ -74,7 +75,8 @@ func (b *builder) addSpecials(specials []special) {
 }
 
 // Llama 3's tokenizer.model is a rank file of this size, which 256 special tokens follow.
-const llama3Ranks = 128000
+// The id of a common word tells it from others of that size.
+const llama3Ranks, llama3Hello = 128000, 9906
 
 // llama3Specials has the names that Llama 3.1 and later use.
 func llama3Specials() []special {

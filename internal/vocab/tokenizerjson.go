@@ -17,13 +17,13 @@ type tokenizerJSON struct {
 	PreTokenizer *component   `json:"pre_tokenizer"`
 	Decoder      *component   `json:"decoder"`
 	Model        struct {
-		Type         string    `json:"type"`
-		Vocab        pieceList `json:"vocab"`
-		UnknownToken string    `json:"unk_token"`
-		UnknownID    *int64    `json:"unk_id"`
-		ByteFallback bool      `json:"byte_fallback"`
-		WordPrefix   string    `json:"continuing_subword_prefix"`
-		WordSuffix   string    `json:"end_of_word_suffix"`
+		Type         string     `json:"type"`
+		Vocab        pieceTable `json:"vocab"`
+		UnknownToken string     `json:"unk_token"`
+		UnknownID    *int64     `json:"unk_id"`
+		ByteFallback bool       `json:"byte_fallback"`
+		WordPrefix   string     `json:"continuing_subword_prefix"`
+		WordSuffix   string     `json:"end_of_word_suffix"`
 	} `json:"model"`
 }
 
@@ -41,10 +41,12 @@ type component struct {
 	Replacement    string                         `json:"replacement"`
 	PrependScheme  string                         `json:"prepend_scheme"`
 	AddPrefixSpace *bool                          `json:"add_prefix_space"`
+	Prepend        string                         `json:"prepend"`
 	Prefix         string                         `json:"prefix"`
 	Suffix         string                         `json:"suffix"`
 	Cleanup        bool                           `json:"cleanup"`
 	Lowercase      bool                           `json:"lowercase"`
+	CharsMap       []byte                         `json:"precompiled_charsmap"`
 	StripAccents   *bool                          `json:"strip_accents"`
 }
 
@@ -96,7 +98,10 @@ func parseTokenizerJSON(b *builder, data []byte) error {
 	if b.decoder, err = newDecoder(t.decoding()); err != nil {
 		return err
 	}
-	b.dummySpace, b.normalizers = b.decoder.dummySpace, normalizersOf(t.Normalizer)
+	if b.normalizers, err = newNormalizers(t.Normalizer.flatten()); err != nil {
+		return err
+	}
+	b.prepended = t.prepended()
 	unknown := valueOr(t.Model.UnknownID, None)
 	for _, p := range t.Model.Vocab {
 		b.addPiece(p.id, p.text)
@@ -146,6 +151,12 @@ func (t *tokenizerJSON) impliedDecoding() []component {
 	if dropsSpaces && t.Model.WordSuffix == "" {
 		return []component{{Type: "WordPiece", Prefix: t.Model.WordPrefix}}
 	}
-	prepends := slices.ContainsFunc(t.Normalizer.flatten(), func(c component) bool { return c.Type == "Prepend" })
-	return []component{{Type: "Metaspace", AddPrefixSpace: &prepends}}
+	return []component{{Type: "Metaspace", AddPrefixSpace: new(t.prepended() != "")}}
+}
+
+func (t *tokenizerJSON) prepended() (text string) {
+	for _, c := range t.Normalizer.flatten() {
+		text = c.Prepend + text
+	}
+	return text
 }

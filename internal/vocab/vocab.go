@@ -44,8 +44,10 @@ type Vocabulary struct {
 	data        []byte
 	dummySpace  bool
 	normalizers []normalizer
-	tableHash   uint64
-	identity    string
+	// literals are the texts that the normalizers never see. None is empty.
+	literals  []string
+	tableHash uint64
+	identity  string
 }
 
 // A token is a range of a vocabulary's data.

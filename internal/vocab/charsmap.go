@@ -1,0 +1,87 @@
+package vocab
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"strings"
+	"unicode/utf8"
+)
+
+// A charsMap is SentencePiece's normalization rule, compiled. Its default is not
+// quite NFKC: it also turns line breaks into spaces, and leaves "～" alone.
+//
+// It is stored as a u32 size in bytes, a trie of that size, and the replacements,
+// each ended by a zero byte. The trie is a darts-clone double array of u32 units:
+//
+//	bits 0-7    the byte that leads to this unit
+//	bit  8      a key ends here
+//	bit  9      the offset counts in steps of 256
+//	bits 10-30  the offset; a child is at this unit's index ^ offset ^ byte
+//	bit  31     the other bits are a replacement's position; this is child 0 of a key's end
+type charsMap struct{ trie, replacements []byte }
+
+const (
+	unitKeyEnds = 1 << 8
+	unitFar     = 1 << 9
+	unitIsValue = 1 << 31
+)
+
+// charsMapNormalizers returns no step for the identity rule, which is stored as nothing.
+func charsMapNormalizers(blob []byte) ([]normalizer, error) {
+	if len(blob) == 0 {
+		return nil, nil
+	}
+	if len(blob) < 4 || int64(binary.LittleEndian.Uint32(blob)) > int64(len(blob)-4) {
+		return nil, errors.New("its normalization table is corrupt")
+	}
+	size, rest := binary.LittleEndian.Uint32(blob), bytes.Clone(blob[4:])
+	return []normalizer{charsMap{rest[:size], rest[size:]}.apply}, nil
+}
+
+func (m charsMap) apply(text string) string {
+	var normal strings.Builder
+	for text != "" && normal.Len() <= maxQueryBytes {
+		replacement, n := m.longestMatch(text)
+		if n == 0 {
+			_, n = utf8.DecodeRuneInString(text)
+			replacement = []byte(text[:n])
+		}
+		normal.Write(replacement)
+		text = text[n:]
+	}
+	return normal.String()
+}
+
+// longestMatch returns what replaces the first n bytes of text. With no match, n is 0.
+func (m charsMap) longestMatch(text string) (replacement []byte, n int) {
+	node := offsetOf(m.unit(0))
+	for i := range len(text) {
+		node ^= uint32(text[i])
+		unit := m.unit(node)
+		if unit&(unitIsValue|0xFF) != uint32(text[i]) {
+			break
+		}
+		node ^= offsetOf(unit)
+		if at := int(m.unit(node) &^ unitIsValue); unit&unitKeyEnds != 0 && at < len(m.replacements) {
+			replacement, _, _ = bytes.Cut(m.replacements[at:], []byte{0})
+			n = i + 1
+		}
+	}
+	return replacement, n
+}
+
+// unit reads past the trie's end as a unit that matches nothing.
+func (m charsMap) unit(index uint32) uint32 {
+	if int64(index) >= int64(len(m.trie)/4) {
+		return ^uint32(0)
+	}
+	return binary.LittleEndian.Uint32(m.trie[4*index:])
+}
+
+func offsetOf(unit uint32) uint32 {
+	if unit&unitFar != 0 {
+		return unit >> 10 << 8
+	}
+	return unit >> 10
+}
