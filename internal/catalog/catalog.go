@@ -11,6 +11,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/rs/zerolog"
 
@@ -77,6 +78,8 @@ type Catalog struct {
 
 	refreshing  sync.Mutex // guards the fields below
 	snapshot    *storage.Snapshot
+	loadedAt    time.Time
+	unread      map[string]bool
 	names       names
 	tensorNames names
 }
@@ -163,6 +166,7 @@ func (c *Catalog) Memory() int64 { return c.options.Memory }
 func (c *Catalog) load(starting bool) error {
 	snapshot := c.store.Snapshot(c.lifetime)
 	found, err := discover(snapshot, &c.options)
+	c.warnOfUnread(found.unread)
 	models, modelErr := c.options.openModels(snapshot)
 	if err = errors.Join(err, modelErr); starting && err != nil {
 		return err
@@ -191,7 +195,7 @@ func (c *Catalog) load(starting bool) error {
 			e.start()
 		}
 	}
-	c.snapshot = snapshot
+	c.snapshot, c.loadedAt = snapshot, time.Now()
 	c.entries.Store(&next)
 	c.replaceTensors(append(found.tensors, models.files()...))
 	for name, e := range old {
@@ -203,4 +207,15 @@ func (c *Catalog) load(starting bool) error {
 		}
 	}
 	return nil
+}
+
+// warnOfUnread logs what the last search did not already.
+func (c *Catalog) warnOfUnread(reasons []error) {
+	unread := map[string]bool{}
+	for _, err := range reasons {
+		if unread[err.Error()] = true; !c.unread[err.Error()] {
+			c.options.Log.Warn().Err(err).Msg("passed over what cannot be read")
+		}
+	}
+	c.unread = unread
 }

@@ -29,6 +29,10 @@ var neverData = []string{
 	".py", ".pyc", ".ipynb", ".sh", ".go", ".c", ".h", ".js", ".png", ".jpg", ".pdf", ".lock", ".tmp", ".laltweb",
 }
 
+// usuallyData are the extensions of files that count as a failed dataset when
+// they cannot be read. Any other may well be a sidecar, or somebody's notes.
+var usuallyData = []string{".bin", ".lalt", ".ds", ".npy", ".arrow", ".parquet"}
+
 // A foundShard is a recognised file and how it was reached.
 type foundShard struct {
 	format.Member
@@ -42,6 +46,8 @@ type foundShard struct {
 type discovery struct {
 	shards  []foundShard
 	tensors []*TensorFile
+	// unread says why files and folders that may hold data were passed over.
+	unread []error
 }
 
 // discover probes all that the sources match. It goes on past a faulty source.
@@ -54,29 +60,32 @@ func discover(snapshot *storage.Snapshot, options *Options) (found discovery, er
 			err = errors.Join(err, matchErr)
 			continue
 		}
-		shards, tensors := probeAll(match, source, options.Only, &shared)
-		if len(shards)+len(tensors) == 0 && (!options.Watch || match.Glob) {
+		more := probeAll(match, source, options.Only, &shared)
+		if len(more.shards)+len(more.tensors) == 0 && (!options.Watch || match.Glob) {
 			err = errors.Join(err, fmt.Errorf("%s: no %s files found", source.Path, cmp.Or(options.Only, Datasets)))
 		}
-		found.shards, found.tensors = append(found.shards, shards...), append(found.tensors, tensors...)
+		found.shards, found.tensors = append(found.shards, more.shards...), append(found.tensors, more.tensors...)
+		found.unread = slices.Concat(found.unread, match.Unlisted, more.unread)
 	}
 	return found, err
 }
 
 func (s *Source) match(snapshot *storage.Snapshot) (storage.Match, error) {
 	if s.Files != nil {
-		return snapshot.Mount(s.Path, s.Files).Match(), nil
+		root := snapshot.Mount(s.Path, s.Files)
+		return root.Match(), root.Err()
 	}
 	return snapshot.Match(s.Path)
 }
 
-func probeAll(match storage.Match, source *Source, only Kind, shared *sync.Map) ([]foundShard, []*TensorFile) {
-	shards, tensors := make([]foundShard, len(match.Entries)), make([]*TensorFile, len(match.Entries))
+func probeAll(match storage.Match, source *Source, only Kind, shared *sync.Map) discovery {
+	n := len(match.Entries)
+	shards, tensors, unread := make([]foundShard, n), make([]*TensorFile, n), make([]error, n)
 	var group errgroup.Group
 	group.SetLimit(probesAtOnce)
 	for i, entry := range match.Entries {
-		if match.Named == nil && slices.Contains(neverData, strings.ToLower(filepath.Ext(entry.Name))) &&
-			!arrow.IsManifest(entry.Name) && !safetensors.IsIndex(entry.Name) {
+		extension := strings.ToLower(filepath.Ext(entry.Name))
+		if match.Named == nil && slices.Contains(neverData, extension) && !arrow.IsManifest(entry.Name) && !safetensors.IsIndex(entry.Name) {
 			continue
 		}
 		group.Go(func() error {
@@ -91,7 +100,9 @@ func probeAll(match storage.Match, source *Source, only Kind, shared *sync.Map) 
 			if _, notData := errors.AsType[format.NotData](shard.Err); notData && tensors[i] != nil || only == Tensors {
 				return nil
 			}
-			if shard.Header != nil {
+			if _, failed := errors.AsType[*storage.ReadError](shard.Err); failed && !candidate.Named && !slices.Contains(usuallyData, extension) {
+				unread[i] = shard.Err
+			} else if shard.Header != nil {
 				shard.source, shard.named = source, candidate.Named
 				shard.Path = strings.TrimLeft(filepath.ToSlash(strings.TrimPrefix(shard.Files[0].Path(), match.Root.Path())), "/")
 				shards[i] = shard
@@ -100,8 +111,11 @@ func probeAll(match storage.Match, source *Source, only Kind, shared *sync.Map) 
 		})
 	}
 	_ = group.Wait()
-	return slices.DeleteFunc(shards, func(shard foundShard) bool { return shard.Header == nil }),
-		slices.DeleteFunc(tensors, func(f *TensorFile) bool { return f == nil })
+	return discovery{
+		shards:  slices.DeleteFunc(shards, func(shard foundShard) bool { return shard.Header == nil }),
+		tensors: slices.DeleteFunc(tensors, func(f *TensorFile) bool { return f == nil }),
+		unread:  slices.DeleteFunc(unread, func(err error) bool { return err == nil }),
+	}
 }
 
 // probe returns a shard without a header for a file that is to be passed over.

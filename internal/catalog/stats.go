@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path"
 	"reflect"
 	"slices"
 	"strings"
@@ -197,7 +196,7 @@ func summarizeProblems(shards []*dataset.Shard) (summary string) {
 		case summary != "":
 			others++
 		default:
-			summary = shard.Path + ": " + strings.TrimPrefix(shard.Problem, path.Base(shard.Path)+": ")
+			summary = shard.Path + ": " + shard.Problem
 		}
 	}
 	if others > 0 {

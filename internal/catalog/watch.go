@@ -40,7 +40,8 @@ func (c *Catalog) watch() {
 
 func (c *Catalog) refresh(remote bool) {
 	c.reloadIf(func() bool {
-		return c.snapshot.Stale(c.lifetime, remote) || slices.ContainsFunc(c.Entries(), (*Entry).worthRetrying) ||
+		return c.snapshot.Stale(c.lifetime, remote) || c.snapshot.Faltered() && time.Since(c.loadedAt) > retryAfter ||
+			slices.ContainsFunc(c.Entries(), (*Entry).worthRetrying) ||
 			slices.ContainsFunc(c.TensorFiles(), (*TensorFile).worthRetrying)
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
@@ -99,7 +100,7 @@ func (o *Opener) Open(ctx context.Context, members []Member, plan Plan) ([]*data
 			if changed := shard.Check(); errors.Is(changed, storage.ErrChanged) {
 				return changed
 			}
-			shard.Layout, shard.Columns = &dataset.Layout{Index: &dataset.Index{}, Problem: err.Error()}, dataset.Columns{}
+			shard.Layout, shard.Columns = &dataset.Layout{Index: &dataset.Index{}, Problem: strings.TrimPrefix(err.Error(), m.Files[0].Name()+": ")}, dataset.Columns{}
 			shard.Failed, shard.Unreachable = true, storage.IsPassing(err)
 			return ctx.Err()
 		})

@@ -174,7 +174,7 @@ func (f *File) named(err error) error {
 	if err == nil {
 		return nil
 	}
-	return &ReadError{Name: f.name, Err: err}
+	return f.folder.snapshot.failedRead(f.name, err)
 }
 
 // viewCopy is view for content that is not mapped.

@@ -77,9 +77,10 @@ func (f *Folder) File(name string) *File {
 	return f.file(e)
 }
 
-// Inside returns the file at a slash-separated path that came from data. It
-// refuses a path that leaves the folder, whether by ".." or by a link.
-func (f *Folder) Inside(relative string) (*File, error) {
+// Inside returns the file at a slash-separated path that the file from gave. It
+// refuses a path that leaves the folder, whether by ".." or by a link. Where
+// from is itself a link, as in Hugging Face's cache, others may lead beside its target.
+func (f *Folder) Inside(relative string, from *File) (*File, error) {
 	if !filepath.IsLocal(relative) {
 		return nil, fmt.Errorf("%q is outside the folder %s", relative, f.Name())
 	}
@@ -94,8 +95,11 @@ func (f *Folder) Inside(relative string) (*File, error) {
 	}
 	root, rootErr := f.volume.resolve(f.path)
 	target, targetErr := f.volume.resolve(file.Path())
-	if err := errors.Join(rootErr, targetErr); err != nil {
+	origin, originErr := f.volume.resolve(from.Path())
+	if err := errors.Join(rootErr, targetErr, originErr); err != nil {
 		return nil, fmt.Errorf("%q: %w", relative, withoutPath(err))
+	} else if filepath.Dir(target) == filepath.Dir(origin) {
+		return file, nil
 	}
 	if within, err := filepath.Rel(root, target); err != nil || !filepath.IsLocal(within) {
 		return nil, fmt.Errorf("%q is a link that leads outside the folder %s", relative, f.Name())
@@ -109,7 +113,7 @@ func (f *Folder) entries() []entry {
 	if !f.listed {
 		f.listing, f.err = f.volume.list(f.snapshot.ctx, f.path)
 		if f.err != nil {
-			f.err = fmt.Errorf("listing %s: %w", f.Name(), withoutPath(f.err))
+			f.err = f.snapshot.failedRead("listing "+f.Name(), withoutPath(f.err))
 			f.snapshot.noteFailure(f.volume, f.err)
 		}
 		f.byLower = make(map[string]string, len(f.listing))

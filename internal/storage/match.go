@@ -21,6 +21,8 @@ type Match struct {
 	Glob bool
 	// Entries are all the files, in path order.
 	Entries []Entry
+	// Unlisted says why folders below Root could not be searched.
+	Unlisted []error
 }
 
 // An Entry is a file that has been listed but not yet looked at.
@@ -46,7 +48,7 @@ func (s *Snapshot) Match(path string) (Match, error) {
 
 // Match returns every file below the folder, past hidden entries.
 func (f *Folder) Match() Match {
-	return Match{Root: f, Entries: f.search([]string{"**"})}
+	return f.search([]string{"**"})
 }
 
 func (s *Snapshot) glob(path string) (Match, error) {
@@ -60,12 +62,29 @@ func (s *Snapshot) glob(path string) (Match, error) {
 	}
 	// A folder that matches stands for all that is in it.
 	levels := append(strings.Split(strings.TrimSuffix(pattern, "/"), "/"), "**")
-	return Match{Root: root, Glob: true, Entries: root.search(levels)}, root.Err()
+	// So that "runs [old]/*.bin" needs no escapes, a level that exists is taken as it is.
+	for len(levels) > 2 && root.hasFolder(levels[0]) {
+		root, levels = root.Sub(levels[0]), levels[1:]
+	}
+	match := root.search(levels)
+	match.Glob = true
+	return match, root.Err()
+}
+
+func (f *Folder) hasFolder(name string) bool {
+	e, ok := find(f.entries(), name)
+	return ok && e.isFolder
+}
+
+// isBlobStore reports whether the folder of that name holds the files of a
+// Hugging Face cache, which are found under their real names in snapshots/.
+func (f *Folder) isBlobStore(name string) bool {
+	return name == "blobs" && f.hasFolder(name) && f.hasFolder("snapshots")
 }
 
 // search lists the files below f that match a pattern, given level by level.
-func (f *Folder) search(pattern []string) []Entry {
-	var found []Entry
+func (f *Folder) search(pattern []string) Match {
+	found := Match{Root: f}
 	seen := map[string]bool{}
 	var visit func(folder *Folder, patterns [][]string)
 	visit = func(folder *Folder, patterns [][]string) {
@@ -75,12 +94,18 @@ func (f *Folder) search(pattern []string) []Entry {
 			}
 			seen[resolved] = true
 		}
+		if err := folder.Err(); err != nil && folder != f {
+			found.Unlisted = append(found.Unlisted, err)
+		}
 		for _, e := range folder.entries() {
+			if folder.isBlobStore(e.name) {
+				continue
+			}
 			rests := advance(patterns, e.name)
 			if e.isFolder && len(rests) > 0 {
 				visit(folder.Sub(e.name), rests)
 			} else if slices.ContainsFunc(rests, func(rest []string) bool { return len(rest) == 1 }) {
-				found = append(found, Entry{folder, e.name})
+				found.Entries = append(found.Entries, Entry{folder, e.name})
 			}
 		}
 	}

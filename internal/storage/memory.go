@@ -2,6 +2,7 @@ package storage
 
 import (
 	"context"
+	"io"
 	"io/fs"
 	"path"
 	"strconv"
@@ -10,7 +11,7 @@ import (
 )
 
 // Mount returns the top folder of fsys, such as an embedded one, under a name.
-// Its files are read whole and must not change.
+// Its files must implement [io.ReaderAt], and must not change.
 func (s *Snapshot) Mount(name string, fsys fs.FS) *Folder {
 	return s.folder(memoryVolume{name: name, fsys: fsys}, name)
 }
@@ -48,11 +49,11 @@ func (m memoryVolume) stat(_ context.Context, folder string, e entry) (version, 
 }
 
 func (m memoryVolume) open(_ context.Context, name string, _ version) content {
-	data, err := fs.ReadFile(m.fsys, m.inner(name))
+	file, err := m.fsys.Open(m.inner(name))
 	if err != nil {
 		return unreadable{err}
 	}
-	return memoryContent(data)
+	return memoryContent{file.(io.ReaderAt)}
 }
 
 func (memoryVolume) join(folder, name string) string { return path.Join(folder, name) }
@@ -67,23 +68,26 @@ func (m memoryVolume) split(name string) (folder, base string) {
 func (memoryVolume) resolve(name string) (string, error) { return name, nil }
 func (memoryVolume) remote() bool                        { return false }
 
-type memoryContent []byte
+type memoryContent struct{ file io.ReaderAt }
 
 func (m memoryContent) read(dst []byte, offset int64) error {
-	copy(dst, m[offset:])
+	if n, err := m.file.ReadAt(dst, offset); n < len(dst) {
+		return err
+	}
 	return nil
 }
 
 func (m memoryContent) gather(ranges []Range) error {
 	for _, r := range ranges {
-		copy(r.Dst, m[r.Offset:])
+		if err := m.read(r.Dst, r.Offset); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
 func (m memoryContent) view(offset, length int64, use func([]byte)) error {
-	use(m[offset : offset+length : offset+length])
-	return nil
+	return viewCopy(m.read, offset, length, use)
 }
 
 func (memoryContent) check() error { return nil }

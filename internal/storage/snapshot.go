@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // A Snapshot is a lazy view of folders and files. It remembers all that was
@@ -16,6 +17,8 @@ import (
 type Snapshot struct {
 	store *Store
 	ctx   context.Context //nolint:containedctx // Folders are listed on first use, far from the caller.
+
+	faltered atomic.Bool
 
 	mu      sync.Mutex
 	folders map[string]*Folder
@@ -56,6 +59,18 @@ func (s *Snapshot) Err() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.outage
+}
+
+// Faltered reports whether a read or a listing has failed in a way that may
+// pass, so that a new snapshot might lead to other conclusions.
+func (s *Snapshot) Faltered() bool { return s.faltered.Load() }
+
+func (s *Snapshot) failedRead(name string, cause error) error {
+	err := &ReadError{Name: name, Err: cause}
+	if IsPassing(err) {
+		s.faltered.Store(true)
+	}
+	return err
 }
 
 func (s *Snapshot) noteFailure(vol volume, err error) {

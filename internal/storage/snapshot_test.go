@@ -64,13 +64,13 @@ func TestStaleFollowsOnlyWhatWasLookedAt(t *testing.T) {
 }
 
 func TestInsideStaysInside(t *testing.T) {
-	model := storagetest.Folder(t, map[string][]byte{"secret": nil, "model/sub/weights": nil}).Sub("model")
+	model := storagetest.Folder(t, map[string][]byte{"secret": nil, "model/index": nil, "model/sub/weights": nil}).Sub("model")
 	_ = os.Symlink(filepath.Join("..", "secret"), filepath.Join(model.Path(), "link"))
-	if _, err := model.Inside("sub/weights"); err != nil {
+	if _, err := model.Inside("sub/weights", model.File("index")); err != nil {
 		t.Error(err)
 	}
 	for _, path := range []string{"../secret", "link", "absent", filepath.Join(model.Parent().Path(), "secret")} {
-		if _, err := model.Inside(path); err == nil {
+		if _, err := model.Inside(path, model.File("index")); err == nil {
 			t.Errorf("%s opens", path)
 		}
 	}

@@ -15,8 +15,23 @@ func StandIn(subject string, head []byte) error {
 		return fmt.Errorf("%s is compressed with gzip; decompress it first", subject)
 	case bytes.HasPrefix(head, []byte("\x28\xb5\x2f\xfd")):
 		return fmt.Errorf("%s is compressed with zstd; decompress it first", subject)
+	case bytes.HasPrefix(head, []byte("\xfd7zXZ\x00")):
+		return fmt.Errorf("%s is compressed with xz; decompress it first", subject)
+	case bytes.HasPrefix(head, []byte("BZh")) && bytes.HasPrefix(head[min(4, len(head)):], []byte("1AY&SY")):
+		return fmt.Errorf("%s is compressed with bzip2; decompress it first", subject)
 	}
 	return nil
+}
+
+// ReadText is [File.ReadAll] for a UTF-8 file that a person may have saved. It drops a byte-order mark.
+func (f *File) ReadText(limit int64) ([]byte, error) {
+	data, err := f.ReadAll(limit)
+	if err != nil {
+		return nil, err
+	} else if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
+		return nil, fmt.Errorf("%s is UTF-16 text; save it as UTF-8", f.name)
+	}
+	return bytes.TrimPrefix(data, []byte("\uFEFF")), StandIn(f.name, data)
 }
 
 // isGzip looks past the magic, which two ordinary tokens can spell, at the

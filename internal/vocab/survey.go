@@ -33,11 +33,13 @@ func IsTokenizerFile(file *storage.File) bool {
 		return true
 	}
 	head, err := headOf(file)
+	return err == nil && startsTokenizer(file.Name(), head)
+}
+
+func startsTokenizer(name string, head []byte) bool {
 	switch {
-	case err != nil:
-		return false
 	case isPieceMap(head): // A small object of numbers is more often statistics or labels.
-		return hasTellingName(file.Name())
+		return hasTellingName(name)
 	case isJSONObject(head):
 		return bytes.Contains(head, []byte(`"added_tokens"`)) ||
 			bytes.Contains(head, []byte(`"model"`)) && bytes.Contains(head, []byte(`"vocab"`))
@@ -91,15 +93,16 @@ func candidateNames(folder *storage.Folder) []string {
 }
 
 // isCandidate also admits a failed download, so that the user hears of it.
-func isCandidate(file *storage.File) bool {
-	if IsTokenizerFile(file) {
-		return true
-	}
-	if !suggestsTokenizer(file.Name()) || extensionOf(file.Name()) == ".bin" {
-		return false
+func isCandidate(file *storage.File) (bool, error) {
+	if hasStandardName(file.Name()) {
+		return true, nil
 	}
 	head, err := headOf(file)
-	return err != nil || impostor(head) != nil
+	if storage.IsPassing(err) {
+		return false, err
+	}
+	likely := suggestsTokenizer(file.Name()) && extensionOf(file.Name()) != ".bin"
+	return err == nil && startsTokenizer(file.Name(), head) || likely && (err != nil || impostor(head) != nil), nil
 }
 
 func (l *Library) survey(folder *storage.Folder) survey {
@@ -124,7 +127,11 @@ func surveyFolder(folder *storage.Folder) survey {
 	huggingFace, groups := folder.File(configName) != nil, map[string]int{}
 	for _, name := range names {
 		file := folder.File(name)
-		if file == nil || !isCandidate(file) {
+		if file == nil {
+			continue
+		} else if ok, err := isCandidate(file); err != nil {
+			return survey{err: err}
+		} else if !ok {
 			continue
 		}
 		stem := stemOf(name)

@@ -1,7 +1,6 @@
 package arrow
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -37,11 +36,11 @@ func IsManifest(name string) bool {
 }
 
 func readManifest(file *storage.File) (m manifest, err error) {
-	data, err := file.ReadAll(maxManifestSize)
+	data, err := file.ReadText(maxManifestSize)
 	if err != nil {
 		return m, err
 	}
-	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &m); err != nil {
+	if err := json.Unmarshal(data, &m); err != nil {
 		return m, fmt.Errorf("%s is not as save_to_disk writes it: %w", file.Name(), err)
 	}
 	return m, nil

@@ -32,14 +32,11 @@ func readMetadata(file *storage.File) (m metadata, err error) {
 	if file == nil {
 		return m, nil
 	}
-	data, err := file.ReadAll(maxMetadata)
+	data, err := file.ReadText(maxMetadata)
 	if err != nil {
 		return m, err
 	}
-	if err := storage.StandIn(file.Name(), data); err != nil {
-		return m, err
-	}
-	lines := strings.Split(strings.TrimPrefix(string(data), "\ufeff"), "\n")
+	lines := strings.Split(string(data), "\n")
 	m.tokenizer = strings.TrimSpace(lines[0])
 	if suffix := widthSuffix.FindStringSubmatch(m.tokenizer); suffix != nil {
 		m.tokenizer = strings.TrimSuffix(m.tokenizer, suffix[0])

@@ -34,6 +34,7 @@ type evidence struct {
 	low, high, even, odd int
 	// weights counts, by sign, the high halves that could be those of a model's weights.
 	weights [2]int
+	halves  halves
 }
 
 func sampleFile(file *storage.File) (evidence, error) {
@@ -51,7 +52,7 @@ func sampleFile(file *storage.File) (evidence, error) {
 }
 
 func weigh(data []byte, size int64) evidence {
-	e := evidence{size: size, text: isText(data), words: len(data) / 4}
+	e := evidence{size: size, text: isText(data), words: len(data) / 4, halves: weighHalves(tensor.Cast[uint16](data))}
 	for i, word := range tensor.Cast[uint32](data) {
 		low, high := uint16(word), uint16(word>>16)
 		count(&e.low, low != 0)
@@ -108,6 +109,8 @@ func (e evidence) only() (tensor.DType, string) {
 		return tensor.Uint32, "read as uint16, every second value would be under 16"
 	case e.bigHigh == 0 && e.negative > 0, e.bigHigh > 0 && e.bigLow >= manyWords && 4*e.bigHigh < e.bigLow:
 		return 0, "it may be uint16, or 32 bits wide with ids that are negative or out of range"
+	case e.bigHigh > 0 && e.halves.objection() != "":
+		return 0, e.halves.objection()
 	case e.bigHigh > 0:
 		return tensor.Uint16, "read as uint32, it would hold ids of 2^20 or more"
 	case e.high > 0 && e.narrowVocabulary:

@@ -80,6 +80,9 @@ func guessWidth(file *storage.File, count Count, vocabSize int64) (dtype tensor.
 // suspect returns a fault if the file's content contradicts dtype.
 func suspect(file *storage.File, dtype tensor.DType) ([]dataset.Fault, error) {
 	e, err := sampleFile(file)
+	if err == nil && dtype.Size() > 1 && e.halves.swapped() {
+		return []dataset.Fault{{Code: "dtype_suspect", Message: fmt.Sprintf("the tokens are read as %s, but %s", dtype, bigEndian)}}, nil
+	}
 	if better, reason := e.better(dtype); err == nil && better != 0 {
 		return []dataset.Fault{{Code: "dtype_suspect", Message: fmt.Sprintf(
 			"the tokens are read as %s, but %s is the width that fits (%s); try --dtype %[2]s", dtype, better, reason)}}, nil

@@ -2,7 +2,9 @@ package headerless
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
+	"math"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
@@ -170,4 +172,43 @@ func BenchmarkOpen(b *testing.B) {
 	settings := formattest.Defaults()
 	settings.EOS = eos
 	formattest.BenchmarkOpen(b, Probe, settings, filepath.Join(dir, "a.bin"), copies*samplesEach)
+}
+
+// skewed returns ids below limit, the low ones commonest.
+func skewed[T uint8 | uint16 | uint32 | float32 | float64](n int, limit float64) []T {
+	rng, values := rand.New(rand.NewPCG(1, uint64(n))), make([]T, n)
+	for i := range values {
+		values[i] = T(math.Floor(math.Pow(limit, rng.Float64())))
+	}
+	return values
+}
+
+func TestOtherBytesAreNotTakenForIDs(t *testing.T) {
+	bigEndian := func(values any) files {
+		data, _ := binary.Append(nil, binary.BigEndian, values)
+		return files{"a.bin": data}
+	}
+	noise := make([]byte, 8192)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	run(t, map[string]testCase{
+		"big-endian uint16":     {Files: bigEndian(skewed[uint16](5000, 50257)), Err: "big-endian"},
+		"big-endian characters": {Files: bigEndian(skewed[uint16](5000, 65)), Err: "big-endian"},
+		"big-endian uint32":     {Files: bigEndian(skewed[uint32](5000, 128256)), Err: "big-endian"},
+		"float32 ids":           {Files: files{"a.bin": tensor.Bytes(skewed[float32](5000, 50257))}, Err: "floats"},
+		"float64 ids":           {Files: files{"a.bin": tensor.Bytes(skewed[float64](5000, 50257))}, Err: "floats"},
+		"uint8":                 {Files: files{"a.bin": skewed[uint8](5000, 65)}, Err: "--dtype uint8"},
+		"noise":                 {Files: files{"a.bin": noise}, Err: "random or compressed"},
+	})
+}
+
+func TestRealisticIDsRaiseNoDoubt(t *testing.T) {
+	for _, limit := range []float64{65, 300, 8000, 65535} {
+		for n := 50; n < 200_000; n = n*3/2 + 1 {
+			file := storagetest.Memory(t, files{"a.bin": tensor.Bytes(skewed[uint16](n, limit))}).File("a.bin")
+			d, err := formattest.Open(t, Probe, formattest.Defaults(), file)
+			if err != nil || d.Tokens() != int64(n) || d.Shards[0].Faults != nil {
+				t.Errorf("%d ids below %v are misread or doubted: %v", n, limit, err)
+			}
+		}
+	}
 }

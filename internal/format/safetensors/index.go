@@ -1,7 +1,6 @@
 package safetensors
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -29,7 +28,7 @@ func readIndex(file *storage.File) *tensor.Store {
 	}
 	for _, shard := range slices.Sorted(maps.Keys(byShard)) {
 		var tensors []*tensor.Tensor
-		part, err := findShard(file.Folder(), shard)
+		part, err := findShard(file, shard)
 		if err == nil {
 			store.Parts = append(store.Parts, part)
 			tensors, err = readHeader(part)
@@ -54,14 +53,14 @@ func readIndex(file *storage.File) *tensor.Store {
 }
 
 func readWeightMap(file *storage.File) (map[string]string, error) {
-	data, err := file.ReadAll(maxHeader)
+	data, err := file.ReadText(maxHeader)
 	if err != nil {
 		return nil, err
 	}
 	var index struct {
 		WeightMap map[string]string `json:"weight_map"`
 	}
-	switch err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &index); {
+	switch err := json.Unmarshal(data, &index); {
 	case err != nil:
 		return nil, fmt.Errorf("%s is not an index of shards: %w", file.Name(), err)
 	case index.WeightMap == nil:
@@ -74,11 +73,12 @@ func readWeightMap(file *storage.File) (map[string]string, error) {
 
 // findShard lets a shard beside the index be a link to anywhere, as in Hugging
 // Face's cache: a search of the folder would serve it too.
-func findShard(folder *storage.Folder, shard string) (*storage.File, error) {
+func findShard(index *storage.File, shard string) (*storage.File, error) {
+	folder := index.Folder()
 	if file := folder.File(shard); file != nil && strings.HasSuffix(strings.ToLower(shard), "."+name) {
 		return file, nil
 	}
-	file, err := folder.Inside(shard)
+	file, err := folder.Inside(shard, index)
 	if err != nil {
 		return nil, fmt.Errorf("shard %w", err)
 	}
