@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -49,7 +50,7 @@ func startsWithLines(head []byte, wellFormed func(line []byte) bool) bool {
 	if !utf8.Valid(text) {
 		return false
 	}
-	lines := bytes.FieldsFunc(head, func(r rune) bool { return r == '\n' || r == '\r' })
+	lines := slices.DeleteFunc(bytes.Split(head, []byte("\n")), func(line []byte) bool { return len(bytes.TrimSpace(line)) == 0 })
 	return len(lines) >= 2 && wellFormed(lines[0]) && wellFormed(lines[1])
 }
 

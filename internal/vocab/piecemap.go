@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -94,7 +95,7 @@ func (l *pieceTable) UnmarshalJSONFrom(in *jsontext.Decoder) error {
 	for in.PeekKind() != closing && len(*l) <= maxSize {
 		start, id := len(texts), int64(len(*l))
 		if texts, err = read(in, texts, &id); err != nil {
-			return err
+			return &json.SemanticError{JSONPointer: in.StackPointer(), Err: err}
 		}
 		*l = append(*l, listedPiece{id, texts[start:]})
 	}
