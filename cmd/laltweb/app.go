@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"sync/atomic"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/dustin/go-humanize"
-	"github.com/pbnjay/memory"
 	"github.com/rs/zerolog"
 
 	"laltweb/internal/catalog"
@@ -26,7 +26,7 @@ type commonFlags struct {
 
 	CacheDir  string   `group:"Resources" placeholder:"PATH" help:"A folder or an s3:// URL for indexes and results. Default: laltweb in the user's cache folder."`
 	CacheSize byteSize `group:"Resources" placeholder:"SIZE" help:"Trim the cache to this. Default: 20GB, but no limit for a folder that --cache-dir names."`
-	Memory    byteSize `group:"Resources" placeholder:"SIZE" help:"The budget for analyses; past it they take more passes. Default: a quarter of the machine's."`
+	Memory    byteSize `group:"Resources" placeholder:"SIZE" help:"The budget for analyses; past it they take more passes. Default: a quarter of the machine's or the container's."`
 
 	InstanceRole bool `group:"Resources" help:"Let S3 credentials come from the cloud's instance metadata service, when the AWS_* variables and files have none."`
 
@@ -68,7 +68,7 @@ func newApp(flags *commonFlags, stdout, stderr io.Writer) *app {
 func (a *app) catalogOptions(paths []string) (catalog.Options, error) {
 	options := catalog.Options{
 		Settings: a.Settings, CacheDir: a.CacheDir, CacheSize: int64(a.CacheSize),
-		Memory: cmp.Or(int64(a.Memory), int64(memory.TotalMemory()/4), 1<<30), InstanceRole: a.InstanceRole, Log: a.log,
+		Memory: cmp.Or(int64(a.Memory), usableMemory()/4, 1<<30), InstanceRole: a.InstanceRole, Log: a.log,
 	}
 	if userCache, err := os.UserCacheDir(); a.CacheDir == "" && err == nil {
 		options.CacheDir, options.CacheSize = filepath.Join(userCache, "laltweb"), cmp.Or(options.CacheSize, defaultCacheSize)
@@ -82,6 +82,15 @@ func (a *app) catalogOptions(paths []string) (catalog.Options, error) {
 		}
 	}
 	return options, nil
+}
+
+// usableMemory is the machine's, or less in a container or a Slurm job.
+func usableMemory() int64 {
+	usable, _ := memlimit.FromSystem()
+	if limit, err := memlimit.FromCgroup(); err == nil {
+		usable = min(usable, limit)
+	}
+	return int64(usable)
 }
 
 func openCatalog(ctx context.Context, options catalog.Options) (*catalog.Catalog, error) {

@@ -65,7 +65,12 @@ func (cmd *exportCommand) Run(ctx context.Context, a *app) error {
 	}
 
 	a.quiet()
-	c, err := a.index(ctx, []string{cmd.Path}, catalog.Share{})
+	options, err := a.catalogOptions([]string{cmd.Path})
+	if err != nil {
+		return err
+	}
+	options.Sources, options.Only = options.Sources[:1], catalog.Datasets // The config's settings apply, but not its datasets.
+	c, err := a.settle(ctx, options)
 	if err != nil {
 		return err
 	}
@@ -78,7 +83,7 @@ func (cmd *exportCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	write, err := cmd.output(a, inputsOf(d))
+	write, err := cmd.output(a, c, d)
 	if err = cmp.Or(err, wanted.Check(d)); err != nil {
 		return usageError{err}
 	}
@@ -99,11 +104,11 @@ func (cmd *exportCommand) Run(ctx context.Context, a *app) error {
 }
 
 // output returns the way to write --output, or why it must not be written.
-func (cmd *exportCommand) output(a *app, inputs []string) (write func(fill func(io.Writer) error) error, err error) {
+func (cmd *exportCommand) output(a *app, c *catalog.Catalog, d *dataset.Dataset) (write func(fill func(io.Writer) error) error, err error) {
 	if cmd.Output == toStdout {
 		return func(fill func(io.Writer) error) error { return fill(a.stdout) }, nil
 	}
-	file := storage.Output{Path: cmd.Output, Replace: cmd.Force, Inputs: append(inputs, a.Config)}
+	file := storage.Output{Path: cmd.Output, Replace: cmd.Force, Inputs: append(inputsOf(c, d), a.Config)}
 	return file.Write, file.Check()
 }
 
@@ -118,14 +123,24 @@ func onlyEntry(c *catalog.Catalog, path string) (*catalog.Entry, error) {
 	return nil, usageError{fmt.Errorf("%s holds %d datasets, and an export takes one; name its files, or join them all with NAME=PATH", path, len(entries))}
 }
 
-func inputsOf(d *dataset.Dataset) (paths []string) {
-	if d.Vocabulary != nil {
-		paths = append(paths, d.Vocabulary.Paths...)
-	}
-	for _, shard := range d.Shards {
-		for _, file := range shard.Files {
+// inputsOf lists the files of the tensors, a model's too, and of the dataset if there is one.
+func inputsOf(c *catalog.Catalog, d *dataset.Dataset) (paths []string) {
+	add := func(files []*storage.File) {
+		for _, file := range files {
 			paths = append(paths, file.Path())
 		}
+	}
+	for _, tensors := range c.TensorFiles() {
+		add(tensors.Files())
+	}
+	if d == nil {
+		return paths
+	}
+	for _, shard := range d.Shards {
+		add(shard.Files)
+	}
+	if d.Vocabulary != nil {
+		paths = append(paths, d.Vocabulary.Paths...)
 	}
 	return paths
 }

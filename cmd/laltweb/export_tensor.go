@@ -48,11 +48,7 @@ func (cmd *exportCommand) runTensor(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	var inputs []string
-	for _, file := range files[0].Files() {
-		inputs = append(inputs, file.Path())
-	}
-	write, err := cmd.output(a, inputs)
+	write, err := cmd.output(a, c, nil)
 	if err != nil {
 		return usageError{err}
 	}

@@ -11,6 +11,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"laltweb/internal/format/lalt/lalttest"
+	"laltweb/internal/npy"
+	"laltweb/internal/tensor"
 )
 
 func filesHere(t *testing.T) map[string][]byte {
@@ -30,6 +32,7 @@ func TestExportCommand(t *testing.T) {
 	a, b, wide := []int64{1, 2}, []int64{0}, []int64{70000, 1, 1}
 	before := map[string][]byte{
 		"in.bin": lalttest.File(3, a, b, a, wide), "old.bin": lalttest.File(3), "cut.bin": lalttest.File(3, a, b)[:26],
+		"w.npy": append(npy.AppendHeader(nil, tensor.Float32, 3, 1), make([]byte, 12)...), "c.toml": []byte("[datasets.other]\npath = 'old.bin'"),
 		"tokenizer.json": []byte(`{"model": {"vocab": {"x": 0, "y": 1, "z": 2}}}`),
 	}
 	const line = `{"index":1,"length":1,"start":0,"truncated":false,"tokens":[0],"text":"x"}` + "\n"
@@ -38,19 +41,21 @@ func TestExportCommand(t *testing.T) {
 		phrase  string
 		written []byte
 	}{
-		"in.bin -o out.BIN --dedup":                         {0, "Wrote 3 of 4 samples", lalttest.File(3, a, b, wide)},
-		"in.bin -o out.lalt16 --exclude id_out_of_range":    {0, "as lalt16", lalttest.File16(3, a, b, a)},
-		"in.bin -o out.jsonl --length ..1 --include text":   {0, "as jsonl", []byte(line)},
-		"in.bin -o - --length 1 --include text":             {0, line, nil},
-		"in.bin -o old.bin --force --length 3":              {0, "1 of 4", lalttest.File(3, wide)},
-		"cut.bin -o out.bin":                                {0, "damaged", lalttest.File(3, a)},
-		"in.bin -o old.bin":                                 {2, "--force", nil},
-		"in.bin -o ./in.bin --force":                        {2, "is the input", nil},
-		"in.bin -o tokenizer.json --format jsonl --force":   {2, "is the input", nil},
-		"in.bin -o out.jsonl.gz":                            {2, "--format", nil},
-		"in.bin -o out.bin --exclude typo":                  {2, "empty_sample", nil},
-		"in.bin -o old.bin --force --format lalt16 --dedup": {1, "the id 70000", nil},
-		". -o out.bin":                                      {2, "3 datasets", nil},
+		"in.bin -o out.BIN --dedup":                           {0, "Wrote 3 of 4 samples", lalttest.File(3, a, b, wide)},
+		"in.bin -o out.lalt16 --exclude id_out_of_range":      {0, "as lalt16", lalttest.File16(3, a, b, a)},
+		"in.bin -o out.jsonl --length ..1 --include text":     {0, "as jsonl", []byte(line)},
+		"in.bin -o - --length 1 --include text":               {0, line, nil},
+		"in.bin -o old.bin --force --length 3":                {0, "1 of 4", lalttest.File(3, wide)},
+		"cut.bin -o out.bin":                                  {0, "damaged", lalttest.File(3, a)},
+		"in.bin -o old.bin":                                   {2, "--force", nil},
+		"in.bin -o ./in.bin --force":                          {2, "is the input", nil},
+		"in.bin -o tokenizer.json --format jsonl --force":     {2, "is the input", nil},
+		"in.bin -o w.npy --model w.npy --format lalt --force": {2, "is the input", nil},
+		"in.bin -o out.bin --config c.toml --length 1":        {0, "1 of 4", lalttest.File(3, b)},
+		"in.bin -o out.jsonl.gz":                              {2, "--format", nil},
+		"in.bin -o out.bin --exclude typo":                    {2, "empty_sample", nil},
+		"in.bin -o old.bin --force --format lalt16 --dedup":   {1, "the id 70000", nil},
+		". -o out.bin": {2, "3 datasets", nil},
 	} {
 		t.Run(args, func(t *testing.T) {
 			inFolder(t, before)

@@ -65,11 +65,12 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		kong.Help(helpWithServeFlags),
 	)
 	parsed, err := parser.Parse(args)
-	if helped {
+	switch {
+	case helped:
 		return 0
-	} else if err != nil {
+	case err != nil:
 		err = usageError{fmt.Errorf("%w (see laltweb --help)", err)}
-	} else {
+	default:
 		parsed.BindTo(ctx, (*context.Context)(nil))
 		err = parsed.Run(newApp(&line.commonFlags, stdout, stderr))
 	}

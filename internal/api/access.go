@@ -64,8 +64,14 @@ func (s *server) checkKey(rq *request) (bool, error) {
 		if !isKey(given) {
 			return false, unauthorized(rq, "api_key is wrong; open the URL that laltweb printed at its last start")
 		}
+		// Other users' servers may share the host, under other paths. Without a
+		// path, a browser keeps the cookie to the page's, whatever a proxy has stripped.
+		path := s.BasePath + "/"
+		if rq.URL.Path == "/" {
+			path = ""
+		}
 		http.SetCookie(&rq.w, &http.Cookie{ //nolint:gosec // Secure is set where there is TLS.
-			Name: s.cookieName(rq), Value: url.QueryEscape(s.APIKey), Path: "/", HttpOnly: true,
+			Name: s.cookieName(rq), Value: url.QueryEscape(s.APIKey), Path: path, HttpOnly: true,
 			SameSite: http.SameSiteLaxMode, Secure: rq.Header.Get("X-Forwarded-Proto") == "https",
 		})
 		return true, nil

@@ -68,7 +68,7 @@ func TestAccessRules(t *testing.T) {
 
 	visit := stranger.get("/?api_key=" + testKey)
 	cookie := visit.Cookies()[0]
-	if strings.Contains(visit.Header.Get("Location"), testKey) || !cookie.HttpOnly {
+	if strings.Contains(visit.Header.Get("Location"), testKey) || !cookie.HttpOnly || cookie.Path != "" {
 		t.Errorf("the first visit gives %v", visit.Header)
 	}
 	if r := stranger.get("small", "Cookie", cookie.Name+"="+cookie.Value); r.StatusCode != http.StatusOK {

@@ -75,7 +75,7 @@ func TestSamplesOfAFinding(t *testing.T) {
 		"duplicate_sample&length=2..":  {2, 4},
 		"duplicate_sample&sort=length": {5, 2, 4},
 		"ID_OUT_OF_RANGE":              {1},
-		"double_bos":                   nil,
+		"repeated_run":                 nil,
 	} {
 		var got []int64
 		for _, sample := range fetch[struct{ Samples []struct{ Index int64 } }](s, "faulty/samples?finding="+query).Samples {
@@ -86,6 +86,7 @@ func TestSamplesOfAFinding(t *testing.T) {
 		}
 	}
 	s.wantProblem("faulty/samples?finding=typo", 400, "repeated_run")
+	s.wantProblem("faulty/samples?finding=double_bos", 422, "that check was skipped")
 }
 
 func TestTokens(t *testing.T) {

@@ -42,7 +42,7 @@ func getBatch(rq *request) error {
 		return overLimit("indices has %d; give at most %d", len(indices), maxBatchSize)
 	}
 
-	d, err := rq.openOnce()
+	d, err := rq.openUntagged()
 	if err == nil && (indices != nil || rq.has("seed")) {
 		err = rq.unlessCached(rq.entry.Tag())
 	}

@@ -2,6 +2,9 @@ package api
 
 import (
 	"math"
+	"strconv"
+
+	"github.com/zeebo/xxh3"
 
 	"laltweb/internal/catalog"
 )
@@ -14,13 +17,14 @@ func listDatasets(rq *request) error {
 		return err
 	}
 	entries := rq.server.catalog.Entries()
-	tag := "list"
+	tags := xxh3.New()
 	for _, entry := range entries {
 		if entry.Tag() == "" {
 			return rq.json(catalog.List(entries)) // Its progress differs each time.
 		}
-		tag += entry.Tag()
+		_, _ = tags.WriteString(entry.Tag())
 	}
+	tag := strconv.FormatUint(tags.Sum64(), 36)
 	if err := rq.unlessCached(tag); err != nil {
 		return err
 	}

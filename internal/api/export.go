@@ -27,7 +27,7 @@ func exportSamples(rq *request) error {
 		Filter:  catalog.Filter{Lengths: rq.lengths(), Finding: rq.findingCode("finding")},
 		Exclude: rq.list("exclude"), Dedup: rq.boolean("dedup", false),
 	}
-	d, err := rq.openOnce()
+	d, err := rq.openUntagged()
 	if err != nil {
 		return err
 	}

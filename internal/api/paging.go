@@ -12,7 +12,7 @@ const maxLimit = 10_000
 type page struct{ offset, limit int64 }
 
 func (p *params) page() page {
-	return page{offset: p.integer("offset", 0, 0, unlimited-maxLimit), limit: p.integer("limit", 100, 0, maxLimit)}
+	return page{offset: p.integer("offset", 0, 0, unlimited-2*maxLimit), limit: p.integer("limit", 100, 0, maxLimit)}
 }
 
 // of returns the bounds of the page in a list of total items.

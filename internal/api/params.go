@@ -140,17 +140,17 @@ func choice[T ~string](p *params, name string, choices ...T) T {
 }
 
 // list reads a repeated parameter, or one like "a,b", "[1, 2]", "['a']" or "[1 2]".
-// The result is nil only if the parameter is absent.
+// The result is nil if it is not given, and empty for "[]".
 func (p *params) list(name string) (items []string) {
 	p.known = append(p.known, name)
 	if p.values == nil {
 		return nil
 	}
 	for _, values := range [...][]string{p.values[name], p.values[name+"[]"]} {
-		if values != nil && items == nil {
-			items = []string{}
-		}
 		for _, value := range values {
+			if value != "" && items == nil {
+				items = []string{}
+			}
 			items = append(items, strings.FieldsFunc(value, func(r rune) bool {
 				return unicode.IsSpace(r) || strings.ContainsRune(`,[]()'"`, r)
 			})...)

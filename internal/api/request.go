@@ -89,19 +89,19 @@ func (rq *request) lookup(name string) (*catalog.Entry, error) {
 	return nil, notFound("dataset", "there is no dataset %q; there are: %s", name, strings.Join(names, ", "))
 }
 
-// openOnce ends the reading of parameters and waits for the dataset. It is for
+// openUntagged ends the reading of parameters and waits for the dataset. It is for
 // answers that may differ from one request to the next.
-func (rq *request) openOnce() (*dataset.Dataset, error) {
+func (rq *request) openUntagged() (*dataset.Dataset, error) {
 	if err := rq.done(); err != nil {
 		return nil, err
 	}
 	return rq.entry.Wait(rq.ctx)
 }
 
-// open is openOnce for an answer that depends only on the URL, the dataset and
+// open is openUntagged for an answer that depends only on the URL, the dataset and
 // any other tags given. If the client has it already, the error says so.
 func (rq *request) open(otherTags ...string) (*dataset.Dataset, error) {
-	d, err := rq.openOnce()
+	d, err := rq.openUntagged()
 	if err != nil {
 		return nil, err
 	}
@@ -134,12 +134,10 @@ func (rq *request) unlessCached(tag string) error {
 // withJSONBody reads a JSON object in the body as more parameters.
 func withJSONBody(h handler) handler {
 	return func(rq *request) error {
-		control := http.NewResponseController(&rq.w)
-		_ = control.SetReadDeadline(time.Now().Add(readTimeout))
 		if err := rq.parseJSON(http.MaxBytesReader(&rq.w, rq.Body, maxBodyBytes)); err != nil {
 			return err
 		}
-		_ = control.SetReadDeadline(time.Time{})
+		_ = http.NewResponseController(&rq.w).SetReadDeadline(time.Time{}) // It would end a long wait.
 		return h(rq)
 	}
 }

@@ -70,6 +70,9 @@ func (s *server) serve(pattern string, who audience, h handler) http.HandlerFunc
 		began := time.Now()
 		rq := &request{Request: r, server: s, w: replyWriter{ResponseWriter: w}, ctx: r.Context()}
 		w.Header()["X-Content-Type-Options"] = noSniff
+		if r.ContentLength != 0 {
+			_ = http.NewResponseController(w).SetReadDeadline(began.Add(readTimeout))
+		}
 		rq.parse(r.URL.RawQuery)
 		err := s.admit(rq, who)
 		if err == nil {

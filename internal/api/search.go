@@ -6,8 +6,11 @@ import (
 	"laltweb/internal/catalog"
 )
 
-// maxContext keeps the longest page of hits within maxIDs.
-const maxContext = 512
+const (
+	maxContext = 512
+	// maxQuoted bounds the context of a whole page, which as text weighs several times its ids.
+	maxQuoted = 2 << 20
+)
 
 type searchReply struct {
 	Total      *int64       `json:"total"`
@@ -24,6 +27,10 @@ func searchDataset(rq *request) error {
 		Query:  search.Query{Text: rq.raw("q"), IgnoreCase: rq.boolean("ignore_case", false)},
 		Offset: page.offset, Limit: page.limit, Context: rq.integer("context", 16, 0, maxContext), Count: rq.boolean("count", true),
 	}
+	quoted := page.limit * 2 * wanted.Context
+	if quoted > maxQuoted {
+		return overLimit("%d hits would quote %d tokens, over the limit of %d; give a smaller limit or context", page.limit, quoted, maxQuoted)
+	}
 	d, err := rq.open()
 	if err != nil {
 		return err
@@ -34,6 +41,11 @@ func searchDataset(rq *request) error {
 	}
 	if err := wanted.Check(d); err != nil {
 		return badValue("%v", err)
+	}
+	ws := rq.server.newWorkspace()
+	defer ws.release()
+	if err := ws.reserve(rq.Context(), 4*quoted, "give a smaller limit or context"); err != nil {
+		return err
 	}
 	found, err := rq.entry.Search(rq.ctx, wanted)
 	if err != nil {

@@ -25,6 +25,7 @@ func TestSearch(t *testing.T) {
 	s.wantProblem("a/search", 400, "either q")
 	s.wantProblem("a/search?q="+strings.Repeat("a", 257), 400, "limit of 256")
 	s.wantProblem("a/search?q=a&context=513", 400, "at most 512")
+	s.wantProblem("a/search?q=a&context=512&limit=10000", 400, "smaller limit or context")
 }
 
 func TestSearchWithoutTokenizer(t *testing.T) {

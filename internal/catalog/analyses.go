@@ -64,6 +64,11 @@ func (e *Entry) FindingSamples(ctx context.Context, code string) (*dataset.Selec
 	if err != nil {
 		return nil, err
 	}
+	for _, skipped := range report.Skipped {
+		if skipped.Code == code { // It must not pass for a check that found nothing.
+			return nil, analysis.Unanswerable(fmt.Sprintf("cannot filter by %s, as that check was skipped: %s", code, skipped.Reason))
+		}
+	}
 	return Job[*dataset.Selection]{
 		Key: "finding " + code,
 		Work: func(ctx context.Context, progress *dataset.Progress) (*dataset.Selection, error) {

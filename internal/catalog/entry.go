@@ -193,9 +193,6 @@ func (e *Entry) Wait(ctx context.Context) (*dataset.Dataset, error) {
 	return e.data, nil
 }
 
-// Catalog returns the catalog that the entry is in.
-func (e *Entry) Catalog() *Catalog { return e.catalog }
-
 // Tag is equal for entries that give the same answers, and empty while
 // indexing. Unlike the revision, it also tells whether a shard was out of reach.
 func (e *Entry) Tag() string {

@@ -61,32 +61,12 @@ func (e *Entry) Export(ctx context.Context, r ExportRequest) (export.File, error
 		Key: fmt.Sprint("export ", r),
 		Work: func(ctx context.Context, progress *dataset.Progress) (file export.File, err error) {
 			file = export.File{Data: d, Format: r.Format, Include: r.Include}
-			if err := e.requireChecks(ctx, r.codes()); err != nil {
-				return file, err
-			}
 			if file.Selection, err = e.exported(ctx, d, r); err != nil {
 				return file, err
 			}
 			return file, file.Check(ctx, progress)
 		},
 	}.Do(ctx, e)
-}
-
-// requireChecks keeps a check that could not run from passing for one that found nothing.
-func (e *Entry) requireChecks(ctx context.Context, codes []string) error {
-	if len(codes) == 0 {
-		return nil
-	}
-	report, err := e.Findings(ctx)
-	if err != nil {
-		return err
-	}
-	for _, skipped := range report.Skipped {
-		if slices.Contains(codes, skipped.Code) {
-			return analysis.Unanswerable(fmt.Sprintf("cannot filter by %s, as that check was skipped: %s", skipped.Code, skipped.Reason))
-		}
-	}
-	return nil
 }
 
 // exported returns the samples to write, or nil for all.

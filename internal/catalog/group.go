@@ -113,7 +113,7 @@ func (s *series) group() *group {
 		}
 		g.members = append(g.members, shard.Member)
 	}
-	if !slices.ContainsFunc(s.shards, func(shard foundShard) bool { return shard.named }) {
+	if alone := len(s.shards) == 1 && s.shards[0].named; !alone {
 		g.missing = s.gaps()
 	}
 	return g

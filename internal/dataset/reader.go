@@ -113,9 +113,6 @@ func (r *Reader) Check() error {
 	return nil
 }
 
-// Size returns the bytes of memory that the reader holds.
-func (r *Reader) Size() int { return 8*cap(r.values) + cap(r.stored) }
-
 // plan lists the fetches and gives each its range and its share of the buffers.
 func (r *Reader) plan(samples []Sample, extras Extras) {
 	r.fetches = r.fetches[:0]

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"laltweb/internal/dataset"
+	"laltweb/internal/storage"
 )
 
 // A Format is a kind of file that samples are written as. Its value is its name.
@@ -215,7 +216,7 @@ func unfit(reason string, args ...any) error { return &UnfitError{fmt.Sprintf(re
 func (f File) Check(ctx context.Context, progress *dataset.Progress) error {
 	for _, shard := range f.Data.Shards {
 		if shard.Unreachable {
-			return fmt.Errorf("%s is out of reach for now, and the export would lack its samples: %s", shard.Path, shard.Problem)
+			return &storage.ReadError{Name: shard.Path, Err: fmt.Errorf("it is out of reach for now, and the export would lack its samples: %s", shard.Problem)}
 		}
 	}
 	if f.Format == JSONL {

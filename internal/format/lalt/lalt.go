@@ -114,10 +114,9 @@ func (r *reader) Index(ctx context.Context, job *format.Job) (*dataset.Layout, e
 	layout.Index = all.index
 	if all.index.Len() < r.samples {
 		layout.Problem, err = r.describeDamage(all.index.Len(), all.end)
-	} else if extra := size - all.end; extra > 0 {
-		layout.Faults = []dataset.Fault{{Code: "trailing_bytes", Message: fmt.Sprintf(
-			"%d bytes from byte %d on follow the %d samples that the header counts, and no loader will read them; "+
-				"files were probably joined with cat, or the count was not updated", extra, all.end, r.samples)}}
+	} else {
+		layout.Faults = format.TrailingBytes(r.file, all.end, fmt.Sprintf(
+			"no loader reads past the %d that the header counts, so files were probably joined with cat", r.samples))
 	}
 	return layout, err
 }

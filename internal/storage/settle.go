@@ -1,0 +1,34 @@
+package storage
+
+import "time"
+
+// coarseClockTick is that of filesystems that keep whole seconds, such as Lustre and FAT.
+const coarseClockTick = 2 * time.Second
+
+// writebackTime is longer than the kernel leaves a page dirty.
+const writebackTime = time.Minute
+
+// Settle makes sure that whatever is written to the file from now on changes
+// its version. Call it before reading what is to be remembered or cached. It
+// may take a while, but only if the file has just been written.
+func (f *File) Settle() {
+	if local, ok := f.content.(*localFile); ok {
+		local.settle()
+	}
+}
+
+func (f *localFile) settle() {
+	h, err := f.acquire()
+	if err != nil {
+		return
+	}
+	defer f.mu.RUnlock()
+	age := time.Since(time.Unix(0, h.stamp.changed))
+	if age < 0 || age > writebackTime {
+		return
+	}
+	if h.stamp.changed%int64(time.Second) == 0 {
+		time.Sleep(coarseClockTick - age)
+	}
+	cleanIfOpenForWriting(h.file)
+}
