@@ -36,14 +36,18 @@ func loadAWSConfig(instanceRole bool) (config awsConfig, err error) {
 
 	providers := []credentials.Provider{&credentials.EnvAWS{}, &credentials.FileAWSCredentials{}}
 	// These variables name a role's source, so the metadata service is not asked.
-	if instanceRole || cmp.Or(os.Getenv("AWS_WEB_IDENTITY_TOKEN_FILE"),
-		os.Getenv("AWS_CONTAINER_CREDENTIALS_FULL_URI"), os.Getenv("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI")) != "" {
+	hasRole := cmp.Or(os.Getenv("AWS_WEB_IDENTITY_TOKEN_FILE"),
+		os.Getenv("AWS_CONTAINER_CREDENTIALS_FULL_URI"), os.Getenv("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI")) != ""
+	if instanceRole || hasRole {
 		providers = append(providers, &credentials.IAM{})
 	}
 	config.credentials = credentials.NewChainCredentials(providers)
 	if found, _ := config.credentials.GetWithContext(nil); found.SignerType.IsAnonymous() {
 		if name := os.Getenv("AWS_PROFILE"); name != "" {
 			return config, fmt.Errorf("AWS_PROFILE is %q, but that profile gives no credentials; correct it, log in again, or unset it", name)
+		}
+		if hasRole {
+			return config, errors.New("the role that AWS_WEB_IDENTITY_TOKEN_FILE or AWS_CONTAINER_CREDENTIALS_* names gives no credentials; correct it, or unset it")
 		}
 		// The chain would search again for every request.
 		config.credentials, config.anonymous = credentials.NewStatic("", "", "", credentials.SignatureAnonymous), true

@@ -1,8 +1,11 @@
 package storage
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -26,5 +29,21 @@ func TestRegionAndEndpointComeFromVariablesThenTheProfile(t *testing.T) {
 		if config, err := loadAWSConfig(false); err != nil || config.region+" "+config.endpoint.String() != step.want {
 			t.Errorf("with %s: %s %v (%v)", step.name, config.region, config.endpoint, err)
 		}
+	}
+}
+
+func TestRoleWithoutCredentialsIsAnError(t *testing.T) {
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AWS_") {
+			t.Setenv(name, "")
+		}
+	}
+	refusing := httptest.NewServer(http.NotFoundHandler())
+	defer refusing.Close()
+	t.Setenv("AWS_CONFIG_FILE", os.DevNull)
+	t.Setenv("AWS_SHARED_CREDENTIALS_FILE", os.DevNull)
+	t.Setenv("AWS_CONTAINER_CREDENTIALS_FULL_URI", refusing.URL)
+	if _, err := loadAWSConfig(false); err == nil || !strings.Contains(err.Error(), "gives no credentials") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -68,7 +68,7 @@ func (v *bucketVolume) list(ctx context.Context, folder string) ([]entry, error)
 	var entries []entry
 	var last string
 	err := v.try(ctx, folder+"/", func(a *attempt) error {
-		// A new attempt goes on from the last object seen, so a long listing survives many faults.
+		// A new attempt goes on from the last object seen, so a long listing does not start over.
 		for object := range a.client.ListObjectsIter(a.ctx, a.bucket, minio.ListObjectsOptions{Prefix: a.key, StartAfter: last}) {
 			if object.Err != nil {
 				return object.Err

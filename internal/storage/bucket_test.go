@@ -56,33 +56,37 @@ var faults = map[string]s3test.Fault{
 
 func TestBucketFaultsAreRetriedOrReported(t *testing.T) {
 	data := noise(50_000)
+	var cases sync.WaitGroup // They mostly wait, so all run at once.
+	defer cases.Wait()
 	for name, fault := range faults {
-		t.Run(name, func(t *testing.T) {
-			bucket := s3test.New(t, "private")
-			bucket.Put(map[string][]byte{"a b+ü.bin": data})
-			var requests atomic.Int64
-			bucket.Misbehave(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
-				if requests.Add(1)%2 == 1 {
-					fault(w, r, server)
-				} else {
-					server.ServeHTTP(w, r)
-				}
-			})
-			store := storage.NewStore()
-			store.Patience = 400 * time.Millisecond
-			match, err := store.Snapshot(t.Context()).Match(bucket.URL + "/")
-			if err != nil || len(match.Entries) != 1 {
-				t.Fatalf("listed %v (%v)", match.Entries, err)
+		bucket := s3test.New(t, "private")
+		bucket.Put(map[string][]byte{"a b+ü.bin": data})
+		var requests atomic.Int64
+		bucket.Misbehave(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+			if requests.Add(1)%2 == 1 {
+				fault(w, r, server)
+			} else {
+				server.ServeHTTP(w, r)
 			}
-			file := match.Root.File("a b+ü.bin")
+		})
+		store := storage.NewStore()
+		store.Patience = 400 * time.Millisecond
+		_, folder, err := store.Snapshot(t.Context()).Locate(bucket.URL + "/") // This reads the environment.
+		must(t, err)
+		cases.Go(func() {
+			file := folder.File("a b+ü.bin")
+			if file == nil {
+				t.Errorf("%s: listed %v (%v)", name, folder.Names(), folder.Err())
+				return
+			}
 			if got, err := file.ReadAll(1 << 20); err != nil || !bytes.Equal(got, data) {
-				t.Errorf("while every second request fails: %v", err)
+				t.Errorf("%s, in every second request: %v", name, err)
 			}
 
 			bucket.Misbehave(fault)
-			_, err = file.ReadAll(1 << 20)
+			_, err := file.ReadAll(1 << 20)
 			if !storage.IsPassing(err) || !strings.Contains(err.Error(), file.Name()) || strings.Contains(err.Error(), s3test.AccessKey) {
-				t.Errorf("while all fail: %v", err)
+				t.Errorf("%s, in every request: %v", name, err)
 			}
 		})
 	}

@@ -46,7 +46,7 @@ func (a *attempt) Write(moved []byte) (int, error) {
 func (v *bucketVolume) try(ctx context.Context, path string, request func(*attempt) error) error {
 	bucket, key, _ := strings.Cut(strings.TrimPrefix(path, s3Scheme), "/")
 	for n, pause := 1, firstPause; ; n, pause = n+1, 2*pause {
-		client, err := v.clientFor(bucket)
+		client, region, err := v.clientFor(bucket)
 		if err != nil {
 			return err
 		}
@@ -55,9 +55,12 @@ func (v *bucketVolume) try(ctx context.Context, path string, request func(*attem
 			return cmp.Or(ctx.Err(), err)
 		}
 		reply, _ := errors.AsType[minio.ErrorResponse](err)
-		if moved := v.noteRegion(bucket, reply.Region); !moved && !mayPass(err, reply) {
+		if reply.Region != "" && reply.Region != region {
+			v.noteRegion(bucket, reply.Region)
+		} else if !mayPass(err, reply) {
 			return v.describe(err, reply)
-		} else if n == maxAttempts {
+		}
+		if n == maxAttempts {
 			return fmt.Errorf("%w, in each of %d attempts", v.describe(err, reply), n)
 		}
 		select {
@@ -116,31 +119,27 @@ func (v *bucketVolume) describe(err error, reply minio.ErrorResponse) error {
 }
 
 // clientFor returns the client for the region in which a bucket is believed to be.
-func (v *bucketVolume) clientFor(bucket string) (*minio.Core, error) {
+func (v *bucketVolume) clientFor(bucket string) (_ *minio.Core, region string, _ error) {
 	if err := s3utils.CheckValidBucketName(bucket); err != nil {
-		return nil, fmt.Errorf("%q: %w", bucket, err)
+		return nil, "", fmt.Errorf("%q: %w", bucket, err)
 	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	region := cmp.Or(v.regions[bucket], v.config.region)
+	region = cmp.Or(v.regions[bucket], v.config.region)
 	if v.clients[region] == nil {
 		client, err := minio.NewCore(v.config.endpoint.Host, &minio.Options{
 			Creds: v.config.credentials, Secure: v.config.endpoint.Scheme == "https", Region: region, Transport: v.transport, MaxRetries: 1,
 		})
 		if err != nil {
-			return nil, err
+			return nil, "", err
 		}
 		v.clients[region] = client
 	}
-	return v.clients[region], nil
+	return v.clients[region], region, nil
 }
 
-// noteRegion reports whether a refusal has named another region for the bucket.
-func (v *bucketVolume) noteRegion(bucket, region string) (moved bool) {
+func (v *bucketVolume) noteRegion(bucket, region string) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if moved = region != "" && region != cmp.Or(v.regions[bucket], v.config.region); moved {
-		v.regions[bucket] = region
-	}
-	return moved
+	v.regions[bucket] = region
 }

@@ -71,6 +71,12 @@ func (f *Folder) File(name string) *File {
 	if !ok {
 		e, ok = find(f.listing, f.byLower[strings.ToLower(name)])
 	}
+	if !ok && errors.Is(f.err, fs.ErrPermission) {
+		// Files may be read by name where they may not be listed, and a missed sidecar would change what the data is taken for.
+		if file := f.file(entry{name: name}); file.Holds(0, 0) == nil {
+			return file
+		}
+	}
 	if !ok || e.isFolder {
 		return nil
 	}
@@ -148,6 +154,7 @@ func (f *Folder) file(e entry) *File {
 		var err error
 		if file.version, err = f.volume.stat(f.snapshot.ctx, f.path, e); err != nil {
 			file.content = unreadable{err}
+			f.snapshot.noteFailure(f.volume, file.named(err))
 		} else {
 			file.content = f.volume.open(f.snapshot.ctx, file.Path(), file.version)
 		}
@@ -158,13 +165,13 @@ func (f *Folder) file(e entry) *File {
 
 func (f *Folder) stale(ctx context.Context) bool {
 	f.mu.Lock()
-	listed, before, files := f.listed, f.listing, slices.Collect(maps.Values(f.files))
+	listed, before, denied, files := f.listed, f.listing, errors.Is(f.err, fs.ErrPermission), slices.Collect(maps.Values(f.files))
 	f.mu.Unlock()
 	if !listed {
 		return false
 	}
 	now, err := f.volume.list(ctx, f.path)
-	if err != nil && f.volume.remote() {
+	if err != nil && f.volume.remote() && (!denied || !errors.Is(err, fs.ErrPermission)) {
 		return false // An outage is not a change.
 	}
 	sameName := func(a, b entry) bool { return a.name == b.name && a.isFolder == b.isFolder }

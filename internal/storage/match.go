@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -109,8 +110,28 @@ func (f *Folder) search(pattern []string) Match {
 			}
 		}
 	}
+	if f.volume.remote() {
+		f.listAhead(pattern)
+	}
 	visit(f, [][]string{pattern})
 	return found
+}
+
+// listAhead lists the folders that a search will visit, a whole level at a time.
+func (f *Folder) listAhead(pattern []string) {
+	level := map[*Folder][][]string{f: {pattern}}
+	for len(level) > 0 {
+		eachFolder(slices.Collect(maps.Keys(level)), func(folder *Folder) { folder.entries() })
+		next := map[*Folder][][]string{}
+		for folder, patterns := range level {
+			for _, e := range folder.entries() {
+				if rests := advance(patterns, e.name); e.isFolder && len(rests) > 0 {
+					next[folder.Sub(e.name)] = rests
+				}
+			}
+		}
+		level = next
+	}
 }
 
 // advance returns what may remain of the patterns once name has matched one

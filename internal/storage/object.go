@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"net/http"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/minio/minio-go/v7"
@@ -122,7 +123,9 @@ func (o *object) fetch(dst []byte, offset int64) error {
 		defer body.Close()
 		// Not every server or proxy honours If-Match and Range.
 		sent := cmp.Or(header.Get("Content-Range"), fmt.Sprintf("bytes 0-%d/%d", o.size-1, o.size))
-		if info.ETag != o.etag {
+		if strings.HasPrefix(info.ETag, "W/") {
+			return errors.New("the server recodes the object, as its weak ETag shows; store it without a Content-Encoding, and let no proxy compress it")
+		} else if info.ETag != o.etag {
 			return ErrChanged
 		} else if sent != fmt.Sprintf("bytes %d-%d/%d", offset, last, o.size) {
 			return errors.New("the server does not send the range that is asked for")

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // An Output is a local file to be written whole or not at all.
@@ -27,6 +28,9 @@ func (o Output) Check() error {
 
 // target returns the path to write, which is where Path leads if it is a link.
 func (o Output) target() (string, error) {
+	if strings.HasPrefix(o.Path, s3Scheme) {
+		return "", fmt.Errorf("%s is in a bucket; name a local file, and upload that", o.Path)
+	}
 	if _, err := os.Lstat(o.Path); errors.Is(err, fs.ErrNotExist) {
 		if _, err := os.Stat(filepath.Dir(o.Path)); err != nil {
 			return "", o.failure(err)

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // A Snapshot is a lazy view of folders and files. It remembers all that was
@@ -107,7 +109,30 @@ func (s *Snapshot) Stale(ctx context.Context, remote bool) bool {
 			}
 		}
 	}
-	return slices.ContainsFunc(folders, func(f *Folder) bool {
-		return (remote || !f.volume.remote()) && f.stale(ctx)
+	var stale atomic.Bool
+	folders = slices.DeleteFunc(folders, func(f *Folder) bool { return !remote && f.volume.remote() })
+	eachFolder(folders, func(f *Folder) {
+		if !stale.Load() && f.stale(ctx) {
+			stale.Store(true)
+		}
 	})
+	return stale.Load()
+}
+
+// eachFolder visits remote folders side by side, since their listings mostly wait.
+func eachFolder(folders []*Folder, visit func(*Folder)) {
+	const listingsAtOnce = 32
+	var group errgroup.Group
+	group.SetLimit(listingsAtOnce)
+	for _, f := range folders {
+		if !f.volume.remote() {
+			visit(f)
+			continue
+		}
+		group.Go(func() error {
+			visit(f)
+			return nil
+		})
+	}
+	_ = group.Wait()
 }

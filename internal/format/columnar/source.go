@@ -185,15 +185,19 @@ func (s *source) cached(number int64) (Values, error) {
 
 func (s *source) load(number int64, inflater *Inflater) (_ Values, err error) {
 	page := s.pages[number]
+	if page.Dictionary > 0 && s.file.Remote() {
+		// The two requests go out together. The call below shares this one's work.
+		go func() { _, _ = s.cached(number - page.Dictionary) }()
+	}
+	data, err := page.load(s.file, inflater)
+	if err != nil {
+		return nil, err
+	}
 	var dictionary Values
 	if page.Dictionary > 0 {
 		if dictionary, err = s.cached(number - page.Dictionary); err != nil {
 			return nil, fmt.Errorf("its dictionary: %w", err)
 		}
-	}
-	data, err := page.load(s.file, inflater)
-	if err != nil {
-		return nil, err
 	}
 	return s.decode(page, s.DType, data[page.Skip:], dictionary)
 }

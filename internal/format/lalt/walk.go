@@ -32,6 +32,9 @@ type stretch struct {
 // ended exactly there. After a wrong guess the stretch is walked again.
 func (r *reader) walkInParallel(ctx context.Context, size int64, advance func(int64)) (stretch, error) {
 	n := int(max(r.file.Size()/size, 1))
+	if n == 1 { // Outside the pool, many small remote shards can wait at once.
+		return r.walk(ctx, r.headerSize(), r.file.Size(), r.samples, advance)
+	}
 	starts := make([]int64, n+1)
 	starts[0], starts[n] = r.headerSize(), r.file.Size()
 	err := dataset.Parallel(ctx, n-1, func(_, i int) (err error) {
@@ -69,13 +72,13 @@ func (r *reader) walkInParallel(ctx context.Context, size int64, advance func(in
 // walk follows at most limit records, from the one at start until one begins
 // at or after stop or is damaged.
 func (r *reader) walk(ctx context.Context, start, stop, limit int64, advance func(int64)) (stretch, error) {
-	largest := int64(localWindow)
+	window, largest := int64(smallestWindow), int64(localWindow)
 	if r.file.Remote() {
-		largest = remoteWindow
+		window, largest = remoteWindow/4, remoteWindow
 	}
 	var index dataset.IndexBuilder
 	var buffer []byte
-	at, window := start, int64(smallestWindow)
+	at := start
 	for damaged := false; !damaged && at < stop && at+lengthSize <= r.file.Size() && index.Len() < limit; {
 		n := min(window, stop+lengthSize-1-at, r.file.Size()-at)
 		if int64(len(buffer)) < n {

@@ -4,13 +4,14 @@ package s3test
 
 import (
 	"bytes"
+	"context"
 	"crypto/rand"
+	"errors"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -35,51 +36,75 @@ type Prefix struct {
 	URL string
 	// Requests and Bytes count the reads of objects through the proxy, outside any "cache" folder.
 	Requests, Bytes atomic.Int64
+	// Environment has the NAME=value pairs that point laltweb at the proxy, and nowhere else.
+	Environment []string
 
 	tb             testing.TB
 	client         *minio.Client
 	bucket, prefix string
+	proxy          *httptest.Server
+	transport      *http.Transport
 	fault          atomic.Pointer[Fault]
 }
+
+// ErrNoServer is the reason to skip what needs a server.
+var ErrNoServer = errors.New("LALTWEB_TEST_S3 is not set; run this through .ci/seaweedfs")
 
 // New points the AWS_* variables at a new proxy, or skips the test if there is
 // no server. Only the bucket "public" can be read without credentials.
 func New(tb testing.TB, bucket string) *Prefix {
 	tb.Helper()
-	endpoint, err := url.Parse(os.Getenv("LALTWEB_TEST_S3"))
-	if err != nil || endpoint.Host == "" {
-		tb.Skip("LALTWEB_TEST_S3 is not set; run the tests through .ci/seaweedfs")
-	}
-	p := &Prefix{tb: tb, bucket: bucket, prefix: strings.ToLower(rand.Text())}
-	p.URL = "s3://" + bucket + "/" + p.prefix
-	p.client, err = minio.New(endpoint.Host, &minio.Options{Creds: credentials.NewStaticV4(AccessKey, SecretKey, ""), Region: "us-east-1"})
-	if err != nil {
+	p, err := Start(tb.Context(), bucket)
+	if errors.Is(err, ErrNoServer) {
+		tb.Skip(err)
+	} else if err != nil {
 		tb.Fatal(err)
 	}
-	_ = p.client.MakeBucket(tb.Context(), bucket, minio.MakeBucketOptions{}) // Another test may have made it.
-
-	proxy := httptest.NewServer(p.proxy(endpoint))
-	tb.Cleanup(proxy.Close)
-	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AWS_") {
-			tb.Setenv(name, "")
-		}
-	}
-	absent := filepath.Join(tb.TempDir(), "absent")
-	for name, value := range map[string]string{
-		"AWS_ENDPOINT_URL": proxy.URL, "AWS_ACCESS_KEY_ID": AccessKey, "AWS_SECRET_ACCESS_KEY": SecretKey,
-		"AWS_CONFIG_FILE": absent, "AWS_SHARED_CREDENTIALS_FILE": absent,
-	} {
+	p.tb = tb
+	tb.Cleanup(p.Close)
+	for _, variable := range p.Environment {
+		name, value, _ := strings.Cut(variable, "=")
 		tb.Setenv(name, value)
 	}
 	return p
 }
 
-func (p *Prefix) proxy(endpoint *url.URL) http.Handler {
-	transport := &http.Transport{MaxIdleConnsPerHost: 256, DisableCompression: true}
-	p.tb.Cleanup(transport.CloseIdleConnections)
+// Start is [New] outside a test. It leaves the environment alone.
+func Start(ctx context.Context, bucket string) (*Prefix, error) {
+	endpoint, err := url.Parse(os.Getenv("LALTWEB_TEST_S3"))
+	if err != nil || endpoint.Host == "" {
+		return nil, ErrNoServer
+	}
+	p := &Prefix{bucket: bucket, prefix: strings.ToLower(rand.Text())}
+	p.URL = "s3://" + bucket + "/" + p.prefix
+	p.client, err = minio.New(endpoint.Host, &minio.Options{Creds: credentials.NewStaticV4(AccessKey, SecretKey, ""), Region: "us-east-1"})
+	if err != nil {
+		return nil, err
+	}
+	_ = p.client.MakeBucket(ctx, bucket, minio.MakeBucketOptions{}) // Another test may have made it.
+
+	p.transport = &http.Transport{MaxIdleConnsPerHost: 256, DisableCompression: true}
+	p.proxy = httptest.NewServer(p.handler(endpoint))
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AWS_") {
+			p.Environment = append(p.Environment, name+"=")
+		}
+	}
+	p.Environment = append(p.Environment,
+		"AWS_ENDPOINT_URL="+p.proxy.URL, "AWS_ACCESS_KEY_ID="+AccessKey, "AWS_SECRET_ACCESS_KEY="+SecretKey,
+		"AWS_CONFIG_FILE="+os.DevNull, "AWS_SHARED_CREDENTIALS_FILE="+os.DevNull)
+	return p, nil
+}
+
+// Close stops the proxy.
+func (p *Prefix) Close() {
+	p.proxy.Close()
+	p.transport.CloseIdleConnections()
+}
+
+func (p *Prefix) handler(endpoint *url.URL) http.Handler {
 	server := &httputil.ReverseProxy{
-		Transport: transport,
+		Transport: p.transport,
 		// The Host header stays, as it is signed.
 		Rewrite:      func(r *httputil.ProxyRequest) { r.Out.URL.Scheme, r.Out.URL.Host = endpoint.Scheme, endpoint.Host },
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) },
@@ -109,16 +134,21 @@ func (p *Prefix) Misbehave(fault Fault) { p.fault.Store(&fault) }
 // Put stores files, keyed by slash-separated path, past the proxy.
 func (p *Prefix) Put(files map[string][]byte) {
 	p.tb.Helper()
+	if err := p.Upload(p.tb.Context(), files); err != nil {
+		p.tb.Error(err)
+	}
+}
+
+// Upload is [Prefix.Put] outside a test.
+func (p *Prefix) Upload(ctx context.Context, files map[string][]byte) error {
 	var group errgroup.Group
 	group.SetLimit(16)
 	for name, data := range files {
 		group.Go(func() error {
-			_, err := p.client.PutObject(p.tb.Context(), p.bucket, p.prefix+"/"+name, bytes.NewReader(data), int64(len(data)),
+			_, err := p.client.PutObject(ctx, p.bucket, p.prefix+"/"+name, bytes.NewReader(data), int64(len(data)),
 				minio.PutObjectOptions{DisableContentSha256: true})
 			return err
 		})
 	}
-	if err := group.Wait(); err != nil {
-		p.tb.Error(err)
-	}
+	return group.Wait()
 }
