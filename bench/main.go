@@ -37,6 +37,7 @@ var suites = []suite{
 	{"analysis", (*bench).analyses},
 	{"tensors", (*bench).tensors},
 	{"scale", (*bench).scale},
+	{"bucket", (*bench).bucket},
 	{"routes", (*bench).routes},
 }
 

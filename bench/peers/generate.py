@@ -48,8 +48,8 @@ def lalt(out: Path, samples: int, mean: float, sigma: float = 0.8, dtype: str = 
             np.insert(ids.astype(dtype), places, fields).tofile(file)
 
 
-def megatron(out: Path) -> None:
-    lengths = lengths_of(FORMAT_SAMPLES, 450)
+def megatron(out: Path, samples: int = FORMAT_SAMPLES) -> None:
+    lengths = lengths_of(samples, 450)
     with out.with_suffix(".bin").open("wb") as file:
         for _, ids in chunks_of(lengths):
             ids.tofile(file)
@@ -68,20 +68,20 @@ def flat(out: Path) -> None:
             ids.astype("<u2").tofile(file)
 
 
-def table() -> pa.Table:
-    runs = chunks_of(lengths_of(FORMAT_SAMPLES, 450))
+def table(samples: int) -> pa.Table:
+    runs = chunks_of(lengths_of(samples, 450))
     lists = [pa.ListArray.from_arrays(np.append(0, run.cumsum()).astype(np.int32), ids) for run, ids in runs]
     return pa.table({"input_ids": pa.chunked_array(lists)})
 
 
-def arrow(out: Path) -> None:
+def arrow(out: Path, samples: int = FORMAT_SAMPLES) -> None:
     datasets.disable_progress_bars()
-    datasets.Dataset(table(), fingerprint="bench").save_to_disk(out.parent)
+    datasets.Dataset(table(samples), fingerprint="bench").save_to_disk(out.parent)
 
 
-def parquet(out: Path) -> None:
+def parquet(out: Path, samples: int = FORMAT_SAMPLES) -> None:
     """As public sets are: row groups of 100 MB, Snappy, a dictionary and no page index."""
-    pq.write_table(table(), out.with_suffix(".parquet"), row_group_size=55_000)
+    pq.write_table(table(samples), out.with_suffix(".parquet"), row_group_size=55_000)
 
 
 def shards(out: Path, count: int) -> None:
@@ -94,6 +94,18 @@ def shards(out: Path, count: int) -> None:
     for i in range(1, count):
         for suffix in "", ".index":
             os.link(f"{first}{suffix}", out.parent / f"{i:05}_web.ds{suffix}")
+
+
+def bucket(out: Path) -> None:
+    """Five datasets of about 80 MB, each in a folder."""
+    for name in "lalt", "sharded", "megatron", "arrow", "parquet":
+        (out.parent / name).mkdir()
+    lalt(out.parent / "lalt/web", 45_000, 450)
+    for i in range(64):
+        lalt(out.parent / f"sharded/web_{i:02}", 700, 450)
+    megatron(out.parent / "megatron/web", 45_000)
+    arrow(out.parent / "arrow/web", 45_000)
+    parquet(out.parent / "parquet/web", 95_000)
 
 
 def tokenizer(out: Path) -> None:
@@ -121,7 +133,7 @@ MAKERS: dict[str, Callable[[Path], None]] = {
     "tiny": partial(lalt, samples=1000, mean=100),
     "shards1k": partial(shards, count=1000),
     "shards10k": partial(shards, count=10_000),
-} | {make.__name__: make for make in (megatron, flat, arrow, parquet, tokenizer, tensors)}
+} | {make.__name__: make for make in (megatron, flat, arrow, parquet, bucket, tokenizer, tensors)}
 
 
 def main(folder: str, name: str) -> None:

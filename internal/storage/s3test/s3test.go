@@ -145,8 +145,9 @@ func (p *Prefix) Upload(ctx context.Context, files map[string][]byte) error {
 	group.SetLimit(16)
 	for name, data := range files {
 		group.Go(func() error {
+			// SeaweedFS compresses the parts of a multipart upload, and then inflates megabytes for each short read.
 			_, err := p.client.PutObject(ctx, p.bucket, p.prefix+"/"+name, bytes.NewReader(data), int64(len(data)),
-				minio.PutObjectOptions{DisableContentSha256: true})
+				minio.PutObjectOptions{DisableContentSha256: true, DisableMultipart: true})
 			return err
 		})
 	}
