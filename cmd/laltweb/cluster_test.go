@@ -4,6 +4,10 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
 	"testing"
 
 	"laltweb/internal/format/lalt/lalttest"
@@ -62,5 +66,31 @@ func TestPartsShareTheWorkAndMergeToTheAnswersOfOne(t *testing.T) {
 	}
 	if merged, alone := answers(routes, shared), answers(routes, "--cache-dir="+t.TempDir()); !bytes.Equal(merged, alone) {
 		t.Errorf("from the parts: %.500s\nfrom one process: %.500s", merged, alone)
+	}
+}
+
+func TestObjectReplacedDuringAScanLeavesNothingWrongInTheCache(t *testing.T) {
+	bucket := s3test.New(t, "private")
+	inFolder(t, nil)
+	version := func(id int64) map[string][]byte {
+		return map[string][]byte{"web.bin": lalttest.File(1000, slices.Repeat([]int64{id}, 1<<20))}
+	}
+	bucket.Put(version(5))
+	args := []string{bucket.URL + "/web.bin", "--log-level=debug", "--cache-dir=" + t.TempDir()}
+	laltweb(t, append([]string{"info"}, args...)...)
+
+	var replace sync.Once
+	bucket.Misbehave(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		if strings.HasPrefix(r.Header.Get("Range"), "bytes=2") { // the scan's second request
+			replace.Do(func() { bucket.Put(version(5000)) })
+		}
+		server.ServeHTTP(w, r)
+	})
+	code, _, stderr := laltweb(t, append([]string{"index"}, args...)...)
+	if code != 1 || !strings.Contains(stderr, "web.bin: changed") || strings.Contains(stderr, s3test.AccessKey) {
+		t.Errorf("exit %d: %s", code, stderr)
+	}
+	if _, stdout, _ := laltweb(t, append([]string{"check"}, args...)...); !strings.Contains(stdout, "5000") {
+		t.Errorf("the new version's wild id is not reported: %s", stdout)
 	}
 }

@@ -53,9 +53,6 @@ const (
 	Tensors  Kind = "tensor"
 )
 
-// A Share is the Part-th of Of shares of all shards, counting from 0.
-type Share struct{ Part, Of int }
-
 // A Catalog is safe for concurrent use.
 type Catalog struct {
 	options  Options
@@ -175,13 +172,13 @@ func (c *Catalog) load(starting bool) error {
 	c.names.assign(groups)
 
 	old, next := *c.entries.Load(), make(map[string]*Entry, len(groups))
-	shardsBefore := 0
+	others := c.options.Share.others(groups)
 	for _, g := range groups {
 		e, err := c.newEntry(snapshot, g, models)
 		if starting && err != nil {
 			return fmt.Errorf("%s: %w", g.name, err)
 		}
-		e.firstShard, shardsBefore = shardsBefore, shardsBefore+len(g.members)
+		e.others = others
 		if current := old[e.Name]; current != nil && current.Revision == e.Revision && !current.worthRetrying() {
 			e = current
 		}

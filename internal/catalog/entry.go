@@ -27,7 +27,7 @@ type Entry struct {
 
 	catalog      *Catalog
 	group        *group
-	firstShard   int // among all the catalog's shards
+	others       map[*format.Header]bool // the shards left to other shares
 	settings     format.Settings
 	tokenization dataset.Tokenization
 	embedding    analysis.Embedding
@@ -123,12 +123,7 @@ func (e *Entry) open() (*dataset.Dataset, []string, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	var members []format.Member
-	for i, m := range e.group.members {
-		if share := e.catalog.options.Share; share.Of == 0 || (e.firstShard+i)%share.Of == share.Part {
-			members = append(members, m)
-		}
-	}
+	members := slices.DeleteFunc(slices.Clone(e.group.members), func(m format.Member) bool { return e.others[m.Header] })
 	shards, err := opener.Open(e.lifetime, members, plan)
 	if err != nil {
 		return nil, nil, err

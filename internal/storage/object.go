@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -22,15 +21,12 @@ const (
 	maxGap = 64 << 10
 	// A request is at most maxSpan, since one connection is slow and several are not.
 	maxSpan = 2 << 20
-	// Short reads near the start are remembered, as each search of a folder probes all its headers again.
+	// The start of an object is fetched once, as each search of a folder probes all its headers again.
 	headSize = 4 << 10
-	maxHeads = 50_000
+	maxHeads = 30_000
 )
 
-type headKey struct {
-	path, etag   string
-	offset, size int64
-}
+type headKey struct{ path, etag string }
 
 // An object is one version of an S3 object. Every read is pinned to its ETag,
 // so bytes of another version never arrive and a check needs no request.
@@ -50,19 +46,20 @@ func (o *object) check() error {
 }
 
 func (o *object) read(dst []byte, offset int64) error {
-	if offset > headSize || len(dst) > headSize {
+	if offset+int64(len(dst)) > headSize {
 		return o.gather([]Range{{offset, dst}})
 	}
-	key := headKey{o.path, o.etag, offset, int64(len(dst))}
-	if head, ok := o.volume.heads.Get(key); ok {
-		copy(dst, head)
-		return nil
+	key := headKey{o.path, o.etag}
+	head, ok := o.volume.heads.Get(key)
+	if !ok {
+		head = make([]byte, min(o.size, headSize))
+		if err := o.fetch(head, 0); err != nil {
+			return err
+		}
+		o.volume.heads.Add(key, head)
 	}
-	err := o.fetch(dst, offset)
-	if err == nil {
-		o.volume.heads.Add(key, bytes.Clone(dst))
-	}
-	return err
+	copy(dst, head[offset:])
+	return nil
 }
 
 func (o *object) view(offset, length int64, use func([]byte)) error {
