@@ -22,16 +22,16 @@ const defaultCacheSize = 20e9
 // commonFlags are those of every command.
 type commonFlags struct {
 	catalog.Settings `embed:"" group:"Reading"`
-	Config           string `group:"Reading" placeholder:"FILE" help:"A TOML file with these settings for each dataset."`
+	Config           string `group:"Reading" type:"location" placeholder:"FILE" help:"A TOML file with these settings for each dataset."`
 
-	CacheDir  string   `group:"Resources" placeholder:"PATH" help:"A folder or an s3:// URL for indexes and results. Default: laltweb in the user's cache folder."`
+	CacheDir  string   `group:"Resources" type:"location" placeholder:"PATH" help:"A folder or an s3:// URL for indexes and results. Default: laltweb in the user's cache folder."`
 	CacheSize byteSize `group:"Resources" placeholder:"SIZE" help:"Trim the cache to this. Default: 20GB, but no limit for a folder that --cache-dir names."`
 	Memory    byteSize `group:"Resources" placeholder:"SIZE" help:"The budget for analyses; past it they take more passes. Default: a quarter of the machine's or the container's."`
 
 	InstanceRole bool `group:"Resources" help:"Let S3 credentials come from the cloud's instance metadata service, when the AWS_* variables and files have none."`
 
-	LogLevel  string `group:"Logging" enum:"debug,info,warn,error" default:"info" help:"One of ${enum}. Single requests are logged at debug."`
-	LogFormat string `group:"Logging" enum:"auto,console,json" default:"auto" help:"One of ${enum}. Auto is console on a terminal, else json."`
+	LogLevel  string `group:"Logging" type:"word" enum:"debug,info,warn,error" default:"info" help:"One of ${enum}. Single requests are logged at debug."`
+	LogFormat string `group:"Logging" type:"word" enum:"auto,console,json" default:"auto" help:"One of ${enum}. Auto is console on a terminal, else json."`
 }
 
 // A byteSize is written like 20GB or 512MiB.
@@ -51,6 +51,8 @@ type app struct {
 	stdout   io.Writer
 	terminal *terminal
 	log      zerolog.Logger
+	// printsStates is set by a command whose output has each dataset's state and problem.
+	printsStates bool
 }
 
 func newApp(flags *commonFlags, stdout, stderr io.Writer) *app {
@@ -69,6 +71,7 @@ func (a *app) catalogOptions(paths []string) (catalog.Options, error) {
 	options := catalog.Options{
 		Settings: a.Settings, CacheDir: a.CacheDir, CacheSize: int64(a.CacheSize),
 		Memory: cmp.Or(int64(a.Memory), usableMemory()/4, 1<<30), InstanceRole: a.InstanceRole, Log: a.log,
+		Quiet: a.printsStates,
 	}
 	if userCache, err := os.UserCacheDir(); a.CacheDir == "" && err == nil {
 		options.CacheDir, options.CacheSize = filepath.Join(userCache, "laltweb"), cmp.Or(options.CacheSize, defaultCacheSize)

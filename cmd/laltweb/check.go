@@ -37,7 +37,7 @@ func (v verdict) count(severity analysis.Severity) (n int) {
 }
 
 func (cmd *checkCommand) Run(ctx context.Context, a *app) error {
-	a.quiet()
+	a.printsStates = true
 	c, err := a.index(ctx, cmd.Paths, catalog.Share{})
 	if err != nil {
 		return err

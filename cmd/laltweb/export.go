@@ -20,7 +20,7 @@ import (
 const toStdout = "-"
 
 type exportCommand struct {
-	Output  string   `short:"o" required:"" placeholder:"FILE" help:"The file to write, whole or not at all. With -, standard output."`
+	Output  string   `short:"o" type:"location" required:"" placeholder:"FILE" help:"The file to write, whole or not at all. With -, standard output."`
 	Force   bool     `help:"Replace FILE if it exists, unless it is an input."`
 	Format  string   `placeholder:"FORMAT" help:"jsonl, lalt or lalt16. Default: by FILE's extension, where .bin is lalt."`
 	Include []string `placeholder:"FIELD" help:"What each line of JSONL has besides its ids: text, spans, labels, source."`

@@ -22,7 +22,7 @@ type infoCommand struct {
 }
 
 func (cmd *infoCommand) Run(ctx context.Context, a *app) error {
-	a.quiet()
+	a.printsStates = true
 	options, err := a.catalogOptions(cmd.Paths)
 	if err != nil {
 		return err

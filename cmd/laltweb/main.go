@@ -58,12 +58,13 @@ func main() {
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	var line commandLine
 	helped := false
-	parser := kong.Must(&line,
+	dropEmptyVariables()
+	parser := kong.Must(&line, append(valuesAsTyped(),
 		kong.Name("laltweb"), kong.Description(description), kong.DefaultEnvars("LALTWEB"),
 		kong.Vars{"version": "laltweb " + buildVersion()}, kong.Writers(stdout, stderr),
 		kong.Exit(func(int) { helped = true }), kong.ConfigureHelp(kong.HelpOptions{WrapUpperBound: 110}),
 		kong.Help(helpWithServeFlags),
-	)
+	)...)
 	parsed, err := parser.Parse(args)
 	switch {
 	case helped:

@@ -23,9 +23,9 @@ type addressFlag struct {
 	Addr string `group:"Serving" default:"127.0.0.1:8377" placeholder:"HOST:PORT" help:"Where to listen. Port 0 picks a free one. Default: ${default}."`
 }
 
-// address also reads a port alone, which stays on loopback.
+// address also reads a port alone, or none, which stays on loopback.
 func (f addressFlag) address() string {
-	if _, err := strconv.Atoi(f.Addr); err == nil {
+	if _, err := strconv.Atoi(f.Addr); err == nil || f.Addr == "" {
 		return "127.0.0.1:" + f.Addr
 	}
 	return f.Addr

@@ -42,6 +42,8 @@ type Options struct {
 	// Share, if set, opens only some of each dataset's shards.
 	Share Share
 	Log   zerolog.Logger
+	// Quiet leaves the datasets' states out of the log, for a caller that prints them.
+	Quiet bool
 }
 
 // A Kind is what a file is opened as.

@@ -69,7 +69,7 @@ func decodeTable(meta *toml.MetaData, table map[string]toml.Primitive) (config d
 
 func (c *datasetConfig) anchor(folder string) {
 	anchored := func(path string) string {
-		if path = expandHome(path); path == "" || filepath.IsAbs(path) || strings.Contains(path, "://") {
+		if path = ExpandHome(path); path == "" || filepath.IsAbs(path) || strings.Contains(path, "://") {
 			return path
 		}
 		return filepath.Join(folder, path)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -75,7 +76,14 @@ func (s *Source) match(snapshot *storage.Snapshot) (storage.Match, error) {
 		root := snapshot.Mount(s.Path, s.Files)
 		return root.Match(), root.Err()
 	}
-	return snapshot.Match(s.Path)
+	match, err := snapshot.Match(s.Path)
+	if errors.Is(err, fs.ErrNotExist) || match.Glob && match.Entries == nil {
+		// Megatron's own --data-path names a pair by its prefix.
+		if pair, err := snapshot.Match(s.Path + ".idx"); err == nil && pair.Named != nil {
+			return pair, nil
+		}
+	}
+	return match, err
 }
 
 func probeAll(match storage.Match, source *Source, only Kind, shared *sync.Map) discovery {

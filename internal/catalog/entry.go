@@ -142,7 +142,9 @@ func (e *Entry) log(took time.Duration) {
 	if e.stats.Samples != nil {
 		event.Int64("samples", *e.stats.Samples).Int64("tokens", *e.stats.Tokens)
 	}
-	event.Str("dataset", e.Name).Stringer("took", took.Round(time.Millisecond)).Msg(string(e.stats.State))
+	if !e.catalog.options.Quiet {
+		event.Str("dataset", e.Name).Stringer("took", took.Round(time.Millisecond)).Msg(string(e.stats.State))
+	}
 	if err := e.catalog.cache.Err(); err != nil && e.catalog.warnedOfCache.CompareAndSwap(false, true) {
 		log.Warn().Err(err).Msg("the next start will index again; choose another folder with --cache-dir")
 	}

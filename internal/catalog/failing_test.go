@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"math"
 	"os"
 	"strings"
@@ -146,10 +145,7 @@ func pollLater(c *Catalog) {
 }
 
 func TestEveryReadFailsInTurn(t *testing.T) {
-	specimens := tokenSpecimens(t)
-	maps.Copy(specimens, tokenizerSpecimens())
-	maps.Copy(specimens, tensorSpecimens())
-	for name, files := range specimens {
+	for name, files := range allSpecimens(t) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			warm := t.TempDir()

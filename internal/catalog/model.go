@@ -66,7 +66,7 @@ func (ms models) files() (files []*TensorFile) {
 }
 
 func openModel(snapshot *storage.Snapshot, path string) (*TensorFile, error) {
-	file, folder, err := snapshot.Locate(expandHome(path))
+	file, folder, err := snapshot.Locate(path)
 	if err != nil {
 		return nil, err
 	}

@@ -18,7 +18,7 @@ import (
 // Settings say how to read a dataset. Each is a flag and a key of the config
 // file, and is nil or empty when not given.
 type Settings struct {
-	Tokenizer    string `help:"A tokenizer file or folder, or gpt2, cl100k_base, o200k_base or bytes. Default: found near the data." placeholder:"PATH"`
+	Tokenizer    string `help:"A tokenizer file or folder, or gpt2, cl100k_base, o200k_base or bytes. Default: found near the data." type:"location" placeholder:"PATH"`
 	BOS          *int64 `help:"The id that starts a document. Default: the tokenizer's." placeholder:"ID"`
 	EOS          *int64 `help:"The id that ends a document. Default: the tokenizer's." placeholder:"ID"`
 	Pad          *int64 `help:"The padding id. Default: the tokenizer's." placeholder:"ID"`
@@ -28,7 +28,7 @@ type Settings struct {
 	SeqLen       *int64 `help:"Cut a stream that has no index into windows of this many tokens. Default: 1024 where there is no separator." placeholder:"N"`
 	Column       string `help:"The column of ids in Arrow and Parquet. Default: input_ids." placeholder:"NAME"`
 	StripPadding *bool  `help:"Leave out the padding that the attention mask or the pad id marks, so that lengths are the real ones."`
-	Model        string `help:"Weights to check the ids against: a safetensors, ONNX, .tet or .npy file, or a model's folder." placeholder:"PATH"`
+	Model        string `help:"Weights to check the ids against: a safetensors, ONNX, .tet or .npy file, or a model's folder." type:"location" placeholder:"PATH"`
 	Embedding    string `help:"The name of the model's embedding table. Default: found by its name, or by its rows." placeholder:"NAME"`
 }
 
@@ -45,7 +45,9 @@ func (s Settings) over(base Settings) Settings {
 
 func (o *Options) validate() error {
 	for _, source := range o.Sources {
-		if strings.ContainsAny(source.Name, `/\`) || source.Name == "." || source.Name == ".." || !utf8.ValidString(source.Name) {
+		if source.Path == "" {
+			return errors.New("a PATH is empty; if it came from a variable, that is not set")
+		} else if strings.ContainsAny(source.Name, `/\`) || source.Name == "." || source.Name == ".." || !utf8.ValidString(source.Name) {
 			return fmt.Errorf("%q cannot be a dataset's name, which is part of its URLs", source.Name)
 		}
 	}

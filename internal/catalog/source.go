@@ -22,14 +22,14 @@ func ParseSource(arg string) Source {
 	name, path, named := strings.Cut(arg, "=")
 	firstElement, _, _ := strings.Cut(arg, "/")
 	if _, err := os.Lstat(firstElement); !named || err == nil || strings.ContainsAny(name, `/\*?`) {
-		return Source{Path: expandHome(arg)}
+		return Source{Path: ExpandHome(arg)}
 	}
-	return Source{Name: name, Path: expandHome(path)}
+	return Source{Name: name, Path: ExpandHome(path)}
 }
 
-// expandHome does what the shell leaves undone inside quotes or after "NAME=".
-func expandHome(path string) string {
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
+// ExpandHome does what the shell leaves undone inside quotes or after "NAME=".
+func ExpandHome(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
 		return home + path[1:]
 	}
 	return path

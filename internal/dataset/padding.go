@@ -12,6 +12,7 @@ import (
 // so call it before the shard is shared.
 func (s *Shard) StripPadding(ctx context.Context, pad, eos int64) error {
 	if s.Attention.Source == nil && pad == vocab.None {
+		s.Assumed = append(s.Assumed, "no padding: there is no attention mask and no pad id, so --strip-padding needs --pad")
 		return nil
 	}
 	parts := s.Parts()

@@ -2,10 +2,12 @@ package format
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path"
 	"strings"
 
+	"laltweb/internal/dataset"
 	"laltweb/internal/storage"
 )
 
@@ -27,6 +29,21 @@ func (h *Header) TokenFile() string { return cmp.Or(h.Name, h.Files[0].Name()) }
 func (h *Header) missing() error {
 	if found := h.Files[0].Name(); !strings.EqualFold(found, h.TokenFile()) {
 		return fmt.Errorf("%s, which holds the tokens that %s lists, is missing", h.Name, found)
+	}
+	return nil
+}
+
+// checkSidecars names a sidecar that is only a stand-in, and keeps it from being read as labels.
+func (h *Header) checkSidecars(layout *dataset.Layout) error {
+	for _, file := range h.Files[1:] {
+		if strings.EqualFold(path.Ext(file.Name()), ".gz") {
+			continue
+		}
+		if err := file.StandIn(); errors.As(err, new(*storage.ReadError)) {
+			return err
+		} else if err != nil {
+			layout.Problem, layout.LabelType = err.Error(), 0
+		}
 	}
 	return nil
 }

@@ -139,6 +139,9 @@ func (o *Opener) open(ctx context.Context, shard *dataset.Shard, m Member, plan 
 	if shard.Layout, err = m.Reader.Index(ctx, job); err != nil {
 		return err
 	}
+	if err := m.checkSidecars(shard.Layout); err != nil {
+		return err
+	}
 	if shard.Columns, err = m.Reader.Columns(shard.Layout); err != nil {
 		return err
 	}

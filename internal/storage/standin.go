@@ -2,6 +2,7 @@ package storage
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 )
 
@@ -21,6 +22,17 @@ func StandIn(subject string, head []byte) error {
 		return fmt.Errorf("%s is compressed with bzip2; decompress it first", subject)
 	}
 	return nil
+}
+
+// StandIn is [StandIn] for a file of bare values, which no magic vouches for. It reads
+// only a file that is small enough to be a pointer: a compressed one shows by its size.
+func (f *File) StandIn() error {
+	const longestPointer = 1024
+	if f.Size() > longestPointer {
+		return nil
+	}
+	head, err := f.Head(longestPointer)
+	return cmp.Or(err, StandIn(f.name, head))
 }
 
 // ReadText is [File.ReadAll] for a UTF-8 file that a person may have saved. It drops a byte-order mark.

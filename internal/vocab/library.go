@@ -40,8 +40,8 @@ func NewLibrary() *Library {
 // Open returns the vocabulary that --tokenizer names: a built-in name, a file,
 // or a folder that holds one tokenizer.
 func (l *Library) Open(snapshot *storage.Snapshot, spec string) (*Vocabulary, error) {
-	if slices.Contains(builtinNames, spec) {
-		return l.builtin(spec)
+	if name := strings.ToLower(spec); slices.Contains(builtinNames, name) {
+		return l.builtin(name)
 	}
 	file, folder, err := snapshot.Locate(spec)
 	switch {

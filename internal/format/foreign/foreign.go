@@ -66,7 +66,7 @@ func Probe(c *format.Candidate) (*format.Header, error) {
 func Weights(head []byte) error {
 	switch {
 	case hasPrefix(head, "PK\x03\x04"):
-		return format.NotData("a zip archive, such as PyTorch's model weights")
+		return format.NotData("a zip archive, such as a numpy .npz or PyTorch's model weights")
 	case isPickle(head):
 		return format.NotData("a Python pickle, such as PyTorch's model weights")
 	case hasPrefix(head, "GGUF", "lmgg", "fmgg", "tjgg"):

@@ -21,6 +21,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"path"
+	"strings"
 	"slices"
 
 	"laltweb/internal/storage"
@@ -46,6 +48,9 @@ var dtypes = map[uint32]tensor.DType{
 // Probe is a [tensor.Probe].
 func Probe(file *storage.File, head []byte) *tensor.Store {
 	if !bytes.HasPrefix(head, []byte("TETR")) {
+		if strings.EqualFold(path.Ext(file.Name()), ".tet") {
+			return &tensor.Store{Format: "tet", Damage: fmt.Errorf("%s does not begin with TETR, as a .tet file does", file.Name())}
+		}
 		return nil
 	}
 	store := &tensor.Store{Format: "tet"}

@@ -55,7 +55,7 @@ func with(at int, value uint64) []byte {
 func TestRawAndZstdChunks(t *testing.T) {
 	store := tensortest.Open(t, Probe, "x.tet", good)
 	tensortest.Want(t, store, "a", tensor.Uint8, []int64{2, 3}, 1, 2, 3, 4, 5, 6)
-	if store.Damage != nil || tensortest.Open(t, Probe, "x.tet", []byte("LALT")) != nil {
+	if store.Damage != nil || tensortest.Open(t, Probe, "x.bin", []byte("LALT")) != nil {
 		t.Errorf("damage %v, or a foreign file was taken", store.Damage)
 	}
 	if empty := tensortest.Open(t, Probe, "x.tet", with(8, 0)[:32]); empty.Damage != nil || len(empty.Tensors) != 0 {

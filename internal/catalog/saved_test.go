@@ -1,0 +1,125 @@
+package catalog
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"unicode/utf16"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/rs/zerolog"
+
+	"laltweb/internal/storage/storagetest"
+)
+
+func allSpecimens(t *testing.T) map[string]specimen {
+	all := tokenSpecimens(t)
+	maps.Copy(all, tokenizerSpecimens())
+	maps.Copy(all, tensorSpecimens())
+	return all
+}
+
+var particulars = regexp.MustCompile(`"(revision|bytes)":[^,]*`)
+
+// answersFor leaves out what depends on how the files were saved.
+func answersFor(t *testing.T, dir string) string {
+	return particulars.ReplaceAllString(strings.ToLower(askEverything(t, mustOpen(t, optionsFor("x="+dir)))), "")
+}
+
+func written(t *testing.T, files specimen) string {
+	dir := filepath.Join(t.TempDir(), "我的 [v2] {a}")
+	storagetest.Write(t, dir, files)
+	return dir
+}
+
+func isText(name string) bool {
+	return strings.Contains(".json .metadata .vocab .tiktoken", path.Ext(name))
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	for name, files := range allSpecimens(t) {
+		t.Run(name, func(t *testing.T) {
+			upper, windows, cache := specimen{}, maps.Clone(files), t.TempDir()
+			for name, data := range files {
+				upper[path.Join(path.Dir(name), strings.ToUpper(path.Base(name)))] = data
+				if isText(name) {
+					windows[name] = pack("\uFEFF", bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n")))
+				}
+				blob, link := fmt.Sprintf("blobs/%x", name), filepath.Join(cache, "snapshots", "main", name)
+				storagetest.Write(t, cache, specimen{blob: data})
+				if err := os.MkdirAll(filepath.Dir(link), 0o700); err != nil || os.Symlink(filepath.Join(cache, blob), link) != nil {
+					t.Skip("links cannot be made")
+				}
+			}
+			want := answersFor(t, written(t, files))
+			for how, dir := range map[string]string{
+				"in upper case": written(t, upper), "with a BOM and CRLF": written(t, windows),
+				"in Hugging Face's cache": cache, "by a glob": written(t, files) + "/*",
+			} {
+				if diff := cmp.Diff(want, answersFor(t, dir)); diff != "" {
+					t.Errorf("%s:\n%s", how, diff)
+				}
+			}
+		})
+	}
+}
+
+func TestStandInsAreNamed(t *testing.T) {
+	for _, files := range allSpecimens(t) {
+		for name, data := range files {
+			if name == "mine.json" || name == "dataset_dict.json" {
+				continue // Nothing says that the first is a tokenizer, and the second is not needed.
+			}
+			standIns := specimen{"git lfs": pack("version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n")}
+			if path.Ext(name) != ".gz" {
+				standIns["gzip"] = gzipped(data)
+			}
+			if isText(name) {
+				standIns["utf-16"] = pack(utf16.Encode([]rune("\uFEFF" + string(data))))
+			}
+			for cause, standIn := range standIns {
+				changed := maps.Clone(files)
+				changed[name] = standIn
+				if _, got := openAndAsk(t, failAt(0, changed), ""); !strings.Contains(strings.ToLower(got), cause) {
+					t.Errorf("%s in place of %s is not named:\n%s", cause, name, got)
+				}
+			}
+		}
+	}
+}
+
+func TestAPairOpensByItsPrefix(t *testing.T) {
+	prefix := filepath.Join(written(t, tokenSpecimens(t)["megatron"]), "a_text_document")
+	if d := mustWait(t, mustOpen(t, optionsFor(prefix)).Lookup("a_text_document")); d.Len() != 3 {
+		t.Errorf("it has %d samples", d.Len())
+	}
+}
+
+func TestWhatCannotBeReadIsMentioned(t *testing.T) {
+	if os.Geteuid() <= 0 {
+		t.Skip("permissions do not bind this user")
+	}
+	dir := t.TempDir()
+	writeLALT(t, dir, "open.bin", "shut.bin", "notes.docx", "private/a.bin")
+	for _, name := range []string{"shut.bin", "notes.docx", "private"} {
+		_ = os.Chmod(filepath.Join(dir, name), 0)
+		t.Cleanup(func() { _ = os.Chmod(filepath.Join(dir, name), 0o700) })
+	}
+	var log strings.Builder
+	options := optionsFor(dir)
+	options.Log = zerolog.New(zerolog.SyncWriter(&log))
+	if c := mustOpen(t, options); len(c.Entries()) != 2 || c.Lookup("shut").Stats().State != Failed {
+		t.Errorf("the datasets are %v", shardsByName(c))
+	}
+	for _, name := range []string{"shut.bin", "notes.docx", "private"} {
+		if !strings.Contains(log.String(), name+": permission denied") {
+			t.Errorf("the log does not mention %s:\n%s", name, &log)
+		}
+	}
+}
