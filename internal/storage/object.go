@@ -120,11 +120,12 @@ func (o *object) fetch(dst []byte, offset int64) error {
 		defer body.Close()
 		// Not every server or proxy honours If-Match and Range.
 		sent := cmp.Or(header.Get("Content-Range"), fmt.Sprintf("bytes 0-%d/%d", o.size-1, o.size))
-		if strings.HasPrefix(info.ETag, "W/") {
+		switch {
+		case strings.HasPrefix(info.ETag, "W/"):
 			return errors.New("the server recodes the object, as its weak ETag shows; store it without a Content-Encoding, and let no proxy compress it")
-		} else if info.ETag != o.etag {
+		case info.ETag != o.etag:
 			return ErrChanged
-		} else if sent != fmt.Sprintf("bytes %d-%d/%d", offset, last, o.size) {
+		case sent != fmt.Sprintf("bytes %d-%d/%d", offset, last, o.size):
 			return errors.New("the server does not send the range that is asked for")
 		}
 		_, err = io.ReadFull(io.TeeReader(body, a), dst)
