@@ -48,8 +48,11 @@ func TestObjectReplacedOrOutOfReach(t *testing.T) {
 	bucket := s3test.New(t, "private")
 	long := make([]int64, 2000) // It puts the next sample past the header, which is remembered.
 	bucket.Put(files{"live.bin": lalttest.File(10, long, []int64{1})})
-	s := servePath(t, bucket.URL)
+	local := t.TempDir()
+	storagetest.Write(t, local, files{"local.bin": lalttest.File(10, []int64{1})})
+	s := servePath(t, bucket.URL, func(c *catalog.Options, _ *Options) { c.Sources = append(c.Sources, catalog.Source{Path: local}) })
 	s.get("live")
+	s.get("local")
 	bucket.Put(files{"live.bin": lalttest.File(10, long, []int64{2, 2})})
 	s.wantJSON("live/samples/1", `{"index":1,"length":2,"start":0,"truncated":false,"tokens":[2,2]}`)
 
@@ -57,8 +60,10 @@ func TestObjectReplacedOrOutOfReach(t *testing.T) {
 		w.WriteHeader(http.StatusServiceUnavailable)
 	})
 	s.wantProblem("live/samples/1", 503, "live.bin: S3 answers 503")
-	s.catalog.Reload(s.catalog.Lookup("live"))
+	_ = s.catalog.Reload(t.Context(), s.catalog.Lookup("live"))
 	if stats := fetch[catalog.Stats](s, "live"); stats.State != catalog.Ready {
 		t.Errorf("in an outage, the dataset is %s", stats.State)
 	}
+	storagetest.Write(t, local, files{"local.bin": lalttest.File(10, []int64{3, 3})})
+	s.wantJSON("local/samples/0", `{"index":0,"length":2,"start":0,"truncated":false,"tokens":[3,3]}`)
 }

@@ -59,8 +59,9 @@ func onDataset(h handler) handler {
 	return waiting(func(rq *request) error {
 		err := attempt(rq)
 		if errors.Is(err, storage.ErrChanged) && rq.w.status == 0 {
-			rq.server.catalog.Reload(rq.entry)
-			err = attempt(rq)
+			if err = rq.server.catalog.Reload(rq.ctx, rq.entry); err == nil {
+				err = attempt(rq)
+			}
 		}
 		return err
 	})

@@ -75,7 +75,9 @@ func onTensorFile(h func(*request, *catalog.TensorFile) error) handler {
 			} else if !errors.Is(err, storage.ErrChanged) || rq.w.status != 0 {
 				break
 			}
-			rq.server.catalog.ReloadTensors(f)
+			if err := rq.server.catalog.ReloadTensors(rq.ctx, f); err != nil {
+				return err
+			}
 		}
 		return err
 	})

@@ -5,9 +5,6 @@ package catalog
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -55,6 +52,9 @@ const (
 	Tensors  Kind = "tensor"
 )
 
+// datasetsAtOnce bounds the threads that wait on a slow filesystem.
+const datasetsAtOnce = 16
+
 // A Catalog is safe for concurrent use.
 type Catalog struct {
 	options  Options
@@ -68,7 +68,10 @@ type Catalog struct {
 	stop       context.CancelFunc
 	background sync.WaitGroup
 
-	entries atomic.Pointer[map[string]*Entry]
+	// opening has a slot for each dataset that is being indexed.
+	opening chan struct{}
+
+	entries atomic.Pointer[entrySet]
 	tensors atomic.Pointer[map[string]*TensorFile]
 	// first are closed as the datasets found at the start are indexed.
 	first []chan struct{}
@@ -83,6 +86,11 @@ type Catalog struct {
 	tensorNames names
 }
 
+type entrySet struct {
+	byName map[string]*Entry
+	sorted []*Entry
+}
+
 // Open finds the datasets and starts to index them. It fails only if a source
 // or a setting is wrong: a file that cannot be read becomes a failed dataset.
 func Open(ctx context.Context, options Options) (*Catalog, error) {
@@ -93,7 +101,10 @@ func Open(ctx context.Context, options Options) (*Catalog, error) {
 	c.store.InstanceRole = options.InstanceRole
 	c.jobs.runs, c.jobs.budget = map[jobKey]*run{}, min(options.Memory/4, maxResultBytes)
 	c.lifetime, c.stop = context.WithCancel(context.WithoutCancel(ctx))
-	c.entries.Store(&map[string]*Entry{})
+	c.opening = make(chan struct{}, datasetsAtOnce)
+	c.names.reserve(options.Sources)
+	c.tensorNames.reserve(options.Sources)
+	c.entries.Store(&entrySet{})
 	c.tensors.Store(&map[string]*TensorFile{})
 	defer context.AfterFunc(ctx, c.stop)()
 
@@ -103,7 +114,7 @@ func Open(ctx context.Context, options Options) (*Catalog, error) {
 	}
 	if err == nil {
 		c.analyzer = analysis.New(c.cache, options.Memory)
-		err = c.load(true)
+		err = c.load(c.store.Snapshot(c.lifetime))
 	}
 	if err != nil {
 		c.Close()
@@ -126,17 +137,20 @@ func Open(ctx context.Context, options Options) (*Catalog, error) {
 // Close stops all work, waits for it, and closes the files.
 func (c *Catalog) Close() {
 	c.stop()
+	// Work starts only under these locks, and not once it is stopped.
+	for _, lock := range []*sync.Mutex{&c.refreshing, &c.jobs.mu} {
+		lock.Lock()
+		lock.Unlock() //nolint:staticcheck,gocritic // Whoever held it has started all that they will.
+	}
 	c.background.Wait()
 	c.store.Close()
 }
 
 // Lookup returns the current version of a dataset, or nil.
-func (c *Catalog) Lookup(name string) *Entry { return (*c.entries.Load())[name] }
+func (c *Catalog) Lookup(name string) *Entry { return c.entries.Load().byName[name] }
 
-// Entries returns the current version of every dataset, by name.
-func (c *Catalog) Entries() []*Entry {
-	return slices.SortedFunc(maps.Values(*c.entries.Load()), func(a, b *Entry) int { return compareNaturally(a.Name, b.Name) })
-}
+// Entries returns the current version of every dataset, by name. The slice must not be changed.
+func (c *Catalog) Entries() []*Entry { return c.entries.Load().sorted }
 
 // Ready reports whether the first indexing is over.
 func (c *Catalog) Ready() bool {
@@ -155,66 +169,3 @@ func (c *Catalog) Progress() float64 {
 
 // Cache returns the cache, which may be nil.
 func (c *Catalog) Cache() *storage.Cache { return c.cache }
-
-// Memory returns the analyses' budget in bytes.
-func (c *Catalog) Memory() int64 { return c.options.Memory }
-
-// load looks at the sources afresh, and replaces the datasets that differ.
-// At the start a faulty source or tokenizer is the user's to correct; later it
-// is something that happened to the files, and the rest goes on.
-func (c *Catalog) load(starting bool) error {
-	snapshot := c.store.Snapshot(c.lifetime)
-	found, err := discover(snapshot, &c.options)
-	c.warnOfUnread(found.unread)
-	models, modelErr := c.options.openModels(snapshot)
-	if err = errors.Join(err, modelErr); starting && err != nil {
-		return err
-	}
-	groups := groupShards(found.shards)
-	c.names.assign(groups)
-
-	old, next := *c.entries.Load(), make(map[string]*Entry, len(groups))
-	others := c.options.Share.others(groups)
-	for _, g := range groups {
-		e, err := c.newEntry(snapshot, g, models)
-		if starting && err != nil {
-			return fmt.Errorf("%s: %w", g.name, err)
-		}
-		e.others = others
-		if current := old[e.Name]; current != nil && current.Revision == e.Revision && !current.worthRetrying() {
-			e = current
-		}
-		next[e.Name] = e
-	}
-	if err := snapshot.Err(); err != nil {
-		return err // An outage must not pass for files that were removed.
-	}
-	for name, e := range next {
-		if old[name] != e {
-			e.start()
-		}
-	}
-	c.snapshot, c.loadedAt = snapshot, time.Now()
-	c.entries.Store(&next)
-	c.replaceTensors(append(found.tensors, models.files()...))
-	for name, e := range old {
-		if next[name] != e {
-			e.retire()
-		}
-		if next[name] == nil {
-			c.options.Log.Info().Str("dataset", name).Msg("removed")
-		}
-	}
-	return nil
-}
-
-// warnOfUnread logs what the last search did not already.
-func (c *Catalog) warnOfUnread(reasons []error) {
-	unread := map[string]bool{}
-	for _, err := range reasons {
-		if unread[err.Error()] = true; !c.unread[err.Error()] {
-			c.options.Log.Warn().Err(err).Msg("passed over what cannot be read")
-		}
-	}
-	c.unread = unread
-}

@@ -236,3 +236,27 @@ func TestDTypeSpellings(t *testing.T) {
 		}
 	}
 }
+
+func TestUsersNameIsKeptForAFolderThatFillsLater(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeLALT(t, ".", "old/x.bin", "late/.keep")
+	options := optionsFor("old", "x=late")
+	options.Watch = true
+	c := mustOpen(t, options)
+	writeLALT(t, ".", "late/y.bin")
+	c.refresh(false)
+	if diff := cmp.Diff(map[string]string{"old.x": "x.bin", "x": "y.bin"}, shardsByName(c)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestShardBeingWrittenLeavesTheOthersOpen(t *testing.T) {
+	dir := t.TempDir()
+	writeLALT(t, dir, "x_00.bin", "x_01.bin")
+	e := mustOpen(t, optionsFor(dir)).Lookup("x")
+	storagetest.Write(t, dir, map[string][]byte{"x_01.bin": lalttest.File(100, []int64{1, 1})})
+	d, _, err := e.open() // as if the write had come between the search and the indexing
+	if err != nil || d.Len() != 1 || !strings.Contains(d.Shards[1].Problem, "being written") {
+		t.Errorf("got %+v (%v)", d, err)
+	}
+}

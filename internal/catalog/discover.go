@@ -66,7 +66,16 @@ func discover(snapshot *storage.Snapshot, options *Options) (found discovery, er
 			err = errors.Join(err, fmt.Errorf("%s: no %s files found", source.Path, cmp.Or(options.Only, Datasets)))
 		}
 		found.shards, found.tensors = append(found.shards, more.shards...), append(found.tensors, more.tensors...)
-		found.unread = slices.Concat(found.unread, match.Unlisted, more.unread)
+		found.unread = append(found.unread, more.unread...)
+		for _, folder := range match.Unlisted {
+			if source.Name == "" {
+				found.unread = append(found.unread, folder.Check())
+				continue
+			}
+			// The user's dataset lacks whatever is in there, so it must not pass for whole.
+			member := format.Member{Header: &format.Header{Files: []*storage.File{folder}}, Path: folder.Name(), Err: folder.Check()}
+			found.shards = append(found.shards, foundShard{Member: member, source: source})
+		}
 	}
 	return found, err
 }

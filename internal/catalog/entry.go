@@ -118,6 +118,12 @@ func (e *Entry) start() {
 }
 
 func (e *Entry) open() (*dataset.Dataset, []string, error) {
+	select {
+	case e.catalog.opening <- struct{}{}:
+		defer func() { <-e.catalog.opening }()
+	case <-e.lifetime.Done():
+		return nil, nil, e.lifetime.Err()
+	}
 	opener := format.Opener{Settings: e.settings, Cache: e.catalog.cache, Progress: &e.progress}
 	plan, err := opener.Plan(e.lifetime, e.group.members)
 	if err != nil {

@@ -52,11 +52,7 @@ func (e *Entry) scope() (*Catalog, context.Context) { return e.catalog, e.lifeti
 func (j Job[T]) Do(ctx context.Context, owner Owner) (result T, err error) {
 	c, lifetime := owner.scope()
 	parent, _ := ctx.Value(runKey{}).(*run)
-	r, isNew, err := c.jobs.join(lifetime, jobKey{owner, j.Key}, parent != nil)
-	if err != nil {
-		return result, err
-	}
-	if isNew {
+	r, err := c.jobs.join(lifetime, jobKey{owner, j.Key}, parent != nil, func(r *run) {
 		c.background.Go(func() {
 			var value T
 			err := dataset.Contain(func() (err error) {
@@ -65,6 +61,9 @@ func (j Job[T]) Do(ctx context.Context, owner Owner) (result T, err error) {
 			})
 			c.jobs.finish(r, value, cmp.Or(context.Cause(lifetime), err), j.Keep)
 		})
+	})
+	if err != nil {
+		return result, err
 	}
 	if !isClosed(r.done) {
 		if parent != nil {

@@ -62,27 +62,30 @@ type jobs struct {
 	clock   uint64
 }
 
-// join counts the caller among a run's waiters. A run that is part of another is never refused.
-func (js *jobs) join(lifetime context.Context, key jobKey, nested bool) (r *run, isNew bool, err error) {
+// join counts the caller among the waiters of a run, which it starts if need be.
+// A run that is part of another is never refused.
+func (js *jobs) join(lifetime context.Context, key jobKey, nested bool, start func(*run)) (*run, error) {
 	js.mu.Lock()
 	defer js.mu.Unlock()
-	if r = js.runs[key]; r == nil {
+	r := js.runs[key]
+	if r == nil {
 		if err := context.Cause(lifetime); err != nil {
-			return nil, false, err
+			return nil, err
 		} else if js.running >= maxRunningJobs && !nested {
-			return nil, false, ErrBusy
+			return nil, ErrBusy
 		}
-		r, isNew = &run{key: key, done: make(chan struct{})}, true
+		r = &run{key: key, done: make(chan struct{})}
 		r.ctx, r.cancel = context.WithCancel(lifetime)
 		js.runs[key] = r
 		js.running++
+		start(r)
 	} else if r.err != nil {
 		js.drop(r) // This poll hears of the failure, and the next tries again.
 	}
 	js.clock++
 	r.lastUse = js.clock
 	r.waiters++
-	return r, isNew, nil
+	return r, nil
 }
 
 // leave is for a waiter who gives up before the run is over.

@@ -7,17 +7,22 @@ import (
 )
 
 // names remembers every name given, so that none changes or passes to another
-// dataset while the server runs. The zero value is ready to use.
+// dataset while the server runs. Call reserve first.
 type names struct {
 	byKey map[string]string
 	taken map[string]bool
 }
 
+// reserve keeps the user's names for their sources, which may be empty as yet.
+func (n *names) reserve(sources []Source) {
+	n.byKey, n.taken = map[string]string{}, map[string]bool{}
+	for _, source := range sources {
+		n.taken[source.Name] = true
+	}
+}
+
 // assign names the groups that the user has not.
 func (n *names) assign(groups []*group) {
-	if n.byKey == nil {
-		n.byKey, n.taken = map[string]string{}, map[string]bool{}
-	}
 	var unnamed []*group
 	for _, g := range groups {
 		if g.name == "" {

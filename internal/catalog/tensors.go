@@ -97,8 +97,8 @@ func (c *Catalog) TensorFiles() []*TensorFile {
 }
 
 // ReloadTensors is [Catalog.Reload] for a tensor file.
-func (c *Catalog) ReloadTensors(stale *TensorFile) {
-	c.reloadIf(func() bool { return c.LookupTensors(stale.Name) == stale })
+func (c *Catalog) ReloadTensors(ctx context.Context, stale *TensorFile) error {
+	return c.reloadFor(ctx, stale.File.Remote(), func() bool { return c.LookupTensors(stale.Name) == stale })
 }
 
 // replaceTensors makes found the catalog's tensor files, and keeps those that have not changed.

@@ -38,30 +38,54 @@ func (c *Catalog) watch() {
 	}
 }
 
+// refresh looks for changes, in buckets only if remote is set.
 func (c *Catalog) refresh(remote bool) {
-	c.reloadIf(func() bool {
-		return c.snapshot.Stale(c.lifetime, remote) || c.snapshot.Faltered() && time.Since(c.loadedAt) > retryAfter ||
-			slices.ContainsFunc(c.Entries(), (*Entry).worthRetrying) ||
-			slices.ContainsFunc(c.TensorFiles(), (*TensorFile).worthRetrying)
-	})
+	c.refreshing.Lock()
+	defer c.refreshing.Unlock()
+	retrying := c.snapshot.Faltered() && time.Since(c.loadedAt) > retryAfter ||
+		slices.ContainsFunc(c.Entries(), (*Entry).worthRetrying) || slices.ContainsFunc(c.TensorFiles(), (*TensorFile).worthRetrying)
+	if retrying || c.snapshot.Stale(c.lifetime, remote) {
+		c.reload(remote || slices.ContainsFunc(c.Entries(), func(e *Entry) bool { return e.remote() && e.worthRetrying() }))
+	}
 }
 
 // Reload replaces an entry whose files were seen to change, without waiting
-// for the next poll. Callers that saw the same change share one reload.
-func (c *Catalog) Reload(stale *Entry) {
-	c.reloadIf(func() bool { return c.Lookup(stale.Name) == stale })
+// for the next poll. Callers that saw the same change share one reload, which
+// goes on if ctx ends first.
+func (c *Catalog) Reload(ctx context.Context, stale *Entry) error {
+	return c.reloadFor(ctx, stale.remote(), func() bool { return c.Lookup(stale.Name) == stale })
 }
 
-func (c *Catalog) reloadIf(needed func() bool) {
-	c.refreshing.Lock()
-	defer c.refreshing.Unlock()
-	if c.lifetime.Err() != nil || !needed() {
+func (c *Catalog) reloadFor(ctx context.Context, remote bool, stillCurrent func() bool) error {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		c.refreshing.Lock()
+		defer c.refreshing.Unlock()
+		if stillCurrent() {
+			c.reload(remote)
+		}
+	}()
+	select {
+	case <-done:
+		return nil
+	case <-ctx.Done():
+		return interrupted(ctx, Indexing, 0)
+	}
+}
+
+// reload lists buckets again only if remote is set, so that local changes
+// neither cost requests nor wait for an outage to end.
+func (c *Catalog) reload(remote bool) {
+	if c.lifetime.Err() != nil {
 		return
 	}
-	if err := c.load(false); err != nil && c.lifetime.Err() == nil {
+	if err := c.load(c.snapshot.Next(remote)); err != nil && c.lifetime.Err() == nil {
 		c.options.Log.Warn().Err(err).Msg("cannot look for changes; the datasets stay as they were")
 	}
 }
+
+func (e *Entry) remote() bool { return e.group.members[0].Files[0].Remote() }
 
 // Settle waits until every dataset is indexed or has failed. One whose files
 // change meanwhile is opened again, a few times.
@@ -77,7 +101,7 @@ func (c *Catalog) Settle(ctx context.Context) (err error) {
 		if stale == nil || ctx.Err() != nil {
 			return ctx.Err()
 		}
-		c.Reload(stale)
+		_ = c.Reload(ctx, stale) // The next turn sees if ctx has ended.
 	}
 	return err
 }

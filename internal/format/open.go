@@ -20,6 +20,8 @@ import (
 // remoteShardsAtOnce is high because a remote shard mostly waits.
 const remoteShardsAtOnce = 64
 
+var errBeingWritten = errors.New("it is being written; its samples will show once it stays still")
+
 // A Member is one shard of a dataset, not yet opened.
 type Member struct {
 	*Header
@@ -77,7 +79,8 @@ func (o *Opener) Plan(ctx context.Context, members []Member) (plan Plan, err err
 }
 
 // Open returns a shard for each member. One that cannot be read comes back
-// failed, and the rest still open. It is an error only if ctx ends or a file changes.
+// failed, and the rest still open. So does one that
+// is being written, unless it is the only one: then that is the error.
 func (o *Opener) Open(ctx context.Context, members []Member, plan Plan) ([]*dataset.Shard, error) {
 	shards := make([]*dataset.Shard, len(members))
 	for i, m := range members {
@@ -98,7 +101,10 @@ func (o *Opener) Open(ctx context.Context, members []Member, plan Plan) ([]*data
 				return nil
 			}
 			if changed := shard.Check(); errors.Is(changed, storage.ErrChanged) {
-				return changed
+				if len(members) == 1 {
+					return changed
+				}
+				err = &storage.ReadError{Name: m.Files[0].Name(), Err: errBeingWritten}
 			}
 			shard.Layout, shard.Columns = &dataset.Layout{Index: &dataset.Index{}, Problem: strings.TrimPrefix(err.Error(), m.Files[0].Name()+": ")}, dataset.Columns{}
 			shard.Failed, shard.Unreachable = true, storage.IsPassing(err)
@@ -135,6 +141,12 @@ func (o *Opener) open(ctx context.Context, shard *dataset.Shard, m Member, plan 
 		if err == nil {
 			return nil
 		}
+	}
+	for _, file := range m.Files {
+		file.Settle()
+	}
+	if err := shard.Check(); err != nil {
+		return err
 	}
 	if shard.Layout, err = m.Reader.Index(ctx, job); err != nil {
 		return err

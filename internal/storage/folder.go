@@ -117,7 +117,9 @@ func (f *Folder) entries() []entry {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if !f.listed {
-		f.listing, f.err = f.volume.list(f.snapshot.ctx, f.path)
+		f.listing, f.err = askOnce(f.snapshot, f.volume, f.snapshot.listings, f.path, func() ([]entry, error) {
+			return f.volume.list(f.snapshot.ctx, f.path)
+		})
 		if f.err != nil {
 			f.err = f.snapshot.failedRead("listing "+f.Name(), withoutPath(f.err))
 			f.snapshot.noteFailure(f.volume, f.err)

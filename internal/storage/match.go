@@ -22,8 +22,8 @@ type Match struct {
 	Glob bool
 	// Entries are all the files, in path order.
 	Entries []Entry
-	// Unlisted says why folders below Root could not be searched.
-	Unlisted []error
+	// Unlisted stand for the folders below Root that could not be searched. Their Check says why.
+	Unlisted []*File
 }
 
 // An Entry is a file that has been listed but not yet looked at.
@@ -96,7 +96,7 @@ func (f *Folder) search(pattern []string) Match {
 			seen[resolved] = true
 		}
 		if err := folder.Err(); err != nil && folder != f {
-			found.Unlisted = append(found.Unlisted, err)
+			found.Unlisted = append(found.Unlisted, &File{folder: folder.Parent(), name: folder.Name(), content: unreadable{errors.Unwrap(err)}})
 		}
 		for _, e := range folder.entries() {
 			if folder.isBlobStore(e.name) {

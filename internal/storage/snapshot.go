@@ -26,11 +26,50 @@ type Snapshot struct {
 	folders map[string]*Folder
 	missing map[string]bool
 	outage  error
+	// These are what buckets have answered, by path.
+	locations map[string]location
+	listings  map[string][]entry
+}
+
+type location struct {
+	canonical string
+	isFolder  bool
 }
 
 // Snapshot starts a new view. Listings stop when ctx ends.
 func (s *Store) Snapshot(ctx context.Context) *Snapshot {
-	return &Snapshot{store: s, ctx: ctx, folders: map[string]*Folder{}, missing: map[string]bool{}}
+	return &Snapshot{
+		store: s, ctx: ctx, folders: map[string]*Folder{}, missing: map[string]bool{},
+		locations: map[string]location{}, listings: map[string][]entry{},
+	}
+}
+
+// Next starts a new view, in which buckets look as they did in this one unless remote is set.
+func (s *Snapshot) Next(remote bool) *Snapshot {
+	next := s.store.Snapshot(s.ctx)
+	if !remote {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		next.locations, next.listings = maps.Clone(s.locations), maps.Clone(s.listings)
+	}
+	return next
+}
+
+// askOnce remembers, in one of the snapshot's maps, what a bucket answers about a path.
+func askOnce[T any](s *Snapshot, vol volume, answers map[string]T, path string, ask func() (T, error)) (T, error) {
+	s.mu.Lock()
+	answer, known := answers[path]
+	s.mu.Unlock()
+	if known {
+		return answer, nil
+	}
+	answer, err := ask()
+	if err == nil && vol.remote() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		answers[path] = answer
+	}
+	return answer, err
 }
 
 // Locate returns the file or the folder at path. The other result is nil.
@@ -39,7 +78,10 @@ func (s *Snapshot) Locate(path string) (*File, *Folder, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	canonical, isFolder, err := vol.locate(s.ctx, path)
+	at, err := askOnce(s, vol, s.locations, path, func() (at location, err error) {
+		at.canonical, at.isFolder, err = vol.locate(s.ctx, path)
+		return at, err
+	})
 	if err != nil {
 		err = fmt.Errorf("%s: %w", path, withoutPath(err))
 		s.noteFailure(vol, err)
@@ -48,10 +90,10 @@ func (s *Snapshot) Locate(path string) (*File, *Folder, error) {
 		s.missing[path] = true
 		return nil, nil, err
 	}
-	if isFolder {
-		return nil, s.folder(vol, canonical), nil
+	if at.isFolder {
+		return nil, s.folder(vol, at.canonical), nil
 	}
-	folder, name := vol.split(canonical)
+	folder, name := vol.split(at.canonical)
 	return s.folder(vol, folder).unlisted(name), nil, nil
 }
 
