@@ -154,7 +154,8 @@ func TestEveryReadFailsInTurn(t *testing.T) {
 				t.Errorf("the specimen is not sound:\n%s", want)
 			}
 			for _, cache := range []fs.FS{fstest.MapFS{}, os.DirFS(warm)} {
-				for n := int64(1); failOnce(t, files, n, cache, want); n++ {
+				for n := int64(1); failOnce(t, files, n, cache, want); {
+					n++
 				}
 			}
 		})

@@ -8,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -39,7 +40,7 @@ func written(t *testing.T, files specimen) string {
 }
 
 func isText(name string) bool {
-	return strings.Contains(".json .metadata .vocab .tiktoken", path.Ext(name))
+	return slices.Contains([]string{".json", ".metadata", ".vocab", ".tiktoken"}, path.Ext(name))
 }
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
@@ -91,6 +92,23 @@ func TestStandInsAreNamed(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestACutMagicIsNoToken(t *testing.T) {
+	c := mustOpen(t, optionsFor(written(t, specimen{"a.bin": pack("LA"), "b.npy": pack("\x93NUM")})))
+	for _, name := range []string{"a", "b"} {
+		if _, err := c.Lookup(name).Wait(t.Context()); err == nil || !strings.Contains(err.Error(), "cut short") {
+			t.Errorf("%s gives %v", name, err)
+		}
+	}
+}
+
+func TestStrippingNothingIsMentioned(t *testing.T) {
+	options := optionsFor(written(t, tokenSpecimens(t)["npy"]))
+	options.Settings.StripPadding = new(true)
+	if assumed := mustOpen(t, options).Lookup("a").Stats().Assumed; !strings.Contains(fmt.Sprint(assumed), "--pad") {
+		t.Errorf("assumed is %q", assumed)
 	}
 }
 

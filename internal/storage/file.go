@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
+	"syscall"
 	"time"
 )
 
@@ -164,10 +166,13 @@ type ReadError struct {
 func (e *ReadError) Error() string { return e.Name + ": " + withoutPath(e.Err).Error() }
 func (e *ReadError) Unwrap() error { return e.Err }
 
+// lasting are the failures that only a change to the files will cure.
+var lasting = []error{fs.ErrPermission, fs.ErrNotExist, syscall.ENOTDIR, syscall.ELOOP}
+
 // IsPassing reports whether err is a failure to read that may not happen again.
 func IsPassing(err error) bool {
 	_, ok := errors.AsType[*ReadError](err)
-	return ok && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, fs.ErrNotExist)
+	return ok && !slices.ContainsFunc(lasting, func(cause error) bool { return errors.Is(err, cause) })
 }
 
 func (f *File) named(err error) error {

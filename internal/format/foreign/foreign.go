@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -54,10 +55,17 @@ func Probe(c *format.Candidate) (*format.Header, error) {
 			return nil, format.NotData("a compressed copy of " + c.Stem())
 		}
 		return nil, errors.New("it is compressed; decompress it first")
+	case dataName.MatchString(name) && (isCutMagic(c.Head, "LALT") || isCutMagic(c.Head, "\x93NUMPY")):
+		return nil, fmt.Errorf("it is cut short, with only %d bytes of its header", len(c.Head))
 	case dataName.MatchString(name) || c.Named && !strings.HasSuffix(name, ".csv.gz"):
 		return nil, storage.StandIn("it", c.Head)
 	}
 	return nil, nil
+}
+
+// isCutMagic reports whether a whole file is the start of a magic, which would pass for a token or two.
+func isCutMagic(file []byte, magic string) bool {
+	return 0 < len(file) && len(file) < len(magic) && strings.HasPrefix(magic, string(file))
 }
 
 // Weights returns a [format.NotData] error if head begins a file of model

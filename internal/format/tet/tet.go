@@ -22,8 +22,8 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"strings"
 	"slices"
+	"strings"
 
 	"laltweb/internal/storage"
 	"laltweb/internal/tensor"
