@@ -104,6 +104,7 @@ func TestFindings(t *testing.T) {
 			"cannot learn to stop",
 		},
 		"first EOS trained": {data: under(known, labelled(t, rows{{5, 6, 2, 2}}, rows{{5, 6, 2, masked}}, nil))},
+		"shifted labels":    {data: under(known, labelled(t, rows{{5, 6, 2}}, rows{{6, 2, masked}}, nil))},
 		"EOS in the prompt": {data: under(known, labelled(t, rows{{1, 5, 2, 6}}, rows{{masked, masked, masked, 6}}, nil))},
 
 		"no samples":             {of(), "empty_dataset", 1, nil, "no tokens"},

@@ -122,6 +122,9 @@ func (s naiveSample) marks() (marks map[mark]int, padding int) {
 	for i, label := range s.labels {
 		if !is(s.ids[i], s.EOS) {
 			responding = responding || label != masked
+			if is(label, s.EOS) {
+				stops = append(stops, true)
+			}
 		} else if responding {
 			stops = append(stops, label != masked)
 		}

@@ -129,6 +129,9 @@ func (t *training) extend(ids, labels []int32, eos int64) (untrained int64) {
 			}
 		case !isEOS:
 			begun = true
+			if int64(label) == eos { // The labels are stored already shifted.
+				t.eosTrained = true
+			}
 		case begun:
 			t.eosTrained = true
 		}
