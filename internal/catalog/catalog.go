@@ -140,7 +140,7 @@ func (c *Catalog) Close() {
 	// Work starts only under these locks, and not once it is stopped.
 	for _, lock := range []*sync.Mutex{&c.refreshing, &c.jobs.mu} {
 		lock.Lock()
-		lock.Unlock() //nolint:staticcheck,gocritic // Whoever held it has started all that they will.
+		lock.Unlock() //nolint:staticcheck // Whoever held it has started all that they will.
 	}
 	c.background.Wait()
 	c.store.Close()

@@ -133,14 +133,16 @@ func (js *jobs) drop(r *run) {
 func (js *jobs) finish(r *run, value any, err error, keep bool) {
 	js.mu.Lock()
 	defer js.mu.Unlock()
-	r.value, r.err = value, err
+	if r.err = err; err == nil {
+		r.value = value
+	}
 	close(r.done)
 	r.cancel()
 	defer r.endGrace()
 	js.running--
 	if err != nil {
 		// A poller that is between two polls has yet to hear of the failure.
-		if r.value = nil; r.grace == nil || r.waiters > 0 {
+		if r.grace == nil || r.waiters > 0 {
 			js.drop(r)
 		} else {
 			r.evictable = true
