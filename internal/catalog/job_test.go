@@ -107,6 +107,7 @@ func TestRunsAndResultsAreBounded(t *testing.T) {
 		for i := range maxResults + 10 {
 			_, _ = s.ask(t.Context(), fmt.Sprint(i), time.Hour)
 		}
+		synctest.Wait()
 		if n := len(s.entry.catalog.jobs.runs); n > maxResults+1 {
 			t.Errorf("%d results are held", n)
 		}
