@@ -8,6 +8,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
+
+	_ "laltweb/internal/fixedseed"
 )
 
 // drawLengths mixes empty, short and very long samples, in runs that become segments.

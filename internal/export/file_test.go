@@ -16,6 +16,7 @@ import (
 
 	"laltweb/internal/dataset"
 	"laltweb/internal/dataset/datasettest"
+	_ "laltweb/internal/fixedseed"
 	"laltweb/internal/format/formattest"
 	"laltweb/internal/format/lalt"
 	"laltweb/internal/format/lalt/lalttest"

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "laltweb/internal/fixedseed"
 )
 
 func build(values []int64) *Sequence {

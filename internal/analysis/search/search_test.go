@@ -19,6 +19,7 @@ import (
 	"laltweb/internal/analysis"
 	"laltweb/internal/dataset"
 	"laltweb/internal/dataset/datasettest"
+	_ "laltweb/internal/fixedseed"
 	"laltweb/internal/storage"
 	"laltweb/internal/storage/storagetest"
 	"laltweb/internal/tensor"

@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"laltweb/internal/dataset/datasettest"
+	_ "laltweb/internal/fixedseed"
 	"laltweb/internal/tensor"
 )
 

@@ -9,6 +9,7 @@ import (
 
 	"laltweb/internal/dataset"
 	"laltweb/internal/dataset/datasettest"
+	_ "laltweb/internal/fixedseed"
 	"laltweb/internal/format"
 	"laltweb/internal/format/formattest"
 	"laltweb/internal/storage/storagetest"
