@@ -51,10 +51,11 @@ type Opener struct {
 func (o *Opener) Plan(ctx context.Context, members []Member) (plan Plan, err error) {
 	var planner Planner
 	var headers []*Header
+	var files []*storage.File
 	identities := xxh3.New()
 	for _, m := range members {
 		if p, ok := m.Reader.(Planner); ok {
-			planner, headers = cmp.Or(planner, p), append(headers, m.Header)
+			planner, headers, files = cmp.Or(planner, p), append(headers, m.Header), append(files, m.Files...)
 			_, _ = identities.WriteString(m.Identity())
 		}
 	}
@@ -65,16 +66,25 @@ func (o *Opener) Plan(ctx context.Context, members []Member) (plan Plan, err err
 	if cached, ok := o.Cache.Get(key); ok && len(cached) == 1 && json.Unmarshal(cached[0], &plan) == nil {
 		return plan, nil
 	}
+	for _, file := range files {
+		file.Settle()
+	}
 	if plan, err = planner.Plan(ctx, headers, o.Settings); err != nil {
 		return plan, err
 	}
-	for _, header := range headers {
-		if err := (&dataset.Shard{Files: header.Files}).Check(); errors.Is(err, storage.ErrChanged) {
+	var unchecked error
+	for _, file := range files {
+		err := file.Check()
+		if errors.Is(err, storage.ErrChanged) {
 			return plan, err
 		}
+		unchecked = cmp.Or(unchecked, err)
 	}
+	// A file that cannot be checked fails only its own shard, but the plan must not outlive the doubt.
 	encoded, err := json.Marshal(plan)
-	o.Cache.Put(key, encoded)
+	if unchecked == nil && err == nil {
+		o.Cache.Put(key, encoded)
+	}
 	return plan, err
 }
 

@@ -92,6 +92,7 @@ func load(file *storage.File, companions []*storage.File) (*Vocabulary, error) {
 
 	b, identity := newBuilder(), xxh3.New()
 	read := func(file *storage.File, parse parser) error {
+		file.Settle()
 		data, err := file.ReadAll(maxFileBytes)
 		if err = cmp.Or(err, file.Check()); err != nil {
 			return err
