@@ -142,3 +142,17 @@ func TestWorkReportsProgressAndStops(t *testing.T) {
 		}
 	}
 }
+
+func TestAPartTakesItsOwnUnjudgedSamples(t *testing.T) {
+	shard := &dataset.Shard{Layout: &dataset.Layout{Unjudged: []dataset.Run{{First: 1, End: 3}, {First: 4, End: 5}, {First: 7, End: 9}}}}
+	all := []int64{1, 2, 4, 7, 8}
+	for first := range int64(10) {
+		for end := first + 1; end <= 10; end++ {
+			want := slices.DeleteFunc(slices.Clone(all), func(sample int64) bool { return sample < first || sample >= end })
+			got := slices.Collect(unjudgedIn(dataset.Part{Shard: shard, Run: dataset.Run{First: first, End: end}}).from(first))
+			if !slices.Equal(got, want) {
+				t.Errorf("from %d to %d: got %v, want %v", first, end, got, want)
+			}
+		}
+	}
+}

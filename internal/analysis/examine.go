@@ -3,6 +3,7 @@ package analysis
 import (
 	"context"
 	"slices"
+	"sort"
 
 	"laltweb/internal/dataset"
 	"laltweb/internal/vocab"
@@ -104,7 +105,11 @@ func (e *examiner) visit(b *dataset.Block) error {
 
 // unjudgedIn returns the part's samples that are not text, or nil if it has none.
 func unjudgedIn(part dataset.Part) (samples bitmap) {
-	for _, run := range part.Shard.Unjudged {
+	// A shard of text and images may have millions of runs, so each part looks only at its own.
+	runs := part.Shard.Unjudged
+	from := sort.Search(len(runs), func(i int) bool { return runs[i].End > part.First })
+	to := sort.Search(len(runs), func(i int) bool { return runs[i].First >= part.End })
+	for _, run := range runs[from:max(from, to)] {
 		for sample := max(run.First, part.First); sample < min(run.End, part.End); sample++ {
 			if samples == nil {
 				samples = make(bitmap, (part.End-part.First+63)/64)
