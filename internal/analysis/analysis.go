@@ -21,8 +21,8 @@ import (
 	"laltweb/internal/vocab"
 )
 
-// keyPrefix starts every cache key. Raise its number when a rule or an encoding changes.
-const keyPrefix = "analysis 1 "
+// keyPrefix starts every cache key. A change to a rule or an encoding needs a new version of [storage.Cache].
+const keyPrefix = "analysis "
 
 // An Analyzer runs analyses, from any number of goroutines.
 type Analyzer struct {

@@ -44,11 +44,11 @@ func TestManySamplesWithLargeGroups(t *testing.T) {
 
 func TestRankingKeepsTheLargestGroups(t *testing.T) {
 	var r ranking
-	for i := range int64(3 * MaxGroups) {
+	for i := range int64(3 * maxGroups) {
 		r.add(Group{Count: 2 + i%3, Samples: []int64{i}})
 	}
 	r.cut()
-	same(t, "ends", []Group{{4, []int64{2}}, {4, []int64{3*MaxGroups - 1}}}, []Group{r.groups[0], r.groups[len(r.groups)-1]})
+	same(t, "ends", []Group{{4, []int64{2}}, {4, []int64{3*maxGroups - 1}}}, []Group{r.groups[0], r.groups[len(r.groups)-1]})
 }
 
 func TestTooManyWildIDsEndTheCountsButNotTheFindings(t *testing.T) {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"laltweb/internal/dataset"
 	"laltweb/internal/storage"
 	"laltweb/internal/tensor"
 )
@@ -28,8 +27,9 @@ func (e *Evidence) holders(ctx context.Context, matches func(id int64) bool) (*F
 	if err != nil || len(firsts) == 0 {
 		return nil, err
 	}
-	selects := func(context.Context, *dataset.Progress) (*dataset.Selection, error) { return selected, nil }
-	return &Finding{Count: selected.Len(), Examples: firsts, selects: selects}, nil
+	f := selecting(selected)
+	f.Examples = firsts
+	return f, nil
 }
 
 func idBeyondEmbedding(ctx context.Context, e *Evidence) (*Finding, error) {

@@ -59,7 +59,7 @@ func (e *Evidence) judged(selection *dataset.Selection) *dataset.Selection {
 	var drop bitmap
 	for sample := range e.unjudged() {
 		if drop == nil {
-			drop = make(bitmap, (e.dataset.Len()+63)/64)
+			drop = newBitmap(e.dataset.Len())
 		}
 		drop.set(sample)
 	}

@@ -11,13 +11,13 @@ import (
 	"laltweb/internal/dataset"
 )
 
-// MaxGroups is how many of the largest groups are listed.
-const MaxGroups = 100_000
+// maxGroups is how many of the largest groups are listed.
+const maxGroups = 100_000
 
 // A Group is a set of samples with the same ids.
 type Group struct {
 	Count int64
-	// Samples are the first [MaxListed], in order.
+	// Samples are the first maxListed, in order.
 	Samples []int64
 }
 
@@ -25,7 +25,7 @@ type Group struct {
 type Duplicates struct {
 	// Repeats are the samples that equal an earlier one.
 	Repeats *dataset.Selection
-	// Groups are the [MaxGroups] largest, the earliest first among equals. GroupCount counts all.
+	// Groups are the maxGroups largest, the earliest first among equals. GroupCount counts all.
 	Groups     []Group
 	GroupCount int64
 }
@@ -58,7 +58,7 @@ func (a *Analyzer) Duplicates(ctx context.Context, d *dataset.Dataset, progress 
 		for _, sample := range samples[1:] {
 			found.Repeats.Add(sample)
 		}
-		rankings[worker].add(Group{int64(len(samples)) + omitted, samples[:min(len(samples), MaxListed)]})
+		rankings[worker].add(Group{int64(len(samples)) + omitted, samples[:min(len(samples), maxListed)]})
 	}
 	if err := m.run(ctx); err != nil {
 		return nil, err
@@ -83,7 +83,7 @@ func duplicatesKey(d *dataset.Dataset) string {
 
 func packSelection(selection *dataset.Selection) (parts []packedBitmap) {
 	const size = 1 << 18
-	part, first := make(bitmap, size/64), int64(0)
+	part, first := newBitmap(size), int64(0)
 	for sample := range selection.All() {
 		if sample >= first+size {
 			parts, first = append(parts, part.pack(first)), sample
@@ -98,7 +98,7 @@ func packSelection(selection *dataset.Selection) (parts []packedBitmap) {
 type ranking struct {
 	groups []Group
 	seen   int64
-	// full says that the first MaxGroups are sorted, so a group has to beat the last of them.
+	// full says that the first maxGroups are sorted, so a group has to beat the last of them.
 	full bool
 }
 
@@ -108,15 +108,15 @@ func largestFirst(a, b Group) int {
 
 // add copies the group if it keeps it.
 func (r *ranking) add(g Group) {
-	if r.seen++; r.full && largestFirst(g, r.groups[MaxGroups-1]) > 0 {
+	if r.seen++; r.full && largestFirst(g, r.groups[maxGroups-1]) > 0 {
 		return
 	}
-	if r.groups = append(r.groups, Group{g.Count, slices.Clone(g.Samples)}); len(r.groups) == 2*MaxGroups {
+	if r.groups = append(r.groups, Group{g.Count, slices.Clone(g.Samples)}); len(r.groups) == 2*maxGroups {
 		r.cut()
 	}
 }
 
 func (r *ranking) cut() {
 	slices.SortFunc(r.groups, largestFirst)
-	r.groups, r.full = r.groups[:min(len(r.groups), MaxGroups)], len(r.groups) >= MaxGroups
+	r.groups, r.full = r.groups[:min(len(r.groups), maxGroups)], len(r.groups) >= maxGroups
 }

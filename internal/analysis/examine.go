@@ -112,7 +112,7 @@ func unjudgedIn(part dataset.Part) (samples bitmap) {
 	for _, run := range runs[from:max(from, to)] {
 		for sample := max(run.First, part.First); sample < min(run.End, part.End); sample++ {
 			if samples == nil {
-				samples = make(bitmap, (part.End-part.First+63)/64)
+				samples = newBitmap(part.End - part.First)
 			}
 			samples.set(sample - part.First)
 		}

@@ -200,7 +200,7 @@ func (f *Finding) saying(format string, args ...any) (*Finding, error) {
 
 // first says where the first example is.
 func (f *Finding) first() string {
-	if first := f.Examples[0]; first.Position != NoPosition {
+	if first := f.Examples[0]; first.Position != noPosition {
 		return fmt.Sprintf("sample %d at position %d", first.Sample, first.Position)
 	}
 	return fmt.Sprintf("sample %d", f.Examples[0].Sample)

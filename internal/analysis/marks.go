@@ -36,8 +36,8 @@ const (
 // maxExamples is the number of places that a finding or a comparison shows.
 const maxExamples = 10
 
-// NoPosition is the position of a fault that is not at one token.
-const NoPosition = -1
+// noPosition is the position of a fault that is not at one token.
+const noPosition = -1
 
 // An Example is one place where a fault occurs.
 type Example struct {
@@ -75,7 +75,7 @@ func (list *examples) extend(later examples, first int64) {
 // firstOf returns the first of some samples, as examples.
 func firstOf(samples iter.Seq[int64]) (list examples) {
 	for sample := range samples {
-		if list = append(list, Example{Sample: sample, Position: NoPosition}); len(list) == maxExamples {
+		if list = append(list, Example{Sample: sample, Position: noPosition}); len(list) == maxExamples {
 			break
 		}
 	}
@@ -84,6 +84,8 @@ func firstOf(samples iter.Seq[int64]) (list examples) {
 
 // A bitmap has a bit for each of a run of samples. A nil bitmap is all zeros.
 type bitmap []uint64
+
+func newBitmap(samples int64) bitmap { return make(bitmap, (samples+63)/64) }
 
 func (b bitmap) set(i int64) { b[i>>6] |= 1 << (i & 63) }
 

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// MaxListed is how many of a group's samples are named.
-	MaxListed = 100
+	// maxListed is how many of a group's samples are named.
+	maxListed = 100
 
 	// A bucket of bucketEntries is matched inside the processor's cache.
 	bucketEntries = 16 << 10
@@ -42,7 +42,7 @@ type match struct {
 	// frame is the hasher's.
 	frame []int32
 	// found is called, by any worker, with each set of two or more samples in
-	// order. A large set may lack some, though never the first MaxListed of either
+	// order. A large set may lack some, though never the first maxListed of either
 	// dataset. Omitted counts those of own that it lacks.
 	found func(worker int, samples []int64, omitted int64)
 	// onOmit, unless nil, is called with each of those.
@@ -94,7 +94,7 @@ func (m *match) run(ctx context.Context) error {
 	entries := samples
 	if 0 < small.Len() && small.Len() < min(large.Len()/4, m.memory/sieveBits) {
 		m.sieveSize = sieveBits * int(small.Len())
-		entries = min(samples, (1+MaxListed)*small.Len()+large.Len()/sieveBits)
+		entries = min(samples, (1+maxListed)*small.Len()+large.Len()/sieveBits)
 	}
 	passes := min(entries*entryBytes/m.memory+1, maxPasses)
 	m.progress.Expect(passes*samples + int64(m.sieveSize/sieveBits))
@@ -184,14 +184,14 @@ func (m *match) thin(b *bucket, g *grouper) {
 		split, _ := slices.BinarySearch(samples, m.own.Len())
 		for i, sample := range samples {
 			switch {
-			case i < min(split, MaxListed), split <= i && i < split+MaxListed:
+			case i < min(split, maxListed), split <= i && i < split+maxListed:
 				kept = append(kept, entry{e.hi, e.lo, sample})
 			case i < split && m.onOmit != nil:
 				m.onOmit(sample)
 			}
 		}
-		if split > MaxListed {
-			b.omitted[[2]uint64{e.hi, e.lo}] += int64(split - MaxListed)
+		if split > maxListed {
+			b.omitted[[2]uint64{e.hi, e.lo}] += int64(split - maxListed)
 		}
 	})
 	b.entries = slices.Grow(kept, len(kept)/4) // The room is enough to pay for the next thinning.

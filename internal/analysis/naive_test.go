@@ -104,19 +104,19 @@ func (s naiveSample) marks() (marks map[mark]int, padding int) {
 		hi++
 	}
 	padding = len(s.ids) - (hi - lo)
-	set(padded, NoPosition, padding > 0)
+	set(padded, noPosition, padding > 0)
 	set(doubleBOS, lo, hi-lo >= 2 && is(s.ids[lo], s.BOS) && is(s.ids[lo+1], s.BOS) && !s.isPadding(lo+1))
 	if s.core() == "[]" {
-		marks[empty] = NoPosition
+		marks[empty] = noPosition
 	} else {
 		noBOS, noEOS := !is(s.ids[lo], s.BOS), !is(s.ids[hi-1], s.EOS)
-		set(lacksBOS, NoPosition, noBOS)
-		set(lacksEOS, NoPosition, noEOS)
-		set(lacksEither, NoPosition, noBOS || noEOS)
-		set(lacksBoth, NoPosition, noBOS && noEOS)
+		set(lacksBOS, noPosition, noBOS)
+		set(lacksEOS, noPosition, noEOS)
+		set(lacksEither, noPosition, noBOS || noEOS)
+		set(lacksBoth, noPosition, noBOS && noEOS)
 	}
 
-	set(allMasked, NoPosition, len(s.labels) > 0 && !slices.ContainsFunc(s.labels, func(label int64) bool { return label != masked }))
+	set(allMasked, noPosition, len(s.labels) > 0 && !slices.ContainsFunc(s.labels, func(label int64) bool { return label != masked }))
 	var stops []bool // whether each EOS of the response is trained
 	responding := false
 	for i, label := range s.labels {
@@ -129,6 +129,6 @@ func (s naiveSample) marks() (marks map[mark]int, padding int) {
 			stops = append(stops, label != masked)
 		}
 	}
-	set(eosUntrained, NoPosition, len(stops) > 0 && !slices.Contains(stops, true))
+	set(eosUntrained, noPosition, len(stops) > 0 && !slices.Contains(stops, true))
 	return marks, padding
 }

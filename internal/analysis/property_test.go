@@ -215,7 +215,7 @@ func checkDuplicates(t *testing.T, got *Duplicates, samples []naiveSample) {
 	var groups []Group
 	for _, set := range sets {
 		if len(set) > 1 {
-			groups = append(groups, Group{int64(len(set)), set[:min(len(set), MaxListed)]})
+			groups = append(groups, Group{int64(len(set)), set[:min(len(set), maxListed)]})
 		}
 	}
 	slices.SortFunc(groups, func(a, b Group) int { return int(cmp.Or(b.Count-a.Count, a.Samples[0]-b.Samples[0])) })

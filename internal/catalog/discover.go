@@ -117,7 +117,7 @@ func probeAll(match storage.Match, source *Source, only Kind, shared *sync.Map) 
 			if _, notData := errors.AsType[format.NotData](shard.Err); notData && tensors[i] != nil || only == Tensors {
 				return nil
 			}
-			if _, failed := errors.AsType[*storage.ReadError](shard.Err); failed && !candidate.Named && !slices.Contains(usuallyData, extension) {
+			if storage.IsReadError(shard.Err) && !candidate.Named && !slices.Contains(usuallyData, extension) {
 				unread[i] = shard.Err
 			} else if shard.Header != nil {
 				shard.source, shard.named = source, candidate.Named

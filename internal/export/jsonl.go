@@ -17,7 +17,7 @@ import (
 
 // encodeLines adds a line for each selected sample of a block.
 func (s *slot) encodeLines(f File, b *dataset.Block) error {
-	s.ids = slices.Grow(s.ids[:0], len(b.IDs))[:len(b.IDs)]
+	s.ids = tensor.Resize(s.ids, len(b.IDs))
 	kernel.Convert(s.ids, b.IDs)
 	s.samples = s.samples[:0]
 	for i := range b.Len() {

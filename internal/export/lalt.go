@@ -1,13 +1,13 @@
 package export
 
 import (
-	"bytes"
 	"context"
 	"encoding/binary"
 	"io"
 	"math"
 	"slices"
 
+	"laltweb/internal/analysis"
 	"laltweb/internal/dataset"
 	"laltweb/internal/tensor"
 	"laltweb/internal/tensor/kernel"
@@ -122,7 +122,7 @@ func (f File) checkLALTIDs(b *dataset.Block, base int64, stored tensor.DType) er
 		}
 		for at := b.Starts[i]; at < b.Ends[i]; at++ {
 			if id := b.Exact(int(at)); id < lowest || id > highest {
-				digits := bytes.TrimSuffix(appendRareID(nil, id, stored == tensor.Uint64), []byte(","))
+				digits := analysis.Naming{Unsigned: stored == tensor.Uint64}.Digits(id)
 				return unfit("sample %d has the id %s at position %d, which %s cannot hold; choose the format %s",
 					index, digits, b.Offset+int64(at-b.Starts[i]), f.Format, advice)
 			}

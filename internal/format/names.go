@@ -2,7 +2,6 @@ package format
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path"
 	"strings"
@@ -39,7 +38,7 @@ func (h *Header) checkSidecars(layout *dataset.Layout) error {
 		if strings.EqualFold(path.Ext(file.Name()), ".gz") {
 			continue
 		}
-		if err := file.StandIn(); errors.As(err, new(*storage.ReadError)) {
+		if err := file.StandIn(); storage.IsReadError(err) {
 			return err
 		} else if err != nil {
 			layout.Problem, layout.LabelType = err.Error(), 0

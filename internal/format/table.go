@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
-	"fmt"
-	"slices"
 	"sync"
 
 	"laltweb/internal/dataset"
@@ -34,15 +32,15 @@ var buffers = sync.Pool{New: func() any { return new([]byte) }}
 // They are valid until release, which must be called even after an error.
 func ReadTable[T tensor.Number](source dataset.Source, offset, from, to int64) (entries []T, release func(), err error) {
 	width := int64(binary.Size(T(0)))
-	buffer, size := buffers.Get().(*[]byte), int((to-from)*width)
-	*buffer = slices.Grow((*buffer)[:0], size)[:size]
+	buffer := buffers.Get().(*[]byte)
+	*buffer = tensor.Resize(*buffer, int((to-from)*width))
 	return tensor.Cast[T](*buffer), func() { buffers.Put(buffer) }, source.ReadFull(*buffer, offset+from*width)
 }
 
-// WalkTable hands visit the n entries of the array at offset, a block at a time, until it returns false.
-func WalkTable[T tensor.Number](ctx context.Context, table *storage.File, offset, n int64, visit func(first int64, entries []T) bool) error {
-	for first, more := int64(0), true; first < n && more; first += TableBlock(table) {
-		entries, release, err := ReadTable[T](table, offset, first, min(first+TableBlock(table), n))
+// WalkTable hands visit the n entries of the array at offset, block of them at a time, until it returns false.
+func WalkTable[T tensor.Number](ctx context.Context, source dataset.Source, offset, n, block int64, visit func(first int64, entries []T) bool) error {
+	for first, more := int64(0), true; first < n && more; first += block {
+		entries, release, err := ReadTable[T](source, offset, first, min(first+block, n))
 		more = err == nil && visit(first, entries)
 		if release(); err != nil || ctx.Err() != nil {
 			return cmp.Or(err, ctx.Err())
@@ -79,20 +77,4 @@ func IndexTable(
 		}
 	}
 	return dataset.Join(runs...), "", nil
-}
-
-// PastEnd is the problem of a sample that lies past the end of its file. It
-// ends at byte needed, and the index's last sample at byte total.
-func PastEnd(file *storage.File, sample int64, needed, total uint64) string {
-	return fmt.Sprintf("the index needs %d bytes of %s, but %d are present; sample %d, which ends at byte %d, is the first that "+
-		"cannot be read; the file is cut short, or the index is corrupt", max(needed, total), file.Name(), file.Size(), sample, needed)
-}
-
-// TrailingBytes returns the fault of a file that goes on past byte end, if it does.
-func TrailingBytes(file *storage.File, end int64, cause string) []dataset.Fault {
-	if file.Size() <= end {
-		return nil
-	}
-	return []dataset.Fault{{Code: "trailing_bytes", Message: fmt.Sprintf(
-		"%d bytes from byte %d on belong to no sample; %s", file.Size()-end, end, cause)}}
 }

@@ -169,10 +169,15 @@ func (e *ReadError) Unwrap() error { return e.Err }
 // lasting are the failures that only a change to the files will cure.
 var lasting = []error{fs.ErrPermission, fs.ErrNotExist, syscall.ENOTDIR, syscall.ELOOP}
 
+// IsReadError reports whether err is a [ReadError], and so says nothing of the file's content.
+func IsReadError(err error) bool {
+	_, ok := errors.AsType[*ReadError](err)
+	return ok
+}
+
 // IsPassing reports whether err is a failure to read that may not happen again.
 func IsPassing(err error) bool {
-	_, ok := errors.AsType[*ReadError](err)
-	return ok && !slices.ContainsFunc(lasting, func(cause error) bool { return errors.Is(err, cause) })
+	return IsReadError(err) && !slices.ContainsFunc(lasting, func(cause error) bool { return errors.Is(err, cause) })
 }
 
 func (f *File) named(err error) error {

@@ -35,7 +35,7 @@ func addCells[T Number](total, partial []T, m merge) {
 }
 
 func zeroed[T Number](buffer []T, n int) []T {
-	buffer = resized(buffer, n)
+	buffer = Resize(buffer, n)
 	clear(buffer)
 	return buffer
 }
@@ -91,7 +91,7 @@ func (b *block) fill(t *Tensor, data []byte, first, stride, n int64) {
 		b.data = data[first*int64(size):][:n*int64(size)]
 		return
 	}
-	b.gathered = resized(b.gathered, int(n)*size)
+	b.gathered = Resize(b.gathered, int(n)*size)
 	copyRegion(b.gathered, data, size, region{place{src: first}, []dim{{n, place{src: stride, dst: 1}}}})
 	if b.data = b.gathered; t.BigEndian {
 		swapBytes(b.data, size)
@@ -104,7 +104,7 @@ func elements[T Number](b *block, t DType) []T {
 		return Cast[T](b.data)
 	}
 	if len(b.converted) == 0 {
-		b.converted = resized(b.converted, len(b.data)/b.dtype.Size()*t.Size())
+		b.converted = Resize(b.converted, len(b.data)/b.dtype.Size()*t.Size())
 		Convert(Cast[T](b.converted), b.dtype, b.data)
 	}
 	return Cast[T](b.converted)

@@ -1,6 +1,7 @@
 package tensor
 
 import (
+	"slices"
 	"unsafe"
 
 	"laltweb/internal/tensor/kernel"
@@ -25,6 +26,9 @@ func Bytes[T Number](values []T) []byte {
 	var element T
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(element)))
 }
+
+// Resize returns n elements of any value, in buffer's memory if that is enough.
+func Resize[T any](buffer []T, n int) []T { return slices.Grow(buffer[:0], n)[:n] }
 
 // Convert decodes the elements in src, of type t, into the start of dst, by
 // Go's rules of conversion.

@@ -54,8 +54,8 @@ func extremesOf[T Number](t DType, ops []Op) *extremes[T] {
 
 func (e *extremes[T]) reset(cells int) {
 	for _, b := range []*bound[T]{&e.lo, &e.hi} {
-		if b.values = resized(b.values, cells); b.located {
-			b.positions = resized(b.positions, cells)
+		if b.values = Resize(b.values, cells); b.located {
+			b.positions = Resize(b.positions, cells)
 		}
 	}
 }
@@ -139,7 +139,7 @@ func (d *bound[T]) across(b *block, values []T) {
 }
 
 func (e *extremes[T]) merge(other accumulator, m merge) {
-	partial := other.(*extremes[T]) //nolint:forcetypeassert // Both come from newAccumulators.
+	partial := other.(*extremes[T]) // Both come from newAccumulators.
 	e.lo.merge(&partial.lo, m)
 	e.hi.merge(&partial.hi, m)
 }

@@ -1,10 +1,6 @@
 package tensor
 
-import (
-	"math"
-
-	"laltweb/internal/tensor/kernel"
-)
+import "laltweb/internal/tensor/kernel"
 
 // Narrow is [Convert] to int32 for integer types. It reports whether every
 // value fitted. For Uint32, dst may be the same memory as src.
@@ -27,14 +23,9 @@ func Narrow(dst []int32, t DType, src []byte) (fits bool) {
 }
 
 func noneNegative(values []int32) bool {
-	lo, _ := MinMax32(values)
-	return lo >= 0
-}
-
-// MinMax32 returns the least and greatest of values. With none, lo exceeds hi.
-func MinMax32(values []int32) (lo, hi int32) {
 	if len(values) == 0 {
-		return math.MaxInt32, math.MinInt32
+		return true
 	}
-	return kernel.MinMax(values)
+	lo, _ := kernel.MinMax(values)
+	return lo >= 0
 }

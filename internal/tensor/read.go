@@ -38,7 +38,7 @@ func (s *Selection) Stream(ctx context.Context, emit func(Values) error) error {
 	var buffer []byte
 	var first int64
 	for slab := range s.slabs(s.Count(), max(g.slab/size, 1)) {
-		buffer = resized(buffer, int(slab.count()*size))
+		buffer = Resize(buffer, int(slab.count()*size))
 		if err := s.settle(s.read(ctx, buffer, first, []box{slab}, g, loaders)); err != nil {
 			return err
 		}

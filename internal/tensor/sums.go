@@ -37,7 +37,7 @@ func (s *sums[T]) across(b *block) {
 }
 
 func (s *sums[T]) merge(other accumulator, m merge) {
-	partial := other.(*sums[T]) //nolint:forcetypeassert // Both come from newAccumulators.
+	partial := other.(*sums[T]) // Both come from newAccumulators.
 	if addCells(s.sums, partial.sums, m); s.withSquares {
 		addCells(s.squares, partial.squares, m)
 	}
@@ -104,7 +104,7 @@ func (n *nonFinite[T]) across(b *block) {
 }
 
 func (n *nonFinite[T]) merge(other accumulator, m merge) {
-	partial := other.(*nonFinite[T]) //nolint:forcetypeassert // Both come from newAccumulators.
+	partial := other.(*nonFinite[T]) // Both come from newAccumulators.
 	addCells(n.nans, partial.nans, m)
 	addCells(n.infs, partial.infs, m)
 }

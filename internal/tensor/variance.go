@@ -68,7 +68,7 @@ func (v *variances[T]) across(b *block) {
 }
 
 func (v *variances[T]) merge(other accumulator, m merge) {
-	partial := other.(*variances[T]) //nolint:forcetypeassert // Both come from newAccumulators.
+	partial := other.(*variances[T]) // Both come from newAccumulators.
 	seen, added := float64(m.seen), float64(m.added)
 	for from, to := range m.cells {
 		s := partial.get(from)

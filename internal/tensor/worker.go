@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"iter"
 	"runtime"
-	"slices"
 )
 
 // A grain says how finely work on a tensor is divided.
@@ -111,7 +110,7 @@ func (l *loader) load(s *Selection, p part, r region, g grain, use func(piece re
 		defer s.advance(p.box.count())
 	}
 	if p.chunk.Decode != nil {
-		l.decoded = resized(l.decoded, int(s.size(p)))
+		l.decoded = Resize(l.decoded, int(s.size(p)))
 		err := file.View(p.chunk.Offset, p.chunk.Length, func(stored []byte) error { return p.chunk.Decode(l.decoded, stored) })
 		if err != nil {
 			return s.failure(p, err)
@@ -138,6 +137,3 @@ func (s *Selection) settle(err error) error {
 	}
 	return err
 }
-
-// resized returns n elements of any value, in buffer if they fit.
-func resized[T any](buffer []T, n int) []T { return slices.Grow(buffer[:0], n)[:n] }

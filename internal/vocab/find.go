@@ -55,7 +55,7 @@ func (l *Library) hinted(folder *storage.Folder, hint string) (*Vocabulary, erro
 	if file := folder.File(hint[strings.LastIndexAny(hint, `/\`)+1:]); file != nil {
 		return l.file(file)
 	}
-	return nil, nil //nolint:nilnil // A hint that leads nowhere is no fault.
+	return nil, nil // A hint that leads nowhere is no fault.
 }
 
 func (l *Library) fitting(folder *storage.Folder, headerSize int64) (v *Vocabulary, reason string, err error) {

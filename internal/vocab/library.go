@@ -89,7 +89,7 @@ func (l *Library) remember(key string, load func() (*Vocabulary, error)) (*Vocab
 		result, ok := l.loaded.Get(key)
 		if !ok {
 			result.vocabulary, result.err = load()
-			if _, unread := errors.AsType[*storage.ReadError](result.err); !unread {
+			if !storage.IsReadError(result.err) {
 				l.loaded.Add(key, result)
 			}
 		}

@@ -111,6 +111,3 @@ func appendMarked(dst []int32, marks []uint64, first int32) []int32 {
 	}
 	return dst[:n]
 }
-
-// resize returns a slice of length n, in buffer's memory if that is enough.
-func resize[T any](buffer []T, n int) []T { return slices.Grow(buffer[:0], n)[:n] }

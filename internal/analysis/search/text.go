@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"laltweb/internal/dataset"
+	"laltweb/internal/tensor"
 	"laltweb/internal/vocab"
 )
 
@@ -128,8 +129,8 @@ type textMatcher struct {
 }
 
 func (m *textMatcher) candidates(dst []int32, b *dataset.Block) []int32 {
-	m.marks = resize(m.marks, (len(b.IDs)+63)/64)
-	m.seen = resize(m.seen, 1+64*len(m.marks))
+	m.marks = tensor.Resize(m.marks, (len(b.IDs)+63)/64)
+	m.seen = tensor.Resize(m.seen, 1+64*len(m.marks))
 	m.seen[0] = opens // An earlier fragment may have left a match under way.
 	lookUp(m.seen[1:], b.IDs, m.traits)
 	clear(m.seen[1+len(b.IDs):])

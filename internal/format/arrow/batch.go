@@ -159,7 +159,7 @@ func (b *batchReader) readIntegers(dst []int64, buffer int, dtype tensor.DType, 
 	if err != nil {
 		return nil, err
 	}
-	dst = slices.Grow(dst[:0], int(n))[:n]
+	dst = tensor.Resize(dst, int(n))
 	tensor.Convert(dst, dtype, data)
 	return dst, nil
 }

@@ -109,7 +109,7 @@ func (b *Builder) leaveOut(role Role, reason string) {
 // Finish returns the layout of the rows so far. Damage is what stopped the
 // walk, if anything did. A failure to read is not damage, and is returned.
 func (b *Builder) Finish(damage error) (*dataset.Layout, error) {
-	if _, ok := errors.AsType[*storage.ReadError](damage); ok {
+	if storage.IsReadError(damage) {
 		return nil, damage
 	}
 	if damage != nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"laltweb/internal/storage"
+	"laltweb/internal/tensor"
 )
 
 // A local read is as cheap for a header and what follows as for the header
@@ -56,7 +57,7 @@ func (c *Cursor) move(offset, length int64) error {
 		kept = c.window[min(offset-c.start, int64(len(c.window))):]
 	}
 	size := max(length, min(ahead, c.End-offset))
-	c.start, c.window = offset, slices.Grow(c.window[:0], int(size))[:size]
+	c.start, c.window = offset, tensor.Resize(c.window, int(size))
 	n := copy(c.window, kept)
 	err := c.File.ReadFull(c.window[n:], offset+int64(n))
 	if err != nil {

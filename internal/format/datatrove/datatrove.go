@@ -109,7 +109,7 @@ func (r *reader) lastEnd(documents int64) (int64, error) {
 		return 0, err
 	}
 	var end [1]uint64
-	if err = r.index.ReadFull(tensor.Bytes(end[:]), 8*(documents-1)); end[0] > maxCount {
+	if err = r.index.ReadFull(tensor.Bytes(end[:]), 8*(documents-1)); end[0] > format.MaxTokens {
 		return 0, err
 	}
 	return int64(end[0]), err
@@ -129,7 +129,7 @@ func (r *reader) addDocuments(b *dataset.IndexBuilder, run dataset.Run, width, l
 	room := uint64(r.tokens.Size() / width)
 	for i, end := range ends {
 		switch sample := run.First + int64(i); {
-		case end < start || end > maxCount:
+		case end < start || end > format.MaxTokens:
 			return fmt.Sprintf("sample %d starts at token %d but ends at %d according to %s; the index is corrupt there",
 				sample, start, end, r.index.Name()), nil
 		case end > room:

@@ -6,15 +6,12 @@ import (
 	"strconv"
 	"strings"
 
+	"laltweb/internal/format"
 	"laltweb/internal/storage"
 	"laltweb/internal/tensor"
 )
 
-const (
-	maxMetadata = 64 << 10
-	// maxCount keeps the size of a claimed number of tokens within an int64.
-	maxCount = 1 << 59
-)
+const maxMetadata = 64 << 10
 
 // widthSuffix is absent from old files, and doubled when the tokenizer has no name.
 var widthSuffix = regexp.MustCompile(`(?:\|(\d+))+$`)
@@ -46,7 +43,7 @@ func readMetadata(file *storage.File) (m metadata, err error) {
 	}
 	// Without the third line, the second may have lost digits.
 	if len(lines) > 2 {
-		if count, err := strconv.ParseUint(strings.TrimSpace(lines[1]), 10, 64); err == nil && count <= maxCount {
+		if count, err := strconv.ParseUint(strings.TrimSpace(lines[1]), 10, 64); err == nil && count <= format.MaxTokens {
 			m.counted, m.count = true, int64(count)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"laltweb/internal/dataset"
+	"laltweb/internal/format"
 	"laltweb/internal/storage"
 )
 
@@ -22,8 +23,6 @@ const (
 	maxRow = 1 << 20
 	// readSize is worth a round trip.
 	readSize = 4 << 20
-	// maxEnd keeps the size of a claimed number of tokens within an int64.
-	maxEnd = 1 << 59
 )
 
 // rows reads a list of documents.
@@ -63,7 +62,7 @@ func (r *rows) next(start int64) (end int64, id string, err error) {
 	}
 	claimed, errStart := strconv.ParseInt(row[0], 10, 64)
 	end, errEnd := strconv.ParseInt(row[1], 10, 64)
-	if errStart != nil || errEnd != nil || claimed != start || end < start || end > maxEnd {
+	if errStart != nil || errEnd != nil || claimed != start || end < start || end > format.MaxTokens {
 		return 0, "", fmt.Errorf("its row runs from %.24q to %.24q, but those before it end at token %d", row[0], row[1], start)
 	}
 	if len(row) > 2 {
@@ -107,7 +106,7 @@ func readList(ctx context.Context, file *storage.File, limit int64) (layout *dat
 			return nil, 0, ctx.Err()
 		}
 	}
-	if _, unread := errors.AsType[*storage.ReadError](err); unread {
+	if storage.IsReadError(err) {
 		return nil, 0, err
 	}
 	layout = &dataset.Layout{Index: index.Finish(), Unit: dataset.Document, Private: ids.finish()}

@@ -2,7 +2,6 @@ package flat
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"slices"
 
@@ -50,14 +49,10 @@ func (c column) at(token int64) (int64, error) {
 
 // blocks hands visit the tokens from one up to another, until it returns false.
 func (c column) blocks(ctx context.Context, from, to int64, visit func(first int64, block []byte) bool) error {
-	for more := true; from < to && more; from += c.blockTokens() {
-		block, release, err := format.ReadTable[byte](c.Source, 0, c.byteOf(from), c.byteOf(min(from+c.blockTokens(), to)))
-		more = err == nil && visit(from, block)
-		if release(); err != nil || ctx.Err() != nil {
-			return cmp.Or(err, ctx.Err())
-		}
-	}
-	return nil
+	width := c.width()
+	return format.WalkTable(ctx, c.Source, c.byteOf(from), (to-from)*width, c.blockTokens()*width, func(at int64, block []byte) bool {
+		return visit(from+at/width, block)
+	})
 }
 
 // finder returns a function that gives the place of the first id in a block of tokens, or -1.

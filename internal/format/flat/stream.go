@@ -113,7 +113,7 @@ func (s *Stream) checkSize(layout *dataset.Layout, c column) {
 	switch end := c.byteOf(c.tokens); {
 	case s.Problem != "":
 	case s.Counted && c.tokens < s.Tokens:
-		layout.Problem = CutShort(s.File, layout.Index.Len(), uint64(c.byteOf(s.Tokens)))
+		layout.Problem = format.CutShort(s.File, layout.Index.Len(), uint64(c.byteOf(s.Tokens)))
 	case s.Counted:
 		layout.Faults = append(layout.Faults, format.TrailingBytes(s.File, end,
 			"the header does not count them, so files were probably joined with cat")...)
@@ -126,17 +126,6 @@ func (s *Stream) checkSize(layout *dataset.Layout, c column) {
 // Columns implements [format.Reader].
 func (s *Stream) Columns(layout *dataset.Layout) (dataset.Columns, error) {
 	return Columns(layout, s.column(layout.DType).Column, s.Mask), nil
-}
-
-// CutShort is the problem of a file that is smaller than its header says.
-func CutShort(file *storage.File, sample int64, needed uint64) string {
-	return fmt.Sprintf("the header calls for %d bytes, but %d are present, and sample %d is the first that is not whole; "+
-		"the file is cut short, or the header is corrupt", needed, file.Size(), sample)
-}
-
-// CutHeader is the problem of a file that ends inside its header.
-func CutHeader(file *storage.File, needed int64) string {
-	return fmt.Sprintf("%s is cut inside its header, which needs %d bytes; %d are present", file.Name(), needed, file.Size())
 }
 
 // Rows returns the index of n samples of one length.

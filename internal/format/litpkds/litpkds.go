@@ -24,8 +24,6 @@ import (
 const (
 	magic      = "LITPKDS"
 	headerSize = 24
-	// maxCount keeps the size that a header claims within an int64.
-	maxCount = 1 << 59
 )
 
 // Probe recognises a file by its magic.
@@ -36,7 +34,7 @@ func Probe(c *format.Candidate) (*format.Header, error) {
 	stream := &flat.Stream{File: c.File, Offset: headerSize, DType: tensor.Uint16, Counted: true, Filled: true}
 	header := &format.Header{Format: "litpkds", Files: []*storage.File{c.File}, Claims: map[string]any{"magic": magic}, Reader: stream}
 	if len(c.Head) < headerSize {
-		stream.Problem = flat.CutHeader(c.File, headerSize)
+		stream.Problem = format.CutHeader(c.File, headerSize)
 		return header, nil
 	}
 	if version := binary.LittleEndian.Uint64(c.Head[7:]); version != 1 {
@@ -46,7 +44,7 @@ func Probe(c *format.Candidate) (*format.Header, error) {
 	if stream.DType, err = format.DTypeOfCode(uint64(c.Head[15])); err != nil {
 		return nil, err
 	}
-	if count := binary.LittleEndian.Uint64(c.Head[16:]); count > maxCount {
+	if count := binary.LittleEndian.Uint64(c.Head[16:]); count > format.MaxTokens {
 		stream.Problem = fmt.Sprintf("the header counts %d tokens in a file of %d bytes, so it is corrupt", count, c.File.Size())
 	} else {
 		stream.Tokens, header.Claims["n_tokens"] = int64(count), int64(count)

@@ -61,7 +61,7 @@ func Probe(c *format.Candidate) (*format.Header, error) {
 		Tokenizer: variant.tokenizer, Reader: stream,
 	}
 	if c.File.Size() < headerSize {
-		stream.Problem = flat.CutHeader(c.File, headerSize)
+		stream.Problem = format.CutHeader(c.File, headerSize)
 		return header, nil
 	}
 	version, count := int32(binary.LittleEndian.Uint32(c.Head[4:])), int64(int32(binary.LittleEndian.Uint32(c.Head[8:])))

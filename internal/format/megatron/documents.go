@@ -17,7 +17,7 @@ func (x *index) readDocuments(ctx context.Context, layout *dataset.Layout) error
 	// The documents so far hold the sequences from first up to last.
 	var first, last int64
 	var disorder string
-	err := format.WalkTable(ctx, x.file, x.table, x.entries, func(at int64, entries []int64) bool {
+	err := format.WalkTable(ctx, x.file, x.table, x.entries, format.TableBlock(x.file), func(at int64, entries []int64) bool {
 		if at == 0 {
 			first = min(max(entries[0], 0), x.sequences)
 			last = first
@@ -81,7 +81,7 @@ func (x *index) readModes(ctx context.Context, layout *dataset.Layout) error {
 	if !x.hasModes() {
 		return nil
 	}
-	return format.WalkTable(ctx, x.file, x.size, layout.Index.Len(), func(first int64, modes []int8) bool {
+	return format.WalkTable(ctx, x.file, x.size, layout.Index.Len(), format.TableBlock(x.file), func(first int64, modes []int8) bool {
 		for i, mode := range modes {
 			switch sample, n := first+int64(i), len(layout.Unjudged); {
 			case mode == 0:

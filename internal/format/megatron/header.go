@@ -8,7 +8,6 @@ import (
 
 	"laltweb/internal/dataset"
 	"laltweb/internal/format"
-	"laltweb/internal/format/flat"
 	"laltweb/internal/storage"
 	"laltweb/internal/tensor"
 )
@@ -119,7 +118,7 @@ func (x *index) parseLegacy(fields []byte) error {
 // parseCommon checks the fields that all variants have, and reports whether they can be used.
 func (x *index) parseCommon(headerSize int64, version, code, sequences, entries uint64) (ok bool, err error) {
 	if x.file.Size() < headerSize {
-		x.problem = flat.CutHeader(x.file, headerSize)
+		x.problem = format.CutHeader(x.file, headerSize)
 		return false, nil
 	}
 	if version != 1 {

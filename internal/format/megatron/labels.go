@@ -35,7 +35,7 @@ func (l labels) attach(ctx context.Context, layout *dataset.Layout) error {
 		return nil
 	}
 	err := l.match(ctx, layout)
-	if _, unread := errors.AsType[*storage.ReadError](err); unread || err == nil || ctx.Err() != nil {
+	if storage.IsReadError(err) || err == nil || ctx.Err() != nil {
 		return err
 	}
 	layout.Problem = cmp.Or(layout.Problem, fmt.Sprintf("no sample has labels, because %s cannot be used: %v", cmp.Or(l.bin, l.idx).Name(), err))

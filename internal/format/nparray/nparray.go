@@ -65,7 +65,7 @@ func (m *matrix) Index(ctx context.Context, _ *format.Job) (layout *dataset.Layo
 		if intact = present / m.columns; m.Fortran {
 			intact = max(present-(m.columns-1)*m.rows, 0) // Each row ends in the last column.
 		}
-		layout.Problem = flat.CutShort(m.file, intact, uint64(m.DataOffset)+uint64(size))
+		layout.Problem = format.CutShort(m.file, intact, uint64(m.DataOffset)+uint64(size))
 	} else {
 		layout.Faults = format.TrailingBytes(m.file, m.DataOffset+size, "numpy.load ignores them, so several arrays were probably saved to one file")
 	}
