@@ -2,25 +2,12 @@ package analysis
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"laltweb/internal/dataset"
 	"laltweb/internal/tensor"
 	"laltweb/internal/vocab"
 )
-
-// maxNamed is how many files a message names.
-const maxNamed = 3
-
-// listed joins the first few items, and counts the rest.
-func listed(items []string, separator string) string {
-	if len(items) <= maxNamed {
-		return strings.Join(items, separator)
-	}
-	return fmt.Sprintf("%s%sand %s more", strings.Join(items[:maxNamed], separator), separator, number(int64(len(items)-maxNamed)))
-}
 
 func damagedFile(_ context.Context, e *Evidence) (*Finding, error) {
 	var problems []string

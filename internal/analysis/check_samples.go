@@ -3,7 +3,6 @@ package analysis
 import (
 	"context"
 	"fmt"
-	"iter"
 	"slices"
 
 	"laltweb/internal/dataset"
@@ -37,53 +36,6 @@ func (e *Evidence) needDocuments() error {
 		reason += "; --separator cuts a stream into documents"
 	}
 	return cannotRun(reason)
-}
-
-// unjudged yields the samples that are not text.
-func (e *Evidence) unjudged() iter.Seq[int64] {
-	return func(yield func(int64) bool) {
-		for i, shard := range e.dataset.Shards {
-			for _, run := range shard.Unjudged {
-				for sample := run.First; sample < min(run.End, shard.Samples().Len()); sample++ {
-					if !yield(e.dataset.FirstSample(i) + sample) {
-						return
-					}
-				}
-			}
-		}
-	}
-}
-
-// judged returns a selection less the samples that are not text.
-func (e *Evidence) judged(selection *dataset.Selection) *dataset.Selection {
-	var drop bitmap
-	for sample := range e.unjudged() {
-		if drop == nil {
-			drop = newBitmap(e.dataset.Len())
-		}
-		drop.set(sample)
-	}
-	if drop == nil {
-		return selection
-	}
-	kept := dataset.NewSelection(e.dataset.Len())
-	for sample := range selection.All() {
-		if !drop.has(sample) {
-			kept.Add(sample)
-		}
-	}
-	return kept
-}
-
-// selecting returns a finding about a selection, or nil if it is empty.
-func selecting(selection *dataset.Selection) *Finding {
-	if selection.Len() == 0 {
-		return nil
-	}
-	return &Finding{
-		Count: selection.Len(), Examples: firstOf(selection.All()),
-		selects: func(context.Context, *dataset.Progress) (*dataset.Selection, error) { return selection, nil },
-	}
 }
 
 func duplicateSample(_ context.Context, e *Evidence) (*Finding, error) {

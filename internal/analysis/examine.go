@@ -139,14 +139,6 @@ func (e *examiner) markAt(m mark, b *dataset.Block, i, place, n int, exact func(
 	}
 }
 
-func exampleAt(b *dataset.Block, i, place, n int, exact func(int) int64) Example {
-	ids := make([]int64, n)
-	for k := range ids {
-		ids[k] = exact(place + k)
-	}
-	return Example{Sample: b.First + int64(i), Position: b.Offset + int64(place) - int64(b.Starts[i]), IDs: ids}
-}
-
 // inspect looks at the places where the counter met a watched id.
 func (e *examiner) inspect(b *dataset.Block, places []int32) {
 	i, lastOutside := 0, -1

@@ -3,11 +3,7 @@ package analysis
 import (
 	"context"
 	"errors"
-	"fmt"
-	"iter"
 	"slices"
-
-	"github.com/dustin/go-humanize"
 
 	"laltweb/internal/dataset"
 )
@@ -65,14 +61,6 @@ func Codes() (codes []string) {
 		codes = append(codes, check.Code)
 	}
 	return codes
-}
-
-// Evidence is what the checks judge.
-type Evidence struct {
-	*Survey
-	// Duplicates may be nil unless [HoldsDocuments].
-	Duplicates *Duplicates
-	Embedding  Embedding
 }
 
 // A Finding is one kind of fault in a dataset.
@@ -148,82 +136,4 @@ func (r *Report) Select(ctx context.Context, code string, progress *dataset.Prog
 		return selects(ctx, progress)
 	}
 	return dataset.NewSelection(r.samples), nil
-}
-
-// naming returns a finding about count samples, which it does not keep in memory.
-func (e *Evidence) naming(count int64, samples iter.Seq[int64]) *Finding {
-	return &Finding{Count: count, selects: func(context.Context, *dataset.Progress) (*dataset.Selection, error) {
-		selected := dataset.NewSelection(e.dataset.Len())
-		for sample := range samples {
-			selected.Add(sample)
-		}
-		return selected, nil
-	}}
-}
-
-// marked returns a finding about the samples that have a mark, or nil if none has.
-func (e *Evidence) marked(m mark) *Finding { return e.markedBy(func(*summary) mark { return m }) }
-
-// markedBy is marked with a choice of mark for each shard.
-func (e *Evidence) markedBy(choose func(*summary) mark) *Finding {
-	in := func(shard int) *marked { return &e.shards[shard].Marks[choose(&e.shards[shard])] }
-	var count int64
-	var firsts examples
-	for shard := range e.shards {
-		count += in(shard).Count
-		firsts.extend(in(shard).Examples, e.dataset.FirstSample(shard))
-	}
-	if count == 0 {
-		return nil
-	}
-	finding := e.naming(count, func(yield func(int64) bool) {
-		for shard := range e.shards {
-			for _, part := range in(shard).Parts {
-				part.First += e.dataset.FirstSample(shard)
-				for sample := range part.samples() {
-					if !yield(sample) {
-						return
-					}
-				}
-			}
-		}
-	})
-	finding.Examples = firsts
-	return finding
-}
-
-// saying sets the message.
-func (f *Finding) saying(format string, args ...any) (*Finding, error) {
-	f.Message = fmt.Sprintf(format, args...)
-	return f, nil
-}
-
-// first says where the first example is.
-func (f *Finding) first() string {
-	if first := f.Examples[0]; first.Position != noPosition {
-		return fmt.Sprintf("sample %d at position %d", first.Sample, first.Position)
-	}
-	return fmt.Sprintf("sample %d", f.Examples[0].Sample)
-}
-
-// samples returns the count of samples, and the form of a verb that goes with it.
-func (f *Finding) samples(one, many string) string {
-	return counted(f.Count, "sample "+one, "samples "+many)
-}
-
-func counted(n int64, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return number(n) + " " + many
-}
-
-func number(n int64) string { return humanize.Comma(n) }
-
-func percent(part, whole int64) string {
-	share := 100 * float64(part) / float64(whole)
-	if share < 10 {
-		return fmt.Sprintf("%.1f%%", share)
-	}
-	return fmt.Sprintf("%.0f%%", share)
 }

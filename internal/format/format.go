@@ -6,7 +6,6 @@ package format
 
 import (
 	"context"
-	"sync"
 
 	"laltweb/internal/dataset"
 	"laltweb/internal/storage"
@@ -21,23 +20,6 @@ const HeadSize = 1024
 // format, and a [NotData] error for one that it knows to hold no samples. Any
 // other error is shown as a failed dataset.
 type Probe func(*Candidate) (*Header, error)
-
-// A Candidate is a file to be recognised.
-type Candidate struct {
-	File *storage.File
-	// Head is the first [HeadSize] bytes, or all of a shorter file.
-	Head []byte
-	// Named is set when the user named the file itself.
-	Named bool
-	// Shared lasts for one search of the folders. See [PerFolder].
-	Shared *sync.Map
-}
-
-// PerFolder computes a value once for all candidates of a folder, such as a parsed manifest.
-func PerFolder[T any](c *Candidate, name string, compute func() (T, error)) (T, error) {
-	once, _ := c.Shared.LoadOrStore([2]string{c.File.Folder().Path(), name}, sync.OnceValues(compute))
-	return once.(func() (T, error))()
-}
 
 // NotData says what a known file is, such as "llm.c model weights". In a folder
 // the file is passed over. If the user named it, this is the message.
@@ -73,27 +55,6 @@ type Reader interface {
 	// Columns says where the values are. It runs at every start, so it should
 	// read nothing: what it needs belongs in the layout.
 	Columns(layout *dataset.Layout) (dataset.Columns, error)
-}
-
-// A Planner is a [Reader] of files that leave something unsaid, which has to
-// be decided alike for all shards of a dataset.
-type Planner interface {
-	// Plan is asked of the dataset's first planner only, and its answer is
-	// cached. An error fails the dataset, and should name the flag that settles it.
-	Plan(ctx context.Context, shards []*Header, settings Settings) (Plan, error)
-}
-
-// A Plan says how to cut streams of tokens that have no index.
-type Plan struct {
-	DType tensor.DType
-	// SeqLen is the length of a window, or 0 to cut at Separator.
-	SeqLen         int64
-	Separator      int64
-	SeparatorLeads bool
-	// Fillers are the ids that a writer may have filled the end of a file with.
-	Fillers []int64 `json:",omitempty"`
-	// Assumed lists the guesses made.
-	Assumed []string `json:",omitempty"`
 }
 
 // Settings are what the user and the tokenizer say of a dataset.

@@ -3,14 +3,12 @@ package format
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"sync/atomic"
 
-	"github.com/zeebo/xxh3"
 	"golang.org/x/sync/errgroup"
 
 	"laltweb/internal/dataset"
@@ -45,47 +43,6 @@ type Opener struct {
 	Settings Settings
 	Cache    *storage.Cache
 	Progress *dataset.Progress
-}
-
-// Plan makes the decisions that hold for all members, if their format leaves any.
-func (o *Opener) Plan(ctx context.Context, members []Member) (plan Plan, err error) {
-	var planner Planner
-	var headers []*Header
-	var files []*storage.File
-	identities := xxh3.New()
-	for _, m := range members {
-		if p, ok := m.Reader.(Planner); ok {
-			planner, headers, files = cmp.Or(planner, p), append(headers, m.Header), append(files, m.Files...)
-			_, _ = identities.WriteString(m.Identity())
-		}
-	}
-	if planner == nil {
-		return plan, nil
-	}
-	key := fmt.Sprintf("plan %x %+v", identities.Sum128().Bytes(), o.Settings)
-	if cached, ok := o.Cache.Get(key); ok && len(cached) == 1 && json.Unmarshal(cached[0], &plan) == nil {
-		return plan, nil
-	}
-	for _, file := range files {
-		file.Settle()
-	}
-	if plan, err = planner.Plan(ctx, headers, o.Settings); err != nil {
-		return plan, err
-	}
-	var unchecked error
-	for _, file := range files {
-		err := file.Check()
-		if errors.Is(err, storage.ErrChanged) {
-			return plan, err
-		}
-		unchecked = cmp.Or(unchecked, err)
-	}
-	// A file that cannot be checked fails only its own shard, but the plan must not outlive the doubt.
-	encoded, err := json.Marshal(plan)
-	if unchecked == nil && err == nil {
-		o.Cache.Put(key, encoded)
-	}
-	return plan, err
 }
 
 // Open returns a shard for each member. One that cannot be read comes back

@@ -10,17 +10,6 @@ import (
 	"laltweb/internal/storage"
 )
 
-// Ext returns the file's extension, with its dot, in lower case.
-func (c *Candidate) Ext() string { return strings.ToLower(path.Ext(c.File.Name())) }
-
-// Stem returns the file's name without its extension.
-func (c *Candidate) Stem() string { return strings.TrimSuffix(c.File.Name(), path.Ext(c.File.Name())) }
-
-// Sibling returns the file that has the same stem and another ending, or nil.
-func (c *Candidate) Sibling(ending string) *storage.File {
-	return c.File.Folder().File(c.Stem() + ending)
-}
-
 // TokenFile returns the name of the file with the shard's tokens, even if it is missing.
 func (h *Header) TokenFile() string { return cmp.Or(h.Name, h.Files[0].Name()) }
 

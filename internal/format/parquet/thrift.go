@@ -1,0 +1,67 @@
+package parquet
+
+import (
+	"errors"
+
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+
+	"laltweb/internal/dataset"
+)
+
+const maxNesting = 64
+
+var errNesting = errors.New("it is nested in a way that Parquet's never is")
+
+// unmarshal decodes the Thrift struct that starts data, and returns its size.
+func unmarshal(data []byte, target any) (int64, error) {
+	r := &shallowReader{bytesReader: new(thrift.CompactProtocol).NewReaderFromBytes(data).(bytesReader)}
+	err := dataset.Contain(func() error { return thrift.NewDecoder(r).Decode(target) })
+	return int64(r.BytesRead()), err
+}
+
+type bytesReader interface {
+	thrift.BytesReader
+	Discard(n int) (int, error)
+}
+
+// A shallowReader bounds nesting. The decoder recurses into whatever it skips,
+// and a stack overflow cannot be recovered from.
+type shallowReader struct {
+	bytesReader
+	// open has, for each level, the structs that have yet to end.
+	open []int32
+}
+
+func (r *shallowReader) enter(kind thrift.Type, count int32) error {
+	if kind == thrift.STRUCT && count > 0 {
+		r.open = append(r.open, count)
+	}
+	if len(r.open) > maxNesting || kind == thrift.MAP || kind == thrift.SET {
+		return errNesting
+	}
+	return nil
+}
+
+func (r *shallowReader) ReadField() (thrift.Field, error) {
+	field, err := r.bytesReader.ReadField()
+	if err != nil {
+		return field, err
+	}
+	if last := len(r.open) - 1; field.Type == thrift.STOP && last >= 0 {
+		if r.open[last]--; r.open[last] == 0 {
+			r.open = r.open[:last]
+		}
+	}
+	return field, r.enter(field.Type, 1)
+}
+
+func (r *shallowReader) ReadList() (thrift.List, error) {
+	list, err := r.bytesReader.ReadList()
+	if err != nil {
+		return list, err
+	}
+	if list.Type == thrift.LIST {
+		return list, errNesting
+	}
+	return list, r.enter(list.Type, list.Size)
+}
