@@ -78,7 +78,7 @@ func specialsOf(t dataset.Tokenization) specials {
 	return specials{bos: known(t.BOS), eos: known(t.EOS), pad: known(t.Pad)}
 }
 
-func (s *specials) has(id int32) bool {
+func (s *specials) isSpecial(id int32) bool {
 	return int64(id) == s.bos || int64(id) == s.eos || int64(id) == s.pad
 }
 

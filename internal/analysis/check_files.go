@@ -20,7 +20,7 @@ func damagedFile(_ context.Context, e *Evidence) (*Finding, error) {
 		return nil, nil
 	}
 	f := &Finding{Count: int64(len(problems))}
-	return f.saying("%s damaged, as after an interrupted write or copy. %s.", counted(f.Count, "file is", "files are"), listed(problems, "; "))
+	return f.saying("%s damaged, as after an interrupted write or copy. %s.", plural(f.Count, "file is", "files are"), listed(problems, "; "))
 }
 
 // formatFault returns the check that reports the faults of one code that the readers found.
@@ -55,7 +55,7 @@ func formatFault(code string) func(context.Context, *Evidence) (*Finding, error)
 				}
 			}
 		}
-		f := e.naming(count, samples)
+		f := e.findingAbout(count, samples)
 		f.Examples = firstOf(samples)
 		return f.saying("%s.", listed(messages, "; "))
 	}
@@ -76,7 +76,8 @@ func dtypeTooNarrow(_ context.Context, e *Evidence) (*Finding, error) {
 		case e.dataset.VocabSize == 0:
 			return nil, cannotRun("needs the vocabulary's size: --tokenizer or --vocab-size")
 		case ids < e.dataset.VocabSize:
-			if paths = append(paths, shard.Path); dtype == 0 {
+			paths = append(paths, shard.Path)
+			if dtype == 0 {
 				dtype = shard.DType
 			}
 		}
@@ -87,7 +88,7 @@ func dtypeTooNarrow(_ context.Context, e *Evidence) (*Finding, error) {
 	ids, _ := capacity(dtype)
 	f := &Finding{Count: int64(len(paths))}
 	return f.saying("%s ids as %s, which ends at %d, but the vocabulary has %d: %s. Higher ids cannot be stored and may have wrapped.",
-		counted(f.Count, "file stores", "files store"), dtype, ids-1, e.dataset.VocabSize, listed(paths, ", "))
+		plural(f.Count, "file stores", "files store"), dtype, ids-1, e.dataset.VocabSize, listed(paths, ", "))
 }
 
 func tokenizerMismatch(_ context.Context, e *Evidence) (*Finding, error) {
@@ -119,5 +120,5 @@ func missingShard(_ context.Context, e *Evidence) (*Finding, error) {
 	}
 	f := &Finding{Count: int64(len(gaps))}
 	return f.saying("The shards' numbering has %s: %s. A writer probably failed, or a copy is incomplete.",
-		counted(f.Count, "gap", "gaps"), listed(gaps, "; "))
+		plural(f.Count, "gap", "gaps"), listed(gaps, "; "))
 }

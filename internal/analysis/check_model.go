@@ -27,7 +27,7 @@ func (e *Evidence) holders(ctx context.Context, matches func(id int64) bool) (*F
 	if err != nil || len(firsts) == 0 {
 		return nil, err
 	}
-	f := selecting(selected)
+	f := findingOf(selected)
 	f.Examples = firsts
 	return f, nil
 }
@@ -83,7 +83,7 @@ func embeddingNotFinite(ctx context.Context, e *Evidence) (*Finding, error) {
 		tokens = append(tokens, fmt.Sprintf("and %s more", number(f.Count-mostShown)))
 	}
 	return f.saying("%s NaN or infinity in %s: %s, first in %s. The loss is NaN wherever one occurs. The rows were probably never initialised, or overflowed.",
-		counted(f.Count, "token of the data has", "tokens of the data have"), table.Name, strings.Join(tokens, ", "), f.first())
+		plural(f.Count, "token of the data has", "tokens of the data have"), table.Name, strings.Join(tokens, ", "), f.first())
 }
 
 func nonFiniteRows(ctx context.Context, table *tensor.Tensor) (rows []int64, err error) {

@@ -42,7 +42,7 @@ func duplicateSample(_ context.Context, e *Evidence) (*Finding, error) {
 	if err := e.needDocuments(); err != nil {
 		return nil, err
 	}
-	f := selecting(e.judged(e.Duplicates.Repeats))
+	f := findingOf(e.judged(e.Duplicates.Repeats))
 	if f == nil {
 		return nil, nil
 	}
@@ -83,7 +83,7 @@ func allLabelsMasked(_ context.Context, e *Evidence) (*Finding, error) {
 	cause := "The template's response marker was probably not found."
 	if lengths, _ := e.dataset.Lengths.Summary(); masked.Length == lengths.Max {
 		cause = fmt.Sprintf("%s at the longest length, %d, so truncation probably cut off the response.",
-			counted(masked.Samples, "is", "are"), masked.Length)
+			plural(masked.Samples, "is", "are"), masked.Length)
 	}
 	return f.saying("%s every label masked, first %s, so no token there is trained on. %s", f.samples("has", "have"), f.first(), cause)
 }
@@ -134,7 +134,7 @@ func lengthCap(ctx context.Context, e *Evidence) (*Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := selecting(e.judged(capped))
+	f := findingOf(e.judged(capped))
 	return f.saying("%s samples have the longest length, %d, first %s, against at most %s at any of the %d lengths below. They were probably truncated there.",
 		number(f.Count), top, f.first(), number(below), capNeighbours)
 }

@@ -25,12 +25,13 @@ func (e *Evidence) conventionOf(lacks mark) convention {
 	return c
 }
 
-// shuns reports whether a shard never has the separator though another mostly does.
-func (c convention) shuns(s *summary) bool {
+// neverIn reports whether a shard never has the separator though another mostly does.
+func (c convention) neverIn(s *summary) bool {
 	return c.somewhere && s.Delimitable > 0 && s.Marks[c.lacks].Count == s.Delimitable
 }
 
-func (c convention) binds(s *summary) bool { return c.usual || c.shuns(s) }
+// expectedIn reports whether a shard's documents are at fault if they lack the separator.
+func (c convention) expectedIn(s *summary) bool { return c.usual || c.neverIn(s) }
 
 func missingSeparator(_ context.Context, e *Evidence) (*Finding, error) {
 	if err := e.needDocuments(); err != nil {
@@ -42,11 +43,11 @@ func missingSeparator(_ context.Context, e *Evidence) (*Finding, error) {
 	bos, eos := e.conventionOf(lacksBOS), e.conventionOf(lacksEOS)
 	faulty := func(s *summary) mark {
 		switch {
-		case bos.binds(s) && eos.binds(s):
+		case bos.expectedIn(s) && eos.expectedIn(s):
 			return lacksEither
-		case bos.binds(s):
+		case bos.expectedIn(s):
 			return lacksBOS
-		case eos.binds(s):
+		case eos.expectedIn(s):
 			return lacksEOS
 		}
 		return lacksBoth
@@ -64,8 +65,9 @@ func missingSeparator(_ context.Context, e *Evidence) (*Finding, error) {
 		var lacking int64
 		var shards []string
 		for i := range e.shards {
-			if s := &e.shards[i]; side.binds(s) {
-				if lacking += s.Marks[side.lacks].Count; side.shuns(s) {
+			if s := &e.shards[i]; side.expectedIn(s) {
+				lacking += s.Marks[side.lacks].Count
+				if side.neverIn(s) {
 					shards = append(shards, e.dataset.Shards[i].Path)
 				}
 			}

@@ -110,7 +110,7 @@ func byteFallback(_ context.Context, e *Evidence) (*Finding, error) {
 	}
 	f.Examples = firsts
 	f.selects = func(ctx context.Context, progress *dataset.Progress) (*dataset.Selection, error) {
-		matches := func(id int64) bool { return slices.Contains(over, v.Kind(id)) && !framing.has(int32(id)) }
+		matches := func(id int64) bool { return slices.Contains(over, v.Kind(id)) && !framing.isSpecial(int32(id)) }
 		selected, _, err := e.holding(ctx, matches, progress)
 		return selected, err
 	}

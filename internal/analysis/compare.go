@@ -75,7 +75,7 @@ func (a *Analyzer) Compare(ctx context.Context, own, other *Survey, progress *da
 			c.addPair(pair)
 		}
 	}
-	c.Divergence, c.Shifts = shift(own.Counts, other.Counts)
+	c.Divergence, c.Shifts = compareCounts(own.Counts, other.Counts)
 	return c, nil
 }
 
@@ -100,7 +100,8 @@ func (c *Comparison) addPair(pair Pair) {
 	c.Pairs = c.Pairs[:min(len(c.Pairs), maxExamples)]
 }
 
-func shift(own, other *Counts) (divergence float64, shifts []Shift) {
+// compareCounts returns the divergence of two distributions of tokens, and the largest shifts.
+func compareCounts(own, other *Counts) (divergence float64, shifts []Shift) {
 	if own.Tokens == 0 || other.Tokens == 0 {
 		return math.NaN(), nil
 	}

@@ -17,7 +17,7 @@ const maxGroups = 100_000
 // A Group is a set of samples with the same ids.
 type Group struct {
 	Count int64
-	// Samples are the first maxListed, in order.
+	// Samples are the first few (see maxListed), in order.
 	Samples []int64
 }
 
@@ -25,7 +25,7 @@ type Group struct {
 type Duplicates struct {
 	// Repeats are the samples that equal an earlier one.
 	Repeats *dataset.Selection
-	// Groups are the maxGroups largest, the earliest first among equals. GroupCount counts all.
+	// Groups are the largest (see maxGroups), the earliest first among equals. GroupCount counts all.
 	Groups     []Group
 	GroupCount int64
 }
@@ -108,10 +108,12 @@ func largestFirst(a, b Group) int {
 
 // add copies the group if it keeps it.
 func (r *ranking) add(g Group) {
-	if r.seen++; r.full && largestFirst(g, r.groups[maxGroups-1]) > 0 {
+	r.seen++
+	if r.full && largestFirst(g, r.groups[maxGroups-1]) > 0 {
 		return
 	}
-	if r.groups = append(r.groups, Group{g.Count, slices.Clone(g.Samples)}); len(r.groups) == 2*maxGroups {
+	r.groups = append(r.groups, Group{g.Count, slices.Clone(g.Samples)})
+	if len(r.groups) == 2*maxGroups {
 		r.cut()
 	}
 }

@@ -15,8 +15,8 @@ type Evidence struct {
 	Embedding  Embedding
 }
 
-// naming returns a finding about count samples, which it does not keep in memory.
-func (e *Evidence) naming(count int64, samples iter.Seq[int64]) *Finding {
+// findingAbout returns a finding about count samples, which it does not keep in memory.
+func (e *Evidence) findingAbout(count int64, samples iter.Seq[int64]) *Finding {
 	return &Finding{Count: count, selects: func(context.Context, *dataset.Progress) (*dataset.Selection, error) {
 		selected := dataset.NewSelection(e.dataset.Len())
 		for sample := range samples {
@@ -41,7 +41,7 @@ func (e *Evidence) markedBy(choose func(*summary) mark) *Finding {
 	if count == 0 {
 		return nil
 	}
-	finding := e.naming(count, func(yield func(int64) bool) {
+	finding := e.findingAbout(count, func(yield func(int64) bool) {
 		for shard := range e.shards {
 			for _, part := range in(shard).Parts {
 				part.First += e.dataset.FirstSample(shard)
@@ -57,8 +57,8 @@ func (e *Evidence) markedBy(choose func(*summary) mark) *Finding {
 	return finding
 }
 
-// selecting returns a finding about a selection, or nil if it is empty.
-func selecting(selection *dataset.Selection) *Finding {
+// findingOf returns a finding about a selection, or nil if it is empty.
+func findingOf(selection *dataset.Selection) *Finding {
 	if selection.Len() == 0 {
 		return nil
 	}

@@ -33,7 +33,7 @@ func newRules(t dataset.Tokenization) *rules {
 		if r.opens(id) {
 			r.openers = append(r.openers, id)
 		}
-		if k := slices.Index(fallbackKinds[:], r.vocabulary.Kind(int64(id))); k >= 0 && !r.has(id) {
+		if k := slices.Index(fallbackKinds[:], r.vocabulary.Kind(int64(id))); k >= 0 && !r.isSpecial(id) {
 			r.fallbackIDs[k] = append(r.fallbackIDs[k], id)
 		}
 	}
@@ -86,7 +86,8 @@ func (e *examiner) examine(ctx context.Context, part dataset.Part) (*summary, er
 		if found.Count = samples.count(); found.Count == 0 {
 			continue
 		}
-		if found.Parts = []packedBitmap{samples.pack(part.First)}; found.Examples == nil {
+		found.Parts = []packedBitmap{samples.pack(part.First)}
+		if found.Examples == nil {
 			found.Examples = firstOf(samples.from(part.First))
 		}
 	}
@@ -168,7 +169,7 @@ func (e *examiner) countFallbacks(b *dataset.Block) {
 		}
 		found.Tokens += sum - e.fallbacks[k]
 		e.fallbacks[k] = sum
-		matches := func(id int32) bool { return e.vocabulary.Kind(int64(id)) == kind && !e.has(id) }
+		matches := func(id int32) bool { return e.vocabulary.Kind(int64(id)) == kind && !e.isSpecial(id) }
 		for i := 0; i < b.Len() && (e.unjudged != nil || len(found.Examples) < maxExamples); i++ {
 			if !e.judges(b.First + int64(i)) {
 				found.Tokens -= countFunc(b.Sample(i), matches)

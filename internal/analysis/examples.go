@@ -50,7 +50,8 @@ func (list *examples) extend(later examples, first int64) {
 // firstOf returns the first of some samples, as examples.
 func firstOf(samples iter.Seq[int64]) (list examples) {
 	for sample := range samples {
-		if list = append(list, Example{Sample: sample, Position: noPosition}); len(list) == maxExamples {
+		list = append(list, Example{Sample: sample, Position: noPosition})
+		if len(list) == maxExamples {
 			break
 		}
 	}

@@ -24,7 +24,8 @@ func (s *Survey) holding(ctx context.Context, matches func(id int64) bool, progr
 				if place == int(b.Ends[i]) || unjudged.has(sample-part.First) {
 					continue
 				}
-				if selected.Add(first + sample); found[p].wants(sample) {
+				selected.Add(first + sample)
+				if found[p].wants(sample) {
 					found[p].add(exampleAt(b, i, place, 1, b.Exact))
 				}
 			}

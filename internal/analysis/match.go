@@ -136,7 +136,7 @@ func (m *match) pass(ctx context.Context, pass, passes int) error {
 		}
 	}
 	return dataset.Parallel(ctx, len(m.buckets), func(worker, i int) error {
-		m.settle(worker, i)
+		m.report(worker, i)
 		return nil
 	})
 }
@@ -197,8 +197,8 @@ func (m *match) thin(b *bucket, g *grouper) {
 	b.entries = slices.Grow(kept, len(kept)/4) // The room is enough to pay for the next thinning.
 }
 
-// settle reports the sets in bucket i, and empties it.
-func (m *match) settle(worker, i int) {
+// report hands found the sets in bucket i, and empties it.
+func (m *match) report(worker, i int) {
 	b, g := &m.buckets[i], &m.matchers[worker].grouper
 	for k := range m.matchers {
 		if w := &m.matchers[k]; w.stages != nil {

@@ -39,7 +39,7 @@ func (e *examiner) traceOutlines(b *dataset.Block) {
 			}
 			o.end, o.last = origin+int64(hi), int64(b.IDs[hi-1])
 			for k := lo; k < hi && !o.content; k++ {
-				o.content = !e.has(b.IDs[k]) && int64(padMarks[k]) != pad
+				o.content = !e.isSpecial(b.IDs[k]) && int64(padMarks[k]) != pad
 			}
 		}
 		if sample := b.First + int64(i); b.Rest == 0 && e.judges(sample) {

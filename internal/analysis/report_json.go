@@ -10,7 +10,8 @@ func (f Finding) MarshalJSON() ([]byte, error) {
 	}
 	places := make([]place, len(f.Examples))
 	for i, example := range f.Examples {
-		if places[i].Index = example.Sample; example.Position != noPosition {
+		places[i].Index = example.Sample
+		if example.Position != noPosition {
 			places[i].Position = &example.Position
 		}
 	}

@@ -34,7 +34,8 @@ func (t *tally) add(id, count int64) {
 	case t.wild == nil:
 		t.wild = map[int64]int64{id: count}
 	default:
-		if t.wild[id] += count; len(t.wild) > maxWildIDs {
+		t.wild[id] += count
+		if len(t.wild) > maxWildIDs {
 			t.overflow()
 		}
 	}

@@ -34,10 +34,11 @@ func (f *Finding) first() string {
 
 // samples returns the count of samples, and the form of a verb that goes with it.
 func (f *Finding) samples(one, many string) string {
-	return counted(f.Count, "sample "+one, "samples "+many)
+	return plural(f.Count, "sample "+one, "samples "+many)
 }
 
-func counted(n int64, one, many string) string {
+// plural returns n, and the words that go with it.
+func plural(n int64, one, many string) string {
 	if n == 1 {
 		return "1 " + one
 	}

@@ -46,7 +46,8 @@ func (l longSample) writeJSON(ctx context.Context, out io.Writer, include Includ
 	e, sample, v := &Encoder{out: out}, l.whole(), l.data.Vocabulary
 	// field writes windows between opening and closing.
 	field := func(opening, separator, closing string, extras dataset.Extras, use func(*dataset.Sample) int) {
-		if e.Raw(opening); e.err != nil {
+		e.Raw(opening)
+		if e.err != nil {
 			return
 		}
 		err := l.each(ctx, extras, func(window *dataset.Sample) (int, error) {

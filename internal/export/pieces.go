@@ -55,7 +55,8 @@ func (f File) pieces() iter.Seq[piece] {
 				for p.First < p.End && !f.has(p.base+p.End-1) {
 					p.End--
 				}
-				if p.long, first = length > size && p.First < p.End, end; !yield(p) {
+				p.long, first = length > size && p.First < p.End, end
+				if !yield(p) {
 					return
 				}
 			}
@@ -82,7 +83,8 @@ func (s *slot) Write(p []byte) (int, error) {
 }
 
 func (s *slot) encode(ctx context.Context, f File) error {
-	if s.encoded = s.encoded[:0]; s.long || s.First == s.End {
+	s.encoded = s.encoded[:0]
+	if s.long || s.First == s.End {
 		return nil
 	}
 	s.scanner.BlockTokens = f.pieceSize(s.Shard) // No sample of the piece comes in fragments.

@@ -64,7 +64,8 @@ func (e *Encoder) Sample(d *dataset.Dataset, s *dataset.Sample, include Include)
 		e.Raw("]")
 	}
 	if include.Labels {
-		if e.Raw(`,"labels":`); s.Labels == nil {
+		e.Raw(`,"labels":`)
+		if s.Labels == nil {
 			e.Raw("null")
 		} else {
 			e.IDs(s.Labels, false)
@@ -109,7 +110,8 @@ func (e *Encoder) source(s *dataset.Sample) {
 	e.String(s.Shard.Path)
 	e.Raw(`,"index":`)
 	e.Int(s.Local)
-	if e.Raw(`,"offset":`); s.Offset() < 0 {
+	e.Raw(`,"offset":`)
+	if s.Offset() < 0 {
 		e.Raw("null")
 	} else {
 		e.Int(s.Offset())

@@ -46,8 +46,8 @@ type Opener struct {
 }
 
 // Open returns a shard for each member. One that cannot be read comes back
-// failed, and the rest still open. So does one that
-// is being written, unless it is the only one: then that is the error.
+// failed, and the rest still open. One that is being written fails too, unless
+// it is the only one: then that is the error.
 func (o *Opener) Open(ctx context.Context, members []Member, plan Plan) ([]*dataset.Shard, error) {
 	shards := make([]*dataset.Shard, len(members))
 	for i, m := range members {
@@ -73,15 +73,23 @@ func (o *Opener) Open(ctx context.Context, members []Member, plan Plan) ([]*data
 				}
 				err = &storage.ReadError{Name: m.Files[0].Name(), Err: errBeingWritten}
 			}
-			shard.Layout, shard.Columns = &dataset.Layout{Index: &dataset.Index{}, Problem: strings.TrimPrefix(err.Error(), m.Files[0].Name()+": ")}, dataset.Columns{}
-			shard.Failed, shard.Unreachable = true, storage.IsPassing(err)
+			fail(shard, err)
 			return ctx.Err()
 		})
 	}
 	return shards, group.Wait()
 }
 
+// fail empties a shard, and makes err its problem.
+func fail(shard *dataset.Shard, err error) {
+	problem := strings.TrimPrefix(err.Error(), shard.Files[0].Name()+": ")
+	shard.Layout, shard.Columns = &dataset.Layout{Index: &dataset.Index{}, Problem: problem}, dataset.Columns{}
+	shard.Failed, shard.Unreachable = true, storage.IsPassing(err)
+}
+
+// open fills in a shard, from the cache if it can.
 func (o *Opener) open(ctx context.Context, shard *dataset.Shard, m Member, plan Plan) (err error) {
+	// Readers only estimate their progress, so it is held to the shard's size, and topped up at the end.
 	var left atomic.Int64
 	left.Store(shard.Bytes())
 	advance := func(n int64) { o.Progress.Advance(max(0, min(n, left.Add(-n)+n))) }
@@ -109,6 +117,14 @@ func (o *Opener) open(ctx context.Context, shard *dataset.Shard, m Member, plan 
 			return nil
 		}
 	}
+	if err = o.index(ctx, shard, m, job); err == nil {
+		o.Cache.Put(key, shard.Sections()...)
+	}
+	return err
+}
+
+// index fills in a shard from its files. A nil result also means that they were unchanged throughout.
+func (o *Opener) index(ctx context.Context, shard *dataset.Shard, m Member, job *Job) (err error) {
 	for _, file := range m.Files {
 		file.Settle()
 	}
@@ -127,8 +143,5 @@ func (o *Opener) open(ctx context.Context, shard *dataset.Shard, m Member, plan 
 	if o.Settings.StripPadding {
 		err = shard.StripPadding(ctx, o.Settings.Pad, o.Settings.EOS)
 	}
-	if err = cmp.Or(err, shard.Check()); err == nil {
-		o.Cache.Put(key, shard.Sections()...)
-	}
-	return err
+	return cmp.Or(err, shard.Check())
 }

@@ -42,7 +42,8 @@ func WalkTable[T tensor.Number](ctx context.Context, source dataset.Source, offs
 	for first, more := int64(0), true; first < n && more; first += block {
 		entries, release, err := ReadTable[T](source, offset, first, min(first+block, n))
 		more = err == nil && visit(first, entries)
-		if release(); err != nil || ctx.Err() != nil {
+		release()
+		if err != nil || ctx.Err() != nil {
 			return cmp.Or(err, ctx.Err())
 		}
 	}

@@ -93,7 +93,8 @@ func (b *block) fill(t *Tensor, data []byte, first, stride, n int64) {
 	}
 	b.gathered = Resize(b.gathered, int(n)*size)
 	copyRegion(b.gathered, data, size, region{place{src: first}, []dim{{n, place{src: stride, dst: 1}}}})
-	if b.data = b.gathered; t.BigEndian {
+	b.data = b.gathered
+	if t.BigEndian {
 		swapBytes(b.data, size)
 	}
 }

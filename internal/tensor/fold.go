@@ -66,7 +66,7 @@ type fold struct {
 }
 
 func (s *Selection) fold(ctx context.Context, ops []Op, reduced func(axis int) bool, cells int64) (Folded, error) {
-	c, err := s.survey(s.whole())
+	c, err := s.checkChunks(s.whole())
 	if err != nil {
 		return Folded{}, err
 	}
@@ -80,7 +80,7 @@ func (s *Selection) fold(ctx context.Context, ops []Op, reduced func(axis int) b
 	for _, total := range totals {
 		total.reset(int(cells))
 	}
-	if err := s.settle(f.run(ctx, totals)); err != nil {
+	if err := s.unlessChanged(f.run(ctx, totals)); err != nil {
 		return out, err
 	}
 	depth := s.Count() / max(cells, 1)

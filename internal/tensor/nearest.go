@@ -29,13 +29,13 @@ func (t *Tensor) Nearest(ctx context.Context, row int64, k int) (norm float64, n
 		return 0, nil, err
 	}
 	if len(t.Shape) != 2 || t.Shape[1] > maxRowLength {
-		return 0, nil, t.named(fmt.Errorf("its shape %v is not that of a matrix with rows of at most %d", t.Shape, maxRowLength))
+		return 0, nil, t.withName(fmt.Errorf("its shape %v is not that of a matrix with rows of at most %d", t.Shape, maxRowLength))
 	}
 	query, norm, err := t.direction(ctx, row)
 	if err != nil || query == nil {
 		return norm, nil, err
 	}
-	c, err := all.survey(all.whole())
+	c, err := all.checkChunks(all.whole())
 	if err != nil {
 		return 0, nil, err
 	}
@@ -46,7 +46,7 @@ func (t *Tensor) Nearest(ctx context.Context, row int64, k int) (norm float64, n
 	} else {
 		err = search.streamed(ctx, &total)
 	}
-	return norm, total.best, all.settle(err)
+	return norm, total.best, all.unlessChanged(err)
 }
 
 // direction returns a row scaled to length 1, or nil if it cannot be, and its norm.
@@ -77,6 +77,7 @@ func widened(v Values) (values []float64, norm float64) {
 	return values, math.Sqrt(squares)
 }
 
+// A search ranks the rows of a matrix by their cosine to query, leaving out row skip.
 type search struct {
 	*Selection
 	grain grain
@@ -98,7 +99,7 @@ func (s *search) inPlace(ctx context.Context, total *ranking) error {
 				return nil
 			})
 			if err != nil {
-				return t.named(err)
+				return t.withName(err)
 			}
 		}
 		return nil

@@ -97,7 +97,7 @@ func (s *Selection) size(p part) int64 { return product(p.shape) * int64(s.DType
 // Verify returns an error unless every chunk that the selection needs is in the
 // file, at the size that its shape implies. It reads nothing.
 func (s *Selection) Verify() error {
-	_, err := s.survey(s.whole())
+	_, err := s.checkChunks(s.whole())
 	return err
 }
 
@@ -109,8 +109,8 @@ type cost struct {
 	decoded int64
 }
 
-// survey checks the chunks that hold boxes.
-func (s *Selection) survey(boxes ...box) (cost, error) {
+// checkChunks checks the chunks that hold boxes, and returns the cost of reading them.
+func (s *Selection) checkChunks(boxes ...box) (cost, error) {
 	var c cost
 	counted := map[int64]bool{}
 	for _, b := range boxes {
@@ -140,7 +140,7 @@ func (s *Selection) failure(p part, err error) error {
 	if err != nil && s.tensor.ChunkShape != nil {
 		err = fmt.Errorf("chunk %v: %w", p.position, err)
 	}
-	return s.tensor.named(err)
+	return s.tensor.withName(err)
 }
 
 // jobs cuts boxes into parts, and those of raw chunks further, as grain allows.
@@ -152,7 +152,8 @@ func (s *Selection) jobs(boxes []box, g grain, cells mapping) iter.Seq[part] {
 				extents := make([]int64, len(b))
 				elementsLeft, cellsLeft := g.elements, g.cells
 				for i, r := range slices.Backward(p.box) {
-					if extents[i] = r.hi - r.lo; p.chunk.Decode != nil {
+					extents[i] = r.hi - r.lo
+					if p.chunk.Decode != nil {
 						continue // A chunk is decoded once.
 					}
 					extents[i] = min(extents[i], elementsLeft)
@@ -191,7 +192,8 @@ func (s *Selection) rowMajor(counts func(axis int) bool) mapping {
 		if sp.axis == noAxis {
 			continue
 		}
-		if m.strides[i] = weights[sp.axis]; sp.backward {
+		m.strides[i] = weights[sp.axis]
+		if sp.backward {
 			m.origin += (sp.count - 1) * m.strides[i]
 			m.strides[i] = -m.strides[i]
 		}

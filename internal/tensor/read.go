@@ -18,18 +18,18 @@ type Preview struct {
 func (s *Selection) Preview(ctx context.Context, limit int64) (Preview, error) {
 	count := min(limit, s.Count())
 	boxes := slices.Collect(s.slabs(count, count))
-	c, err := s.survey(boxes...)
+	c, err := s.checkChunks(boxes...)
 	if err != nil {
 		return Preview{}, err
 	}
 	g, data := s.grainFor(c), make([]byte, count*int64(s.DType().Size()))
-	return Preview{Values{s.DType(), data}, c.stored}, s.settle(s.read(ctx, data, 0, boxes, g, make([]loader, g.slots)))
+	return Preview{Values{s.DType(), data}, c.stored}, s.unlessChanged(s.read(ctx, data, 0, boxes, g, make([]loader, g.slots)))
 }
 
 // Stream hands all the elements to emit in row-major order, a bounded number at
 // a time. The values are valid during the call.
 func (s *Selection) Stream(ctx context.Context, emit func(Values) error) error {
-	c, err := s.survey(s.whole())
+	c, err := s.checkChunks(s.whole())
 	if err != nil {
 		return err
 	}
@@ -39,7 +39,7 @@ func (s *Selection) Stream(ctx context.Context, emit func(Values) error) error {
 	var first int64
 	for slab := range s.slabs(s.Count(), max(g.slab/size, 1)) {
 		buffer = Resize(buffer, int(slab.count()*size))
-		if err := s.settle(s.read(ctx, buffer, first, []box{slab}, g, loaders)); err != nil {
+		if err := s.unlessChanged(s.read(ctx, buffer, first, []box{slab}, g, loaders)); err != nil {
 			return err
 		}
 		if err := emit(Values{s.DType(), buffer}); err != nil {
@@ -62,7 +62,8 @@ func (s *Selection) slabs(count, limit int64) iter.Seq[box] {
 				lo := index % length
 				n := min(room, length-lo)
 				ranges[axis], index = interval{lo, lo + n}, index/length
-				if room /= n; n < length {
+				room /= n
+				if n < length {
 					room = 1
 				}
 			}
@@ -82,7 +83,8 @@ func (s *Selection) boxOf(ranges []interval) box {
 		if sp.axis == noAxis {
 			continue
 		}
-		if b[i] = ranges[sp.axis]; sp.backward {
+		b[i] = ranges[sp.axis]
+		if sp.backward {
 			b[i] = interval{sp.count - b[i].hi, sp.count - b[i].lo}
 		}
 	}

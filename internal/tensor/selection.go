@@ -43,7 +43,7 @@ const noAxis = -1
 // and then reverses the axes if transpose is set.
 func (t *Tensor) Select(expression string, transpose bool) (*Selection, error) {
 	if err := t.check(); err != nil {
-		return nil, t.named(err)
+		return nil, t.withName(err)
 	}
 	terms, err := splitTerms(expression, len(t.Shape))
 	if err != nil {

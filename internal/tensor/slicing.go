@@ -21,7 +21,8 @@ func splitTerms(expression string, rank int) ([]string, error) {
 	}
 	gap, indexed := len(terms), 0
 	for i := range terms {
-		switch terms[i] = strings.TrimSpace(terms[i]); {
+		terms[i] = strings.TrimSpace(terms[i])
+		switch {
 		case terms[i] == ellipsis && gap < len(terms):
 			return nil, badRequest("select: %q may appear only once", ellipsis)
 		case terms[i] == ellipsis:

@@ -17,8 +17,8 @@ type Store struct {
 	// Damage says why tensors, perhaps all, may be missing from the list.
 	Damage error
 
-	surveyed sync.Once
-	problem  error
+	checked sync.Once
+	problem error
 }
 
 // Listable reports whether damage, if any, has left a tensor to list.
@@ -26,7 +26,7 @@ func (s *Store) Listable() bool { return len(s.Tensors) > 0 || s.Damage == nil }
 
 // Problem returns the first reason why not all of the store can be read, or nil.
 func (s *Store) Problem() error {
-	s.surveyed.Do(func() {
+	s.checked.Do(func() {
 		s.problem = s.Damage
 		for i := 0; i < len(s.Tensors) && s.problem == nil; i++ {
 			s.problem = s.Tensors[i].Problem()

@@ -101,8 +101,8 @@ func (t *Tensor) checkChunk(c Chunk, shape []int64, size int64) error {
 	return t.File.Holds(c.Offset, c.Length)
 }
 
-// named puts the tensor's name before an error, if there is one.
-func (t *Tensor) named(err error) error {
+// withName puts the tensor's name before an error, if there is one.
+func (t *Tensor) withName(err error) error {
 	if err == nil {
 		return nil
 	}

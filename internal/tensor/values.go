@@ -23,7 +23,8 @@ func Blocks[T Number](v Values) iter.Seq[[]T] {
 	return func(yield func([]T) bool) {
 		block := make([]T, min(v.Len(), length))
 		for stored := range slices.Chunk(v.Data, length*v.DType.Size()) {
-			if Convert(block, v.DType, stored); !yield(block[:len(stored)/v.DType.Size()]) {
+			Convert(block, v.DType, stored)
+			if !yield(block[:len(stored)/v.DType.Size()]) {
 				return
 			}
 		}

@@ -19,13 +19,15 @@ func inOrder[State, Job any](ctx context.Context, states []State, jobs iter.Seq[
 		if failure := <-running[i]; err == nil {
 			err = failure
 		}
-		if running[i] = nil; err == nil && finish != nil {
+		running[i] = nil
+		if err == nil && finish != nil {
 			finish(&states[i])
 		}
 	}
 	next := 0
 	for job := range jobs {
-		if collect(next); err == nil {
+		collect(next)
+		if err == nil {
 			err = ctx.Err()
 		}
 		if err != nil {
@@ -78,8 +80,8 @@ func (l *loader) load(s *Selection, p part, r region, g grain, use func(piece re
 	}))
 }
 
-// settle checks the file after reading. A change to it explains any other error.
-func (s *Selection) settle(err error) error {
+// unlessChanged checks the file after reading. A change to it explains any other error.
+func (s *Selection) unlessChanged(err error) error {
 	if changed := s.tensor.File.Check(); changed != nil {
 		return changed
 	}

@@ -78,7 +78,8 @@ func (b *builder) addSpecials(specials []special) {
 // The id of a common word tells it from others of that size.
 const llama3Ranks, llama3Hello = 128000, 9906
 
-// llama3Specials has the names that Llama 3.1 and later use.
+// llama3Specials has the names in Llama 3.1's tokenizer.json. Llama 3.0 and
+// Meta's own code name some of the reserved ids otherwise.
 func llama3Specials() []special {
 	names := []string{
 		"begin_of_text", "end_of_text", "reserved_special_token_0", "reserved_special_token_1",

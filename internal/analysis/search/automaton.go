@@ -32,7 +32,8 @@ func newAutomaton(text string, ignoreCase bool) *automaton {
 			arrival = step{next: a.addState()}
 		}
 		a.link(state, shadow, spellings, arrival)
-		if state, shadow = arrival.next, nextShadow; arrival.matches == 0 {
+		state, shadow = arrival.next, nextShadow
+		if arrival.matches == 0 {
 			a.steps[state] = a.steps[shadow]
 		}
 	}

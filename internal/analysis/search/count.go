@@ -115,7 +115,8 @@ func (s *Search) First(ctx context.Context, n int64, progress *dataset.Progress)
 		mu.Lock()
 		defer mu.Unlock()
 		stretches[i], furthest = found.stretches, max(furthest, i)
-		if result.Matches += found.matches; result.Matches >= n {
+		result.Matches += found.matches
+		if result.Matches >= n {
 			needed.Store(min(needed.Load(), int64(furthest+1)))
 		}
 		return err

@@ -87,7 +87,8 @@ func checkManifest(c *format.Candidate) error {
 	m, _ := readManifest(c.File)
 	var files, absent []string
 	for _, listed := range m.Files {
-		if files = append(files, listed.Name); folder.File(listed.Name) == nil {
+		files = append(files, listed.Name)
+		if folder.File(listed.Name) == nil {
 			absent = append(absent, listed.Name)
 		}
 	}

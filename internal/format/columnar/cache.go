@@ -55,13 +55,13 @@ func (c *cache) get(key pageKey, load func() (Values, error)) (Values, error) {
 			e.values, err = load()
 			return err
 		})
-		c.settle(key, e)
+		c.admit(key, e)
 	})
 	return e.values, e.err
 }
 
-// settle accounts for an entry that has just been loaded.
-func (c *cache) settle(key pageKey, e *entry) {
+// admit counts an entry that has just been loaded, and makes room for it.
+func (c *cache) admit(key pageKey, e *entry) {
 	const overhead = 256
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -75,7 +75,8 @@ func (t *Table) find(offset int64) int {
 func (t *Table) append(next *Table) {
 	size := t.start(len(t.extents))
 	for _, e := range next.extents {
-		if e.end += size; e.page != InFile {
+		e.end += size
+		if e.page != InFile {
 			e.page += t.Pages()
 		}
 		t.extents = append(t.extents, e)

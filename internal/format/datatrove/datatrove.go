@@ -109,7 +109,8 @@ func (r *reader) lastEnd(documents int64) (int64, error) {
 		return 0, err
 	}
 	var end [1]uint64
-	if err = r.index.ReadFull(tensor.Bytes(end[:]), 8*(documents-1)); end[0] > format.MaxTokens {
+	err = r.index.ReadFull(tensor.Bytes(end[:]), 8*(documents-1))
+	if end[0] > format.MaxTokens {
 		return 0, err
 	}
 	return int64(end[0]), err

@@ -50,7 +50,8 @@ func (p packedIDs) at(sample int64) (string, error) {
 		if n <= 0 || length > uint64(len(block)-n) {
 			break
 		}
-		if block = block[n:]; skip == 0 {
+		block = block[n:]
+		if skip == 0 {
 			return string(block[:length]), nil
 		}
 		block = block[length:]
@@ -67,7 +68,8 @@ type idPacker struct {
 func (p *idPacker) add(id string) {
 	p.block = append(binary.AppendUvarint(p.block, uint64(len(id))), id...)
 	p.named = p.named || id != ""
-	if p.count++; p.count%idsPerBlock == 0 {
+	p.count++
+	if p.count%idsPerBlock == 0 {
 		p.flush()
 	}
 }

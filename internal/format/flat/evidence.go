@@ -79,7 +79,8 @@ func isText(data []byte) bool {
 	allowed := len(data) / 100
 	for _, r := range string(data) {
 		if r == utf8.RuneError || unicode.IsControl(r) && !unicode.IsSpace(r) {
-			if allowed--; allowed < 0 {
+			allowed--
+			if allowed < 0 {
 				return false
 			}
 		}
@@ -96,8 +97,8 @@ func (e evidence) floats() bool {
 	return e.words >= 4*manyWords && 10*(positive+negative) >= 9*e.words && 5*min(positive, negative) >= e.words
 }
 
-// only returns the one plausible type and why the others are not, or else 0 and why there is none.
-func (e evidence) only() (tensor.DType, string) {
+// onlyPlausible returns the one plausible type and why the others are not, or else 0 and why there is none.
+func (e evidence) onlyPlausible() (tensor.DType, string) {
 	switch {
 	case e.text:
 		return 0, "its bytes are plain text, which --dtype uint8 reads a byte to a token"
@@ -123,7 +124,7 @@ func (e evidence) only() (tensor.DType, string) {
 
 // refutes reports whether the evidence against dtype is more than a few odd ids could account for.
 func (e evidence) refutes(dtype tensor.DType) bool {
-	switch fitting, _ := e.only(); {
+	switch fitting, _ := e.onlyPlausible(); {
 	case fitting.Size() > dtype.Size():
 		return e.words >= manyWords
 	case dtype.Size() == 8:
@@ -134,7 +135,7 @@ func (e evidence) refutes(dtype tensor.DType) bool {
 
 // better returns a type of another width that fits the content when dtype does not, and why. Otherwise it returns 0.
 func (e evidence) better(dtype tensor.DType) (tensor.DType, string) {
-	switch fitting, reason := e.only(); {
+	switch fitting, reason := e.onlyPlausible(); {
 	case dtype.Size() == 1 && fitting == tensor.Uint16: // Any bytes can be tokens.
 	case fitting != 0 && fitting.Size() != dtype.Size():
 		if dtype.Size() < 8 || e.refutes(dtype) {

@@ -16,7 +16,8 @@ type halves struct {
 func weighHalves(values []uint16) (h halves) {
 	var seen [1 << 16]bool
 	for i, v := range values {
-		if h.byPlace[i%4][v>>8]++; !seen[v] {
+		h.byPlace[i%4][v>>8]++
+		if !seen[v] {
 			seen[v] = true
 			h.distinct++
 			h.low[v&0xff]++

@@ -26,7 +26,8 @@ func (s *Stream) Plan(ctx context.Context, shards []*format.Header, settings for
 	var streams, unsized []*Stream
 	for _, shard := range shards {
 		if stream, ok := shard.Reader.(*Stream); ok {
-			if streams = append(streams, stream); stream.DType == 0 {
+			streams = append(streams, stream)
+			if stream.DType == 0 {
 				unsized = append(unsized, stream)
 			}
 		}
@@ -72,7 +73,8 @@ func planWidth(plan *format.Plan, streams []*Stream, settings format.Settings) e
 
 // planCuts chooses between windows and a separator.
 func (s *Stream) planCuts(ctx context.Context, plan *format.Plan, streams []*Stream, settings format.Settings) error {
-	if plan.Separator = vocab.None; settings.SeqLen > 0 {
+	plan.Separator = vocab.None
+	if settings.SeqLen > 0 {
 		plan.SeqLen = settings.SeqLen
 		return nil
 	}

@@ -42,7 +42,8 @@ func (s *Stream) column(dtype tensor.DType) column {
 	if c.Source == nil {
 		c.Source = s.File
 	}
-	if c.tokens = max(s.File.Size()-s.Offset, 0) / c.width(); s.Counted {
+	c.tokens = max(s.File.Size()-s.Offset, 0) / c.width()
+	if s.Counted {
 		c.tokens = min(c.tokens, s.Tokens)
 	}
 	return c

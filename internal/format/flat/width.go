@@ -39,7 +39,8 @@ func (c Count) implies(size int64) tensor.DType {
 // not record it: the one given by the user, else the one that count implies,
 // else the only one that the content allows. It notes a guess, and any doubt.
 func SettleWidth(layout *dataset.Layout, file *storage.File, given tensor.DType, count Count) (err error) {
-	switch layout.DType = given; {
+	layout.DType = given
+	switch {
 	case given != 0:
 	case count.Tokens == 0 || file.Size() == 0: // No token will be read.
 		layout.DType = tensor.Uint16
@@ -62,7 +63,7 @@ func guessWidth(file *storage.File, count Count, vocabSize int64) (dtype tensor.
 		return 0, "", err
 	}
 	e.narrowVocabulary = 0 < vocabSize && vocabSize <= 1<<16
-	dtype, reason := e.only()
+	dtype, reason := e.onlyPlausible()
 	// A cut to half the size, of the file or of its sidecar, also implies a width. So the content has a veto.
 	switch implied := count.implies(file.Size()); {
 	case implied == 0:

@@ -19,7 +19,8 @@ type Files map[string][]byte
 // With returns a copy in which one file has other contents, or is gone if they are nil.
 func (f Files) With(name string, data []byte) Files {
 	changed := maps.Clone(f)
-	if changed[name] = data; data == nil {
+	changed[name] = data
+	if data == nil {
 		delete(changed, name)
 	}
 	return changed

@@ -69,7 +69,8 @@ func Probe(c *format.Candidate) (*format.Header, error) {
 		return nil, fmt.Errorf("version %d of llm.c's format %d is not supported, only %d", version, magic, variant.version)
 	}
 	header.Claims["version"], header.Claims["n_tokens"] = int64(version), count
-	if stream.Tokens = max(count, 0); count < 0 {
+	stream.Tokens = max(count, 0)
+	if count < 0 {
 		stream.Problem = fmt.Sprintf("the header's token count is negative (%d), so it is corrupt or has overflowed", count)
 	}
 	return header, nil

@@ -134,7 +134,8 @@ func (r *reader) Columns(layout *dataset.Layout) (dataset.Columns, error) {
 // decrement subtracts 1 from a little-endian integer.
 func decrement(element []byte) {
 	for i := range element {
-		if element[i]--; element[i] != 0xff {
+		element[i]--
+		if element[i] != 0xff {
 			return
 		}
 	}

@@ -62,7 +62,8 @@ func (m *matrix) Index(ctx context.Context, _ *format.Job) (layout *dataset.Layo
 	width, intact := int64(m.DType.Size()), m.rows
 	size := m.rows * m.columns * width
 	if present := (m.file.Size() - m.DataOffset) / width; present < m.rows*m.columns {
-		if intact = present / m.columns; m.Fortran {
+		intact = present / m.columns
+		if m.Fortran {
 			intact = max(present-(m.columns-1)*m.rows, 0) // Each row ends in the last column.
 		}
 		layout.Problem = format.CutShort(m.file, intact, uint64(m.DataOffset)+uint64(size))

@@ -65,12 +65,14 @@ func Probe(file *storage.File, _ []byte) *tensor.Store {
 	m := &model{reader: reader{file: file, size: file.Size()}, external: map[string]located{}}
 	hasGraph, end := false, int64(0)
 	for f := range m.fields(extent{0, file.Size()}) {
-		if end = f.end; f.isBytes(modelGraph) {
+		end = f.end
+		if f.isBytes(modelGraph) {
 			hasGraph = true
 			m.graph(f.extent, 0)
 		}
 	}
-	if m.bytes(extent{end, end}); !hasGraph {
+	m.need(end)
+	if !hasGraph {
 		m.fail("it has no graph, so it is not an ONNX model")
 	}
 	store := &tensor.Store{Format: "onnx", Tensors: slices.Concat(m.initializers, m.constants), Parts: m.parts}

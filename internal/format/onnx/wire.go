@@ -52,11 +52,16 @@ func (r *reader) fail(format string, args ...any) {
 	}
 }
 
+// need fails unless the file reaches end.
+func (r *reader) need(end int64) {
+	if end > r.size {
+		r.fail("it is cut short: need %d bytes, but it has %d", end, r.size)
+	}
+}
+
 // bytes returns a range that is valid until the next call.
 func (r *reader) bytes(e extent) []byte {
-	if r.err == nil && e.end > r.size {
-		r.fail("it is cut short: need %d bytes, but it has %d", e.end, r.size)
-	}
+	r.need(e.end)
 	if r.err == nil && (e.start < r.windowAt || e.end > r.windowAt+int64(len(r.window))) {
 		length := int64(localWindow)
 		if r.file.Remote() {
@@ -92,15 +97,13 @@ func (r *reader) fields(message extent) iter.Seq[field] {
 			}
 			at = f.end
 		}
-		if message.end > r.size {
-			r.bytes(message)
-		}
+		r.need(message.end)
 	}
 }
 
 func (r *reader) field(at int64, message extent) field {
 	if at >= r.size {
-		r.bytes(message)
+		r.need(message.end)
 		return field{}
 	}
 	head := r.bytes(extent{at, at + min(maxFieldHead, r.size-at, message.end-at)})
@@ -117,7 +120,7 @@ func (r *reader) field(at int64, message extent) field {
 	}
 	switch {
 	case valueSize < 0 && message.end > r.size && r.size-at < maxFieldHead:
-		r.bytes(message)
+		r.need(message.end)
 	case valueSize < 0, f.kind == protowire.BytesType && f.value > uint64(limit-f.start):
 		r.fail("there is no valid protobuf field at offset %d", at)
 	case f.kind == protowire.BytesType:

@@ -44,7 +44,8 @@ type walker struct {
 
 // walk fills in the chunk. After an error it has the intact rows.
 func (w *walker) walk(ctx context.Context, file *storage.File, group *pq.RowGroup) error {
-	if w.DType = w.stored; w.rows == 0 {
+	w.DType = w.stored
+	if w.rows == 0 {
 		return nil
 	}
 	at, end, err := w.bounds(group)
@@ -57,7 +58,8 @@ func (w *walker) walk(ctx context.Context, file *storage.File, group *pq.RowGrou
 		size, levels, err := w.addPage(&cursor, at)
 		if err != nil && !errors.Is(err, columnar.ErrNullValue) {
 			// Nothing of this page counts, nor does a row that may go on in it.
-			if w.Lengths = w.Lengths[:known]; wasInRow {
+			w.Lengths = w.Lengths[:known]
+			if wasInRow {
 				w.Lengths = w.Lengths[:known-1]
 			}
 		}
@@ -82,7 +84,8 @@ func (w *walker) bounds(group *pq.RowGroup) (start, end int64, err error) {
 	column := &group.Columns[w.column]
 	meta := &column.MetaData
 	var known bool
-	switch w.codec, known = codecs[meta.Codec]; {
+	w.codec, known = codecs[meta.Codec]
+	switch {
 	case column.CryptoMetadata.Value != nil:
 		return 0, 0, errors.New("it is encrypted, which is not supported")
 	case column.FilePath != "":

@@ -36,7 +36,8 @@ func describe(schema []pq.SchemaElement) (fields []columnar.Field, leaves []leaf
 			if size == len(rest) || rest[size].NumChildren.V < 0 {
 				return nil, nil, errBadSchema
 			}
-			if pending += int(rest[size].NumChildren.V) - 1; rest[size].NumChildren.V == 0 && rest[size].Type.Valid {
+			pending += int(rest[size].NumChildren.V) - 1
+			if rest[size].NumChildren.V == 0 && rest[size].Type.Valid {
 				columns++
 			}
 		}

@@ -48,7 +48,8 @@ func (r *shallowReader) ReadField() (thrift.Field, error) {
 		return field, err
 	}
 	if last := len(r.open) - 1; field.Type == thrift.STOP && last >= 0 {
-		if r.open[last]--; r.open[last] == 0 {
+		r.open[last]--
+		if r.open[last] == 0 {
 			r.open = r.open[:last]
 		}
 	}

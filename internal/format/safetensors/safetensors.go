@@ -77,7 +77,8 @@ func readHeader(file *storage.File) ([]*tensor.Tensor, error) {
 	if err != nil {
 		return nil, err
 	}
-	if delete(entries, "__metadata__"); len(entries) > tensor.MaxTensors {
+	delete(entries, "__metadata__")
+	if len(entries) > tensor.MaxTensors {
 		return nil, fmt.Errorf("%s has %d tensors, over the limit of %d", file.Name(), len(entries), tensor.MaxTensors)
 	}
 	tensors := make([]*tensor.Tensor, 0, len(entries))
