@@ -1,5 +1,6 @@
 """The tuned peer: FastAPI on uvloop and httptools, over numpy views of a mapped LALT file."""
 
+import gc
 import gzip
 import socket
 import sys
@@ -14,7 +15,7 @@ from fastapi import FastAPI, Request, Response
 words = mapped(sys.argv[1], "<i4")
 starts: list[int] = lalt_starts(words).tolist()
 lengths: list[int] = words[np.array(starts) - 1].tolist()
-app = FastAPI()
+app = FastAPI(openapi_url=None)
 
 
 def sample(index: int, max_len: int) -> dict[str, Any]:
@@ -28,12 +29,15 @@ def encode(value: dict[str, Any]) -> bytes:
 
 
 @app.get("/api/v1/datasets/long/samples/{index}")
-async def get_sample(index: int, max_len: int = 2**31) -> Response:
+async def get_sample(request: Request) -> Response:
+    # Reading parameters by hand skips validation, which would take a third of the time.
+    index, max_len = int(request.path_params["index"]), int(request.query_params["max_len"])
     return Response(encode(sample(index, max_len)), media_type="application/json")
 
 
 @app.get("/api/v1/datasets/long/batch")
-async def get_batch(request: Request, seed: int, size: int = 8, max_len: int = 2**31) -> Response:
+async def get_batch(request: Request) -> Response:
+    seed, size, max_len = (int(request.query_params[name]) for name in ("seed", "size", "max_len"))
     indices = np.random.default_rng(seed).integers(len(starts), size=size).tolist()
     body = encode({"seed": seed, "step": 0, "epoch": 0, "samples": [sample(i, max_len) for i in indices]})
     if "gzip" in request.headers.get("accept-encoding", ""):
@@ -43,7 +47,8 @@ async def get_batch(request: Request, seed: int, size: int = 8, max_len: int = 2
 
 
 if __name__ == "__main__":
+    gc.freeze()  # or each full collection would walk the index
     listener = socket.create_server(("127.0.0.1", 0))
     print(f"http://127.0.0.1:{listener.getsockname()[1]}", flush=True)
-    config = uvicorn.Config(app, loop="uvloop", http="httptools", access_log=False, log_level="error")
+    config = uvicorn.Config(app, loop="uvloop", http="httptools", access_log=False, log_level="error", proxy_headers=False)
     uvicorn.Server(config).run([listener])

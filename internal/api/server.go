@@ -13,8 +13,6 @@ import (
 
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/cors"
-	"github.com/klauspost/compress/gzhttp"
-	"github.com/klauspost/compress/gzip"
 	"github.com/rs/zerolog"
 	"golang.org/x/sync/semaphore"
 
@@ -81,19 +79,11 @@ func newServer(c *catalog.Catalog, options Options) *server {
 }
 
 func (s *server) handler() http.Handler {
-	// Digits compress as well at the fastest level as at any other.
-	compress, _ := gzhttp.NewWrapper(gzhttp.CompressionLevel(gzip.BestSpeed))
-	compressed := compress(s.router)
+	compressed := withCompression(s.router)
 	var handler http.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !s.normalizePath(w, r) {
-			return
+		if s.normalizePath(w, r) {
+			compressed(w, r)
 		}
-		if len(r.Header["Accept-Encoding"]) > 0 {
-			compressed.ServeHTTP(w, r)
-			return
-		}
-		w.Header()["Vary"] = append(w.Header()["Vary"], "Accept-Encoding")
-		s.router.ServeHTTP(w, r)
 	})
 	if len(s.CORSOrigins) > 0 {
 		handler = cors.Handler(cors.Options{

@@ -139,7 +139,7 @@ func (r *Reader) plan(samples []Sample, extras Extras) {
 	}
 
 	// One spare value keeps an empty sample's slices from being nil.
-	r.values, r.stored, r.ranges = resize(r.values, int(nValues)+1), resize(r.stored, int(nBytes)), r.ranges[:0]
+	r.values, r.stored, r.ranges = tensor.Resize(r.values, int(nValues)+1), tensor.Resize(r.stored, int(nBytes)), r.ranges[:0]
 	values, stored := r.values, r.stored
 	for _, f := range r.fetches {
 		size := f.count * int64(f.column.DType.Size())
@@ -191,6 +191,3 @@ func applyLossMask[T int32 | int64](mask, ids []T) {
 		}
 	}
 }
-
-// resize returns a slice of length n, in buffer's memory if that is enough.
-func resize[T any](buffer []T, n int) []T { return slices.Grow(buffer[:0], n)[:n] }

@@ -76,7 +76,7 @@ func (sc *Scanner) scan(ctx context.Context, part Part, visit func(*Block) error
 	}
 	for first := part.First; first < part.End; first += chunk {
 		n := int(min(chunk, part.End-first))
-		sc.starts, sc.ends = resize(sc.starts, n+1), resize(sc.ends, n+1)
+		sc.starts, sc.ends = tensor.Resize(sc.starts, n+1), tensor.Resize(sc.ends, n+1)
 		shard.places(sc.starts, sc.ends, first)
 		for i := 0; i < n; i += sc.block.Len() {
 			sc.block.First = first + int64(i)
@@ -92,7 +92,7 @@ func (sc *Scanner) scan(ctx context.Context, part Part, visit func(*Block) error
 func (sc *Scanner) emit(starts, ends []int64, size int64, deliver func(from, to int64) error) error {
 	b, origin := &sc.block, starts[0]
 	if n := firstAbove(ends, origin+size); n > 0 {
-		b.Starts, b.Ends, b.Offset, b.Rest = resize(b.Starts, n), resize(b.Ends, n), 0, 0
+		b.Starts, b.Ends, b.Offset, b.Rest = tensor.Resize(b.Starts, n), tensor.Resize(b.Ends, n), 0, 0
 		var tokens int64
 		for i := range n {
 			b.Starts[i], b.Ends[i] = int32(starts[i]-origin), int32(ends[i]-origin)
@@ -135,7 +135,7 @@ func (sc *Scanner) load(shard *Shard, from, to int64) (err error) {
 }
 
 func (sc *Scanner) loadIDs(column *Column, from int64, n int) error {
-	sc.ids = resize(sc.ids, n)
+	sc.ids = tensor.Resize(sc.ids, n)
 	sc.block.IDs = sc.ids
 	if column.DType == tensor.Int32 {
 		return column.Source.ReadFull(tensor.Bytes(sc.ids), column.byteOf(from))
@@ -144,7 +144,7 @@ func (sc *Scanner) loadIDs(column *Column, from int64, n int) error {
 	if err != nil || tensor.Narrow(sc.ids, column.DType, stored) {
 		return err
 	}
-	sc.exact = resize(sc.exact, n)
+	sc.exact = tensor.Resize(sc.exact, n)
 	tensor.Convert(sc.exact, column.DType, stored)
 	for i, id := range sc.exact {
 		sc.ids[i] = StandIn(id)
@@ -158,12 +158,12 @@ func (sc *Scanner) loadExtra(buffer *[]int32, column *Column, from int64, n int)
 	if err != nil {
 		return nil, err
 	}
-	*buffer = resize(*buffer, n+1) // One spare value keeps an empty block's column from being nil.
+	*buffer = tensor.Resize(*buffer, n+1) // One spare value keeps an empty block's column from being nil.
 	tensor.Convert(*buffer, column.DType, stored)
 	return (*buffer)[:n], nil
 }
 
 func (sc *Scanner) read(column *Column, from int64, n int) ([]byte, error) {
-	sc.stored = resize(sc.stored, n*column.DType.Size())
+	sc.stored = tensor.Resize(sc.stored, n*column.DType.Size())
 	return sc.stored, column.Source.ReadFull(sc.stored, column.byteOf(from))
 }

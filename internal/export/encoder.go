@@ -114,19 +114,27 @@ func appendIDs(dst []byte, ids []int64, unsigned bool) []byte {
 	table, n := spellings(), uint64(len(dst))
 	dst = slices.Grow(dst, longest*len(ids))
 	dst = dst[:cap(dst)]
-	for _, id := range ids {
-		if uint64(id) >= spelledIDs {
-			n = uint64(len(appendRareID(dst[:n], id, unsigned)))
+	for len(ids) > 0 {
+		if len(ids) < 4 || uint64(ids[0]|ids[1]|ids[2]|ids[3]) >= spelledIDs {
+			n, ids = uint64(len(appendID(dst[:n], ids[0], unsigned))), ids[1:]
 			continue
 		}
-		spelling := table[id]
-		binary.LittleEndian.PutUint64(dst[n:n+8:n+8], spelling)
-		n += spelling >> 56
+		// Four at a time, with masks that spare the compiler its bounds checks.
+		const mask = spelledIDs - 1
+		a, b, c, d := table[ids[0]&mask], table[ids[1]&mask], table[ids[2]&mask], table[ids[3]&mask]
+		out, at := (*[40]byte)(dst[n:]), a>>56
+		binary.LittleEndian.PutUint64(out[:], a)
+		binary.LittleEndian.PutUint64(out[at&31:][:8], b)
+		at += b >> 56
+		binary.LittleEndian.PutUint64(out[at&31:][:8], c)
+		at += c >> 56
+		binary.LittleEndian.PutUint64(out[at&31:][:8], d)
+		n, ids = n+at+d>>56, ids[4:]
 	}
 	return dst[:n]
 }
 
-func appendRareID(dst []byte, id int64, unsigned bool) []byte {
+func appendID(dst []byte, id int64, unsigned bool) []byte {
 	if unsigned {
 		return append(strconv.AppendUint(dst, uint64(id), 10), ',')
 	}

@@ -154,6 +154,12 @@ func copyRanges(data []byte, ranges []Range) {
 		if ranges = ranges[trial:]; time.Since(began) > slowCopy {
 			prefetch(data, ranges)
 		}
+		// Even from memory, each range's first byte is slow to come. These loads overlap.
+		for _, r := range ranges {
+			if len(r.Dst) > 0 {
+				r.Dst[0] = data[r.Offset]
+			}
+		}
 	}
 	for _, r := range ranges {
 		copy(r.Dst, data[r.Offset:])

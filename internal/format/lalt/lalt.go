@@ -107,7 +107,7 @@ func (r *reader) Index(ctx context.Context, job *format.Job) (*dataset.Layout, e
 		layout.Problem = fmt.Sprintf("the header's sample count is negative (%d), so it is corrupt or has overflowed", r.samples)
 		return layout, nil
 	}
-	all, err := r.walkInParallel(ctx, stretchSize, job.Advance)
+	all, err := r.walkInParallel(ctx, min(max(size/stretches, smallestStretch), largestStretch), job.Advance)
 	if err != nil {
 		return nil, err
 	}

@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	// stretchSize is the bytes that one task walks.
-	stretchSize = 64 << 20
+	// A file is walked in this many stretches, within these sizes. Each costs a guess.
+	stretches                       = 16
+	smallestStretch, largestStretch = 32 << 20, 256 << 20
 	// Reads grow from the smallest window while records are short, and return to
 	// it after a record that is better skipped than read.
 	smallestWindow = 4 << 10
