@@ -49,7 +49,7 @@ func (b *bench) serving() {
 	defer empty.stop()
 	samples := int(ours.field("long", "n_samples"))
 	ours.time("short")
-	agree("a sample's length", ours.field("long/samples/77", "length"), peer.field("long/samples/77", "length"))
+	agree("a sample's length", ours.field("long/samples/77?max_len=1", "length"), peer.field("long/samples/77?max_len=1", "length"))
 
 	for _, row := range [][]string{
 		{"One sample over HTTP", "long/samples/%d?max_len=512"},

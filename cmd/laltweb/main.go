@@ -65,7 +65,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		kong.Exit(func(int) { helped = true }), kong.ConfigureHelp(kong.HelpOptions{WrapUpperBound: 110}),
 		kong.Help(helpWithServeFlags),
 	)...)
-	parsed, err := parser.Parse(args)
+	parsed, err := parser.Parse(pathsTogether(parser.Model, args))
 	switch {
 	case helped:
 		return 0

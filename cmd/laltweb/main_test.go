@@ -83,12 +83,13 @@ func TestCommandLines(t *testing.T) {
 		code   int
 		phrase string
 	}{
-		"--help":                              {0, "--addr=HOST:PORT"},
-		"info --help":                         {0, "--json"},
-		"--version":                           {0, "laltweb "},
-		"info two.bin":                        {0, "min 1, p50 1, p90 3, p99 3, max 3; mean 2.00, std 1.00"},
-		"index two.bin --part 0/1":            {0, `"samples":2`},
-		"info":                                {2, "give a PATH"},
+		"--help":                   {0, "--addr=HOST:PORT"},
+		"info --help":              {0, "--json"},
+		"--version":                {0, "laltweb "},
+		"info two.bin":             {0, "min 1, p50 1, p90 3, p99 3, max 3; mean 2.00, std 1.00"},
+		"index two.bin --part 0/1": {0, `"samples":2`},
+		"info":                     {2, "give a PATH"},
+		"--eos 4 info a=two.bin --json --bos 1 b=two.bin": {0, `"name": "b"`},
 		"info absent.bin":                     {2, "absent.bin"},
 		"absent.bin --addr 0":                 {2, "absent.bin"},
 		"info two.bin --tokeniser x":          {2, "--tokenizer"},
