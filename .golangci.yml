@@ -19,17 +19,23 @@ linters:
     depguard:
       # Data flows one way: a package imports only those listed before it.
       rules:
+        pool:
+          files: ["**/internal/pool/**", "!$test"]
+          list-mode: lax
+          deny: &later [{pkg: laltweb, desc: a package imports only those before it in .golangci.yml}]
         storage:
           files: ["**/internal/storage/**", "!$test"]
           list-mode: lax
-          deny: &later [{pkg: laltweb, desc: a package imports only those before it in .golangci.yml}]
+          deny: *later
           allow:
+            - laltweb/internal/pool
             - laltweb/internal/storage
         lorenzo:
           files: ["**/internal/lorenzo/**", "!$test"]
           list-mode: lax
           deny: *later
           allow:
+            - laltweb/internal/pool
             - laltweb/internal/storage
             - laltweb/internal/lorenzo
         tensor:
@@ -37,6 +43,7 @@ linters:
           list-mode: lax
           deny: *later
           allow:
+            - laltweb/internal/pool
             - laltweb/internal/storage
             - laltweb/internal/lorenzo
             - laltweb/internal/tensor
@@ -45,6 +52,7 @@ linters:
           list-mode: lax
           deny: *later
           allow:
+            - laltweb/internal/pool
             - laltweb/internal/storage
             - laltweb/internal/lorenzo
             - laltweb/internal/tensor
@@ -54,6 +62,7 @@ linters:
           list-mode: lax
           deny: *later
           allow:
+            - laltweb/internal/pool
             - laltweb/internal/storage
             - laltweb/internal/lorenzo
             - laltweb/internal/tensor
@@ -64,6 +73,7 @@ linters:
           list-mode: lax
           deny: *later
           allow:
+            - laltweb/internal/pool
             - laltweb/internal/storage
             - laltweb/internal/lorenzo
             - laltweb/internal/tensor
@@ -75,6 +85,7 @@ linters:
           list-mode: lax
           deny: *later
           allow:
+            - laltweb/internal/pool
             - laltweb/internal/storage
             - laltweb/internal/lorenzo
             - laltweb/internal/tensor
@@ -87,6 +98,7 @@ linters:
           list-mode: lax
           deny: *later
           allow:
+            - laltweb/internal/pool
             - laltweb/internal/storage
             - laltweb/internal/lorenzo
             - laltweb/internal/tensor
@@ -100,6 +112,7 @@ linters:
           list-mode: lax
           deny: *later
           allow:
+            - laltweb/internal/pool
             - laltweb/internal/storage
             - laltweb/internal/lorenzo
             - laltweb/internal/tensor
@@ -114,6 +127,7 @@ linters:
           list-mode: lax
           deny: *later
           allow:
+            - laltweb/internal/pool
             - laltweb/internal/storage
             - laltweb/internal/lorenzo
             - laltweb/internal/tensor
@@ -129,6 +143,7 @@ linters:
           list-mode: lax
           deny: *later
           allow:
+            - laltweb/internal/pool
             - laltweb/internal/storage
             - laltweb/internal/lorenzo
             - laltweb/internal/tensor

@@ -14,6 +14,7 @@ import (
 	"laltweb/internal/api"
 	"laltweb/internal/catalog"
 	"laltweb/internal/demo"
+	"laltweb/internal/pool"
 )
 
 // drainTime is how long requests in flight get to finish. It fits in Kubernetes' default grace period.
@@ -71,6 +72,7 @@ func (cmd *serveCommand) Run(ctx context.Context, a *app) error {
 		access.APIKey = rand.Text()
 		page.RawQuery = "api_key=" + access.APIKey
 	}
+	pool.KeepSchedulerResponsive()
 	server := api.New(c, access)
 	fmt.Fprintln(a.stdout, page.String())
 	defer a.terminal.showProgress("indexing", c.Progress)()

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"laltweb/internal/dataset"
+	"laltweb/internal/pool"
 	"laltweb/internal/vocab"
 )
 
@@ -55,7 +56,7 @@ func (a *Analyzer) Compare(ctx context.Context, own, other *Survey, progress *da
 	if err := cmp.Or(Comparable(d.Tokenization, other.dataset.Tokenization), own.Counts.Err(), other.Counts.Err()); err != nil {
 		return nil, err
 	}
-	shares := make([]Comparison, dataset.Workers())
+	shares := make([]Comparison, pool.Workers())
 	m := &match{Analyzer: a, progress: progress, own: d, other: other.dataset, frame: frameOf(d.Tokenization, other.dataset.Tokenization)}
 	m.found = func(worker int, samples []int64, omitted int64) {
 		if split, _ := slices.BinarySearch(samples, d.Len()); 0 < split && split < len(samples) {

@@ -9,6 +9,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"laltweb/internal/dataset"
+	"laltweb/internal/pool"
 )
 
 // maxGroups is how many of the largest groups are listed.
@@ -52,7 +53,7 @@ func (a *Analyzer) Duplicates(ctx context.Context, d *dataset.Dataset, progress 
 		return found, nil
 	}
 
-	rankings := make([]ranking, dataset.Workers())
+	rankings := make([]ranking, pool.Workers())
 	m := &match{Analyzer: a, progress: progress, own: d, other: dataset.New(nil, d.Tokenization), onOmit: found.Repeats.Add}
 	m.found = func(worker int, samples []int64, omitted int64) {
 		for _, sample := range samples[1:] {

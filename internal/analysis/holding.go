@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"laltweb/internal/dataset"
+	"laltweb/internal/pool"
 )
 
 // holding scans for the judged samples that hold an id that matches.
@@ -11,8 +12,8 @@ func (s *Survey) holding(ctx context.Context, matches func(id int64) bool, progr
 	d := s.dataset
 	progress.Expect(d.Tokens())
 	parts, selected := allParts(d), dataset.NewSelection(d.Len())
-	scanners, found := make([]dataset.Scanner, dataset.Workers()), make([]examples, len(parts))
-	err := dataset.Parallel(ctx, len(parts), func(worker, p int) error {
+	scanners, found := make([]dataset.Scanner, pool.Workers()), make([]examples, len(parts))
+	err := pool.Parallel(ctx, len(parts), func(worker, p int) error {
 		part, first, unjudged := parts[p].Part, d.FirstSample(parts[p].shard), unjudgedIn(parts[p].Part)
 		scanners[worker].Progress, scanners[worker].BlockTokens = progress, s.analyzer.blockTokens
 		return scanners[worker].Scan(ctx, part, func(b *dataset.Block) error {

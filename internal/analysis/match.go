@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"laltweb/internal/dataset"
+	"laltweb/internal/pool"
 )
 
 const (
@@ -75,7 +76,7 @@ type matcher struct {
 // eachHashes hands visit the hashes of each part of d, and the number of its first sample.
 func (m *match) eachHashes(ctx context.Context, d *dataset.Dataset, visit func(w *matcher, hashes []uint64, first int64)) error {
 	parts := allParts(d)
-	return dataset.Parallel(ctx, len(parts), func(worker, i int) error {
+	return pool.Parallel(ctx, len(parts), func(worker, i int) error {
 		w, part := &m.matchers[worker], parts[i]
 		w.hasher.frame = m.frame
 		hashes, err := m.hashesOf(ctx, part.Part, &w.hasher, &w.scanner)
@@ -104,7 +105,7 @@ func (m *match) run(ctx context.Context) error {
 	}
 	defer m.spare.Release(need)
 
-	m.matchers, m.buckets = make([]matcher, dataset.Workers()), make([]bucket, min(entries/passes/bucketEntries+1, maxBuckets))
+	m.matchers, m.buckets = make([]matcher, pool.Workers()), make([]bucket, min(entries/passes/bucketEntries+1, maxBuckets))
 	share := entries / passes / int64(len(m.buckets))
 	for i := range m.buckets {
 		m.buckets[i].entries = make([]entry, 0, share+share/16+stageEntries)
@@ -135,7 +136,7 @@ func (m *match) pass(ctx context.Context, pass, passes int) error {
 			return err
 		}
 	}
-	return dataset.Parallel(ctx, len(m.buckets), func(worker, i int) error {
+	return pool.Parallel(ctx, len(m.buckets), func(worker, i int) error {
 		m.report(worker, i)
 		return nil
 	})

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"laltweb/internal/dataset"
+	"laltweb/internal/pool"
 )
 
 // loadsAtOnce is high because a shared cache mostly makes its reader wait.
@@ -105,8 +106,8 @@ func (s *surveyor) scanShards(ctx context.Context) error {
 		}
 	}
 	sharedRules := sync.OnceValue(func() *rules { return newRules(s.dataset.Tokenization) })
-	examiners := make([]*examiner, dataset.Workers())
-	return dataset.Parallel(ctx, len(parts), func(worker, i int) error {
+	examiners := make([]*examiner, pool.Workers())
+	return pool.Parallel(ctx, len(parts), func(worker, i int) error {
 		if examiners[worker] == nil {
 			examiners[worker] = s.newExaminer(sharedRules(), s.progress)
 		}

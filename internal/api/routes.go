@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"time"
 
-	"laltweb/internal/dataset"
+	"laltweb/internal/pool"
 )
 
 // A handler answers a request, or returns an error for [request.fail] to answer.
@@ -76,7 +76,7 @@ func (s *server) serve(pattern string, who audience, h handler) http.HandlerFunc
 		rq.parse(r.URL.RawQuery)
 		err := s.admit(rq, who)
 		if err == nil {
-			err = dataset.Contain(func() error { return h(rq) })
+			err = pool.Contain(func() error { return h(rq) })
 		}
 		broken := err != nil && rq.w.status != 0
 		if err != nil && !broken {

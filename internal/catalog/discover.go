@@ -12,10 +12,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"laltweb/internal/dataset"
 	"laltweb/internal/format"
 	"laltweb/internal/format/arrow"
 	"laltweb/internal/format/safetensors"
+	"laltweb/internal/pool"
 	"laltweb/internal/storage"
 	"laltweb/internal/vocab"
 )
@@ -137,7 +137,7 @@ func probeAll(match storage.Match, source *Source, only Kind, shared *sync.Map) 
 
 // probe returns a shard without a header for a file that is to be passed over.
 func probe(c *format.Candidate) (shard foundShard) {
-	err := dataset.Contain(func() (err error) {
+	err := pool.Contain(func() (err error) {
 		if c.Head, err = c.File.Head(format.HeadSize); err != nil {
 			return err
 		}

@@ -15,6 +15,7 @@ import (
 	"laltweb/internal/analysis"
 	"laltweb/internal/dataset"
 	"laltweb/internal/format"
+	"laltweb/internal/pool"
 	"laltweb/internal/storage"
 	"laltweb/internal/vocab"
 )
@@ -96,7 +97,7 @@ func (e *Entry) start() {
 		began := time.Now()
 		var assumed []string
 		if e.err == nil {
-			e.err = dataset.Contain(func() (err error) {
+			e.err = pool.Contain(func() (err error) {
 				e.data, assumed, err = e.open()
 				return err
 			})

@@ -95,7 +95,11 @@ func (s Subset) Page(ctx context.Context, order Order, offset, limit int64) ([]i
 		sorted, err := Job[sortedSamples]{
 			Key: fmt.Sprint("sort ", s.filter, order, from),
 			Work: func(ctx context.Context, _ *dataset.Progress) (sortedSamples, error) {
-				return s.data.SortByLength(ctx, s.Selection, order == LongestFirst, from, sortedRanks)
+				among := s.Selection
+				if s.filter.Finding == "" {
+					among = nil // The length table says as much, without a pass.
+				}
+				return s.data.SortByLength(ctx, s.filter.Lengths, among, order == LongestFirst, from, sortedRanks)
 			},
 		}.Do(ctx, s.entry)
 		if err != nil {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"laltweb/internal/dataset"
 	"laltweb/internal/format"
+	"laltweb/internal/pool"
 	"laltweb/internal/storage"
 	"laltweb/internal/tensor"
 )
@@ -38,7 +38,7 @@ type TensorFile struct {
 func probeTensors(file *storage.File, head []byte, source *Source) *TensorFile {
 	for _, probe := range tensorProbes {
 		var store *tensor.Store
-		if err := dataset.Contain(func() error { store = probe(file, head); return nil }); err != nil {
+		if err := pool.Contain(func() error { store = probe(file, head); return nil }); err != nil {
 			store = &tensor.Store{Damage: err}
 		}
 		if store == nil {

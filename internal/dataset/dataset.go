@@ -10,6 +10,7 @@ import (
 	"context"
 	"iter"
 
+	"laltweb/internal/pool"
 	"laltweb/internal/vocab"
 )
 
@@ -68,7 +69,7 @@ const (
 // A chunk of n samples has n+1 bounds. It reads no file.
 func (d *Dataset) sweep(ctx context.Context, progress *Progress, visit func(first int64, bounds []int64)) error {
 	progress.Expect(d.Len())
-	return Parallel(ctx, int((d.Len()+sweepTask-1)/sweepTask), func(_, task int) error {
+	return pool.Parallel(ctx, int((d.Len()+sweepTask-1)/sweepTask), func(_, task int) error {
 		run := Run{int64(task) * sweepTask, min(int64(task+1)*sweepTask, d.Len())}
 		for first, bounds := range d.chunks(run) {
 			visit(first, bounds)

@@ -117,11 +117,15 @@ func TestSelectAndSortAgreeWithNaiveOnes(t *testing.T) {
 		within, odd := drawRange(t), NewSelection(d.Len())
 		var want []int64
 		for i := int64(1); i < d.Len(); i += 2 {
-			if odd.Add(i); within.Holds(lengths[i]) {
-				want = append(want, i)
+			odd.Add(i)
+		}
+		among := rapid.SampledFrom([]*Selection{nil, odd}).Draw(t, "among")
+		for i, length := range lengths {
+			if within.Holds(length) && (among == nil || i%2 == 1) {
+				want = append(want, int64(i))
 			}
 		}
-		selection, err := d.Select(ctx, within, odd, nil)
+		selection, err := d.Select(ctx, within, among, nil)
 		if got := slices.Collect(selection.All()); err != nil || !slices.Equal(got, want) || selection.Len() != int64(len(want)) {
 			t.Fatalf("selected %v (%v), want %v", got, err, want)
 		}
@@ -134,7 +138,7 @@ func TestSelectAndSortAgreeWithNaiveOnes(t *testing.T) {
 		sign := rapid.SampledFrom([]int64{1, -1}).Draw(t, "sign")
 		slices.SortStableFunc(want, func(a, b int64) int { return int(sign * (lengths[a] - lengths[b])) })
 		from, n := rapid.IntRange(0, len(want)).Draw(t, "from"), rapid.IntRange(0, 200).Draw(t, "n")
-		got, err := d.SortByLength(ctx, selection, sign < 0, int64(from), int64(n))
+		got, err := d.SortByLength(ctx, within, among, sign < 0, int64(from), int64(n))
 		if want = want[from:min(from+n, len(want))]; err != nil || !slices.Equal(got, want) {
 			t.Fatalf("sorted %v (%v), want %v", got, err, want)
 		}

@@ -3,6 +3,7 @@ package dataset
 import (
 	"context"
 
+	"laltweb/internal/pool"
 	"laltweb/internal/vocab"
 )
 
@@ -17,8 +18,8 @@ func (s *Shard) StripPadding(ctx context.Context, pad, eos int64) error {
 	}
 	parts := s.Parts()
 	kept, lead := make([]*Index, len(parts)), make([]*Index, len(parts))
-	scanners := make([]Scanner, Workers())
-	err := Parallel(ctx, len(parts), func(worker, i int) error {
+	scanners := make([]Scanner, pool.Workers())
+	err := pool.Parallel(ctx, len(parts), func(worker, i int) error {
 		scanners[worker].Attention = true
 		strip := stripper{pad: int32(pad), keepsEOS: pad == eos}
 		err := scanners[worker].Scan(ctx, parts[i], strip.visit)

@@ -40,7 +40,7 @@ func (s *Shard) Parts() (parts []Part) {
 }
 
 // A Scanner reads parts block by block, with positioned reads. Give one to
-// each worker of [Parallel]. The zero value is ready to use.
+// each worker of [pool.Parallel]. The zero value is ready to use.
 type Scanner struct {
 	Extras
 	// Progress advances by the tokens handed over.

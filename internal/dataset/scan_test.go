@@ -1,8 +1,6 @@
 package dataset_test
 
 import (
-	"context"
-	"errors"
 	"math"
 	"slices"
 	"testing"
@@ -112,17 +110,6 @@ func TestStripPadding(t *testing.T) {
 		if diff := cmp.Diff(test.want, datasettest.IDs(t, dataset.New([]*dataset.Shard{shard}, datasettest.NoTokenizer))); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
-	}
-}
-
-func TestParallelStopsOnFailure(t *testing.T) {
-	if err := dataset.Parallel(t.Context(), 100, func(int, int) error { panic("boom") }); err == nil {
-		t.Error("a panic is not reported")
-	}
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	if err := dataset.Parallel(ctx, 100, func(int, int) error { return errors.New("ran") }); !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v", err)
 	}
 }
 

@@ -6,15 +6,16 @@ import (
 )
 
 // SortByLength returns up to n samples, from rank from on, of the order by
-// length and then by number. It sorts among, or all samples if that is nil.
+// length and then by number. It sorts the samples whose length is within a
+// range, out of among, or out of all if that is nil.
 //
 // The length table tells which lengths fall in those ranks and where each
 // starts, so this is a counting sort that holds only the ranks asked for.
-func (d *Dataset) SortByLength(ctx context.Context, among *Selection, longestFirst bool, from, n int64) ([]int64, error) {
-	table := d.Lengths
+func (d *Dataset) SortByLength(ctx context.Context, within Range, among *Selection, longestFirst bool, from, n int64) ([]int64, error) {
+	table := d.Lengths.Within(within)
 	if among != nil {
 		var counts tally
-		err := d.eachLength(ctx, among, AnyLength, func(_, length int64) bool {
+		err := d.eachLength(ctx, among, within, func(_, length int64) bool {
 			counts.add(length, 1)
 			return true
 		})
@@ -36,8 +37,8 @@ func (d *Dataset) SortByLength(ctx context.Context, among *Selection, longestFir
 	lengths := table.values[firstRow : lastRow+1]
 	next := make([]int64, len(lengths)) // where each length's next sample goes
 	for i := range next {
-		if next[i] = table.samples[firstRow+i] - from; longestFirst {
-			next[i] = total - table.samples[firstRow+i+1] - from
+		if next[i] = table.samples[firstRow+i] - table.samples[0] - from; longestFirst {
+			next[i] = total - (table.samples[firstRow+i+1] - table.samples[0]) - from
 		}
 	}
 

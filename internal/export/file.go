@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"laltweb/internal/dataset"
+	"laltweb/internal/pool"
 	"laltweb/internal/storage"
 )
 
@@ -73,7 +74,7 @@ func (f File) Write(ctx context.Context, out io.Writer, progress *dataset.Progre
 			round = round[:len(round)+1]
 			round[len(round)-1].piece = p
 		}
-		err := dataset.Parallel(ctx, len(round), func(_, i int) error { return round[i].encode(ctx, f) })
+		err := pool.Parallel(ctx, len(round), func(_, i int) error { return round[i].encode(ctx, f) })
 		if err = cmp.Or(writing.Wait(), err); err != nil {
 			return err
 		}
@@ -87,7 +88,7 @@ func (f File) Write(ctx context.Context, out io.Writer, progress *dataset.Progre
 		}
 		// This stays outside the scan pool, which a slow reader must not hold up.
 		writing.Go(func() error {
-			return dataset.Contain(func() error { return f.writeRound(ctx, out, round, progress) })
+			return pool.Contain(func() error { return f.writeRound(ctx, out, round, progress) })
 		})
 	}
 }

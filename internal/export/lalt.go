@@ -9,6 +9,7 @@ import (
 
 	"laltweb/internal/analysis"
 	"laltweb/internal/dataset"
+	"laltweb/internal/pool"
 	"laltweb/internal/tensor"
 	"laltweb/internal/tensor/kernel"
 )
@@ -92,8 +93,8 @@ func (f File) checkLALTRecords(ctx context.Context, progress *dataset.Progress) 
 			progress.Expect(part.Tokens)
 		}
 	}
-	scanners := make([]dataset.Scanner, dataset.Workers())
-	return dataset.Parallel(ctx, len(tasks), func(worker, i int) error {
+	scanners := make([]dataset.Scanner, pool.Workers())
+	return pool.Parallel(ctx, len(tasks), func(worker, i int) error {
 		scanners[worker].Progress = progress
 		return scanners[worker].Scan(ctx, tasks[i].Part, func(b *dataset.Block) error {
 			return f.checkLALTIDs(b, tasks[i].base, tasks[i].Shard.DType)

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"laltweb/internal/dataset"
+	"laltweb/internal/pool"
 	"laltweb/internal/storage"
 )
 
@@ -58,12 +59,12 @@ func (o *Opener) Open(ctx context.Context, members []Member, plan Plan) ([]*data
 	if slices.ContainsFunc(members, func(m Member) bool { return m.Files[0].Remote() }) {
 		group.SetLimit(remoteShardsAtOnce)
 	} else {
-		group.SetLimit(dataset.Workers())
+		group.SetLimit(pool.Workers())
 	}
 	for i, m := range members {
 		group.Go(func() error {
 			shard := shards[i]
-			err := dataset.Contain(func() error { return o.open(ctx, shard, m, plan) })
+			err := pool.Contain(func() error { return o.open(ctx, shard, m, plan) })
 			if err == nil {
 				return nil
 			}

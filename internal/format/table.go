@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"laltweb/internal/dataset"
+	"laltweb/internal/pool"
 	"laltweb/internal/storage"
 	"laltweb/internal/tensor"
 )
@@ -57,10 +58,10 @@ func WalkTable[T tensor.Number](ctx context.Context, source dataset.Source, offs
 func IndexTable(
 	ctx context.Context, n, block int64, add func(*dataset.IndexBuilder, dataset.Run) (problem string, err error),
 ) (index *dataset.Index, problem string, err error) {
-	size := min(max(n/int64(dataset.Workers())+1, minTableStretch), maxTableStretch)
+	size := min(max(n/int64(pool.Workers())+1, minTableStretch), maxTableStretch)
 	count := int((n + size - 1) / size)
 	runs, problems := make([]*dataset.Index, count), make([]string, count)
-	err = dataset.Parallel(ctx, count, func(_, i int) (err error) {
+	err = pool.Parallel(ctx, count, func(_, i int) (err error) {
 		var builder dataset.IndexBuilder
 		end := min(int64(i+1)*size, n)
 		for first := int64(i) * size; first < end && problems[i] == "" && err == nil; first += block {

@@ -97,7 +97,7 @@ func (s *Selection) fold(ctx context.Context, ops []Op, reduced func(axis int) b
 func (f *fold) run(ctx context.Context, totals []accumulator) error {
 	var merged int64
 	jobs := f.jobs([]box{f.whole()}, f.grain, f.cell)
-	return inOrder(ctx, make([]foldWorker, f.grain.slots), jobs, f.work, func(w *foldWorker) {
+	return inOrder(ctx, f.grain, make([]foldWorker, f.grain.slots), jobs, f.work, func(w *foldWorker) {
 		run := w.cells.inner()
 		m := merge{count: run.count, stride: run.step.dst, added: w.depth, seen: f.seenBefore(w.start, f.position.origin, merged)}
 		w.cells.walk(1, func(p place) {

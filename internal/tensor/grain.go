@@ -1,6 +1,6 @@
 package tensor
 
-import "runtime"
+import "laltweb/internal/pool"
 
 // A grain says how finely work on a tensor is divided.
 type grain struct {
@@ -11,7 +11,8 @@ type grain struct {
 	// slab bounds the bytes of a stream that are put in order at once.
 	slab int64
 	// slots is the number of jobs under way.
-	slots int
+	slots  int
+	remote bool
 }
 
 const (
@@ -26,9 +27,9 @@ func (s *Selection) grainFor(c cost) grain {
 		return *s.grain
 	}
 	// Twice as many jobs as processors keep them busy while results wait for their turn.
-	g := grain{elements: 1 << 22, cells: 1 << 14, view: 1 << 20, slab: 1 << 20, slots: 2 * runtime.GOMAXPROCS(0)}
+	g := grain{elements: 1 << 22, cells: 1 << 14, view: 1 << 20, slab: 1 << 20, slots: 2 * pool.Workers()}
 	if s.tensor.File.Remote() {
-		g = grain{elements: 1 << 21, cells: 1 << 18, view: 8 << 20, slab: wideSlab, slots: 8}
+		g = grain{elements: 1 << 21, cells: 1 << 18, view: 8 << 20, slab: wideSlab, slots: 8, remote: true}
 	}
 	if c.decoded > 0 {
 		g.slots = min(g.slots, int(max(decodeBudget/c.decoded, 1)))

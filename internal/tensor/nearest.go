@@ -91,7 +91,7 @@ func (s *search) inPlace(ctx context.Context, total *ranking) error {
 	rowBytes := cols * int64(t.DType.Size())
 	band, view := max(s.grain.elements/cols, 1), max(s.grain.view/rowBytes, 1)
 	rows := box{{0, t.Shape[0]}}
-	return inOrder(ctx, make([]ranking, s.grain.slots), rows.cut(func(int, int64) int64 { return band }), func(r *ranking, b box) error {
+	return inOrder(ctx, s.grain, make([]ranking, s.grain.slots), rows.cut(func(int, int64) int64 { return band }), func(r *ranking, b box) error {
 		r.limit, r.best = total.limit, r.best[:0]
 		for first := b[0].lo; first < b[0].hi; first += view {
 			err := t.File.View(t.Data.Offset+first*rowBytes, min(view, b[0].hi-first)*rowBytes, func(data []byte) error {

@@ -96,7 +96,7 @@ func (s *Selection) read(ctx context.Context, dst []byte, first int64, boxes []b
 	order, none := s.rowMajor(allAxes), s.rowMajor(noAxes)
 	order.origin -= first
 	size := s.DType().Size()
-	err := inOrder(ctx, loaders, s.jobs(boxes, g, none), func(l *loader, p part) error {
+	err := inOrder(ctx, g, loaders, s.jobs(boxes, g, none), func(l *loader, p part) error {
 		r := s.region(p, order, none)
 		r.lengthenRuns()
 		return l.load(s, p, r, g, func(piece region, src []byte) { copyRegion(dst, src, size, piece) })

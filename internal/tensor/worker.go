@@ -2,14 +2,15 @@ package tensor
 
 import (
 	"context"
-	"fmt"
 	"iter"
+
+	"laltweb/internal/pool"
 )
 
 // inOrder runs work on jobs in parallel, and finish on each in the jobs' order,
 // so that a sum does not depend on which worker was faster. A job has one of
 // states to itself from the start of work to the end of finish, which may be nil.
-func inOrder[State, Job any](ctx context.Context, states []State, jobs iter.Seq[Job], work func(*State, Job) error, finish func(*State)) error {
+func inOrder[State, Job any](ctx context.Context, g grain, states []State, jobs iter.Seq[Job], work func(*State, Job) error, finish func(*State)) error {
 	var err error
 	running := make([]chan error, len(states))
 	collect := func(i int) {
@@ -35,12 +36,12 @@ func inOrder[State, Job any](ctx context.Context, states []State, jobs iter.Seq[
 		}
 		state, done := &states[next], make(chan error, 1)
 		go func() {
-			defer func() {
-				if cause := recover(); cause != nil {
-					done <- fmt.Errorf("unexpected failure: %v", cause) // No caller could recover it.
-				}
-			}()
-			done <- work(state, job)
+			task := func() error { return work(state, job) }
+			if g.remote { // It mostly waits, so it needs no processor to itself.
+				done <- pool.Contain(task)
+			} else {
+				done <- pool.Run(ctx, task)
+			}
 		}()
 		running[next], next = done, (next+1)%len(states)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"laltweb/internal/analysis"
 	"laltweb/internal/dataset"
+	"laltweb/internal/pool"
 	"laltweb/internal/storage"
 )
 
@@ -64,7 +65,7 @@ func (s *Search) Count(ctx context.Context, cache *storage.Cache, progress *data
 	}
 
 	cached := make([]bool, len(s.data.Shards))
-	err := dataset.Parallel(ctx, len(cached), func(_, shard int) error {
+	err := pool.Parallel(ctx, len(cached), func(_, shard int) error {
 		cache, key := cacheOf(s.data.Shards[shard])
 		sections, _ := cache.Get(key)
 		var found summary
@@ -78,7 +79,7 @@ func (s *Search) Count(ctx context.Context, cache *storage.Cache, progress *data
 	}
 
 	tasks, finders := s.plan(cached, progress), s.newFinders(progress)
-	err = dataset.Parallel(ctx, len(tasks), func(worker, i int) error {
+	err = pool.Parallel(ctx, len(tasks), func(worker, i int) error {
 		t := tasks[i]
 		found, err := finders[worker].summarise(ctx, s, t.Part, math.MaxInt64)
 		if err != nil {
@@ -107,7 +108,7 @@ func (s *Search) First(ctx context.Context, n int64, progress *dataset.Progress)
 	var furthest int
 	var needed atomic.Int64 // the number of tasks that hold enough
 	needed.Store(int64(len(tasks)))
-	err := dataset.Parallel(ctx, len(tasks), func(worker, i int) error {
+	err := pool.Parallel(ctx, len(tasks), func(worker, i int) error {
 		if int64(i) >= needed.Load() {
 			return nil
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"laltweb/internal/dataset"
+	"laltweb/internal/pool"
 )
 
 // An ending is a token, by its place in a block, in which count matches end.
@@ -37,7 +38,7 @@ type finder struct {
 }
 
 func (s *Search) newFinders(progress *dataset.Progress) []finder {
-	finders := make([]finder, dataset.Workers())
+	finders := make([]finder, pool.Workers())
 	for i := range finders {
 		finders[i].scanner = dataset.Scanner{Progress: progress, BlockTokens: s.blockTokens}
 		finders[i].matcher = s.pattern.newMatcher()

@@ -6,6 +6,7 @@ import (
 
 	"laltweb/internal/analysis"
 	"laltweb/internal/dataset"
+	"laltweb/internal/pool"
 )
 
 // A Hit is one match, in the tokens from Start up to End of sample Index.
@@ -59,7 +60,7 @@ func (l *lister) visit(b *dataset.Block, sample int, endings []ending) bool {
 // that many tokens of context on either side.
 func (r *Result) Hits(ctx context.Context, offset, limit, contextTokens int64) ([]Hit, error) {
 	listers, finders := r.listers(offset, limit), r.search.newFinders(nil)
-	err := dataset.Parallel(ctx, len(listers), func(worker, i int) error {
+	err := pool.Parallel(ctx, len(listers), func(worker, i int) error {
 		return finders[worker].find(ctx, listers[i].part, listers[i].visit)
 	})
 	if err != nil {

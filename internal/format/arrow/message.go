@@ -6,8 +6,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
-	"laltweb/internal/dataset"
 	"laltweb/internal/format/columnar"
+	"laltweb/internal/pool"
 )
 
 // arrow-go hands out decoded arrays, but not where their buffers lie, so the
@@ -45,7 +45,7 @@ func (m *message) parse(metadata []byte) error {
 	var codec, method int8
 	m.metadata, m.codec = metadata, columnar.Uncompressed
 	compressed := false
-	err := dataset.Contain(func() error {
+	err := pool.Contain(func() error {
 		root := rootOf(metadata)
 		m.version = ipc.MetadataVersion(root.GetInt16Slot(slot(messageVersion), 0))
 		m.kind = ipc.MessageType(root.GetByteSlot(slot(messageKind), 0))

@@ -7,8 +7,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"laltweb/internal/dataset"
 	"laltweb/internal/format/columnar"
+	"laltweb/internal/pool"
 	"laltweb/internal/tensor"
 )
 
@@ -37,7 +37,7 @@ func (s *stream) readSchema() (*schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	if dataset.Contain(func() error { return verifySchema(m.metadata) }) != nil {
+	if pool.Contain(func() error { return verifySchema(m.metadata) }) != nil {
 		return nil, errCorruptMetadata
 	}
 	r, err := ipc.NewReaderFromMessageReader(oneMessage(m.metadata), ipc.WithEnsureNativeEndian(false))

@@ -4,16 +4,16 @@ import (
 	"math"
 	"sync"
 
-	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"laltweb/internal/pool"
 
-	"laltweb/internal/dataset"
+	"github.com/hashicorp/golang-lru/v2/simplelru"
 )
 
 const cacheBudget = 32 << 20
 
 // decoded is the process's one cache of pages. A scan comes back to a page for
 // block after block, so each worker's pages have to stay however large they are.
-var decoded = newCache(cacheBudget, 2*int(Roles)*dataset.Workers(), 2*MaxPageSize)
+var decoded = newCache(cacheBudget, 2*int(Roles)*pool.Workers(), 2*MaxPageSize)
 
 type pageKey struct{ source, page int64 }
 
@@ -51,7 +51,7 @@ func (c *cache) get(key pageKey, load func() (Values, error)) (Values, error) {
 	}
 	c.mu.Unlock()
 	e.once.Do(func() {
-		e.err = dataset.Contain(func() (err error) {
+		e.err = pool.Contain(func() (err error) {
 			e.values, err = load()
 			return err
 		})

@@ -4,19 +4,19 @@ import (
 	"cmp"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
+	"laltweb/internal/pool"
 
-	"laltweb/internal/dataset"
+	"golang.org/x/sync/errgroup"
 )
 
 // Each calls task for every i below n, on up to so many goroutines, the
-// caller's among them, until one fails. Unlike [dataset.Parallel] it takes no
+// caller's among them, until one fails. Unlike [pool.Parallel] it takes no
 // turns with other jobs, so it suits look-ups and waiting on a network.
 func Each(n, workers int, task func(i int) error) error {
 	var next atomic.Int64
 	work := func() error {
 		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			if err := dataset.Contain(func() error { return task(i) }); err != nil {
+			if err := pool.Contain(func() error { return task(i) }); err != nil {
 				next.Store(int64(n))
 				return err
 			}

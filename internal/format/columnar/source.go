@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"laltweb/internal/dataset"
+	"laltweb/internal/pool"
 	"laltweb/internal/storage"
 )
 
@@ -112,7 +113,7 @@ func (s *source) Gather(ranges []storage.Range) error {
 	if !s.file.Remote() && s.file.Size() > cacheBudget {
 		read = s.readOnce
 	}
-	return s.fill(inFile, paged, dataset.Workers(), read)
+	return s.fill(inFile, paged, pool.Workers(), read)
 }
 
 // fill reads the pieces of each page together, and distinct pages side by side.
@@ -131,7 +132,7 @@ func (s *source) fill(inFile []storage.Range, paged []piece, workers int, read f
 		}
 		pieces := paged[lo:hi]
 		tasks = append(tasks, func() error {
-			if err := dataset.Contain(func() error { return read(pieces) }); err != nil {
+			if err := pool.Contain(func() error { return read(pieces) }); err != nil {
 				return fmt.Errorf("%s: the page at byte %d cannot be read: %w", s.file.Name(), s.pages[pieces[0].page].Offset, err)
 			}
 			return nil

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"laltweb/internal/dataset"
 	"laltweb/internal/format"
+	"laltweb/internal/pool"
 	"laltweb/internal/tensor"
 	"laltweb/internal/vocab"
 )
@@ -151,7 +151,7 @@ func firstThatOccurs(ctx context.Context, streams []*Stream, dtype tensor.DType,
 		}
 		c.tokens = min(c.tokens, searchLimit-searched)
 		searched += c.tokens
-		err := dataset.Parallel(ctx, int((c.tokens+c.blockTokens()-1)/c.blockTokens()), func(_, block int) error {
+		err := pool.Parallel(ctx, int((c.tokens+c.blockTokens()-1)/c.blockTokens()), func(_, block int) error {
 			return c.mark(ctx, int64(block)*c.blockTokens(), ids, seen)
 		})
 		if errors.Is(err, errSettled) || err == nil && searched == searchLimit {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"laltweb/internal/dataset"
+	"laltweb/internal/pool"
 )
 
 // A splitter cuts a stream at its separators.
@@ -19,7 +20,7 @@ type splitter struct {
 // split reads stretches of size tokens in parallel.
 func (s splitter) split(ctx context.Context, size int64, advance func(int64)) (*dataset.Index, error) {
 	runs := make([]*dataset.Index, (s.tokens+size-1)/size)
-	err := dataset.Parallel(ctx, len(runs), func(_, i int) (err error) {
+	err := pool.Parallel(ctx, len(runs), func(_, i int) (err error) {
 		from, to := int64(i)*size, min(int64(i+1)*size, s.tokens)
 		runs[i], err = s.splitStretch(ctx, from, to)
 		advance((to - from) * s.width())

@@ -7,6 +7,7 @@ import (
 	"math/bits"
 
 	"laltweb/internal/dataset"
+	"laltweb/internal/pool"
 )
 
 const (
@@ -38,7 +39,7 @@ func (r *reader) walkInParallel(ctx context.Context, size int64, advance func(in
 	}
 	starts := make([]int64, n+1)
 	starts[0], starts[n] = r.headerSize(), r.file.Size()
-	err := dataset.Parallel(ctx, n-1, func(_, i int) (err error) {
+	err := pool.Parallel(ctx, n-1, func(_, i int) (err error) {
 		starts[i+1], err = r.guessRecord(int64(i+1)*size&^3, min(size, localWindow))
 		return err
 	})
@@ -46,7 +47,7 @@ func (r *reader) walkInParallel(ctx context.Context, size int64, advance func(in
 		return stretch{}, err
 	}
 	guessed := make([]stretch, n)
-	err = dataset.Parallel(ctx, n, func(_, i int) (err error) {
+	err = pool.Parallel(ctx, n, func(_, i int) (err error) {
 		guessed[i], err = r.walk(ctx, starts[i], starts[i+1], r.samples, advance)
 		return err
 	})

@@ -36,6 +36,7 @@ import (
 	"laltweb/internal/dataset"
 	"laltweb/internal/format"
 	"laltweb/internal/format/columnar"
+	"laltweb/internal/pool"
 	"laltweb/internal/storage"
 )
 
@@ -107,7 +108,7 @@ func (x *indexer) workers() int {
 	if x.file.Remote() {
 		return remoteChunksAtOnce
 	}
-	return dataset.Workers()
+	return pool.Workers()
 }
 
 func (x *indexer) roundEnd(first int) int {
@@ -127,7 +128,7 @@ func (x *indexer) addRound(ctx context.Context, first, end int) error {
 			group, chunk := &x.groups[first+i/roles], &chunks[i/roles][i%roles]
 			if chunk.Err = columnar.CheckRows(x.file, x.builder.Len(), group.NumRows); chunk.Err == nil {
 				w := walker{Chunk: chunk, leaf: x.leaves[field], rows: group.NumRows, advance: x.job.Advance}
-				chunk.Err = dataset.Contain(func() error { return w.walk(ctx, x.file, group) })
+				chunk.Err = pool.Contain(func() error { return w.walk(ctx, x.file, group) })
 			}
 		}
 		return ctx.Err()

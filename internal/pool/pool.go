@@ -1,4 +1,6 @@
-package dataset
+// Package pool shares the processors among all heavy work, so that jobs take
+// turns and small requests are not kept waiting.
+package pool
 
 import (
 	"context"
@@ -9,23 +11,22 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// pool holds one slot for each task that may run, across all concurrent jobs.
-var pool = make(chan struct{}, runtime.GOMAXPROCS(0))
+// slots holds one slot for each task that may run, across all concurrent jobs.
+var slots = make(chan struct{}, runtime.GOMAXPROCS(0))
 
 // Workers returns the number of tasks that [Parallel] runs at once.
-func Workers() int { return cap(pool) }
+func Workers() int { return cap(slots) }
 
 // Parallel calls task for each i below n, starting them in order, until one
 // fails. No two running tasks have the same worker, which is below [Workers].
-// All jobs take turns in one pool, so tasks should be short and must not call
-// Parallel themselves.
+// Tasks should be short, and must not use the pool themselves.
 func Parallel(ctx context.Context, n int, task func(worker, i int) error) error {
 	var next atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
 	for worker := range min(n, Workers()) {
 		group.Go(func() error {
 			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-				if err := inPool(ctx, func() error { return task(worker, i) }); err != nil {
+				if err := Run(ctx, func() error { return task(worker, i) }); err != nil {
 					return err
 				}
 			}
@@ -35,13 +36,14 @@ func Parallel(ctx context.Context, n int, task func(worker, i int) error) error 
 	return group.Wait()
 }
 
-func inPool(ctx context.Context, task func() error) error {
+// Run calls task once a slot is free.
+func Run(ctx context.Context, task func() error) error {
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
-	case pool <- struct{}{}:
+	case slots <- struct{}{}:
 	}
-	defer func() { <-pool }()
+	defer func() { <-slots }()
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -59,27 +61,11 @@ func Contain(task func() error) (err error) {
 	return task()
 }
 
-// Progress is how far a job has come, in a unit of the job's choosing. A nil
-// Progress ignores what it is told.
-type Progress struct {
-	done, total atomic.Int64
-}
-
-// Expect adds n to the work that there is to do.
-func (p *Progress) Expect(n int64) {
-	if p != nil {
-		p.total.Add(n)
+// KeepSchedulerResponsive gives Go one more thread than the pool can fill. With
+// none idle, Go looks at the network only every 10 ms, and a small request
+// takes several such turns. On one processor the extra thread would cost more.
+func KeepSchedulerResponsive() {
+	if Workers() > 1 {
+		runtime.GOMAXPROCS(Workers() + 1)
 	}
-}
-
-// Advance adds n to the work done.
-func (p *Progress) Advance(n int64) {
-	if p != nil {
-		p.done.Add(n)
-	}
-}
-
-// Fraction returns the share done, from 0 to 1.
-func (p *Progress) Fraction() float64 {
-	return min(float64(p.done.Load())/float64(max(p.total.Load(), 1)), 1)
 }
