@@ -695,15 +695,16 @@ paths:
                     items:
                       type: object
                       additionalProperties: false
-                      required: [name, format, n_tensors, bytes, problem]
+                      required: [name, format, revision, n_tensors, bytes, problem]
                       properties:
                         name: {type: string}
                         format: {type: string}
+                        revision: {type: string}
                         n_tensors: {$ref: "#/components/schemas/CountOrNull"}
                         bytes: {$ref: "#/components/schemas/Count"}
                         problem: {type: [string, "null"]}
               example:
-                files: [{name: model.safetensors, format: safetensors, n_tensors: 21, bytes: 4194304, problem: null}]
+                files: [{name: model.safetensors, format: safetensors, revision: 51c0de9a7b33, n_tensors: 21, bytes: 4194304, problem: null}]
         "304": {$ref: "#/components/responses/NotModified"}
         default: {$ref: "#/components/responses/Problem"}
 
@@ -1076,6 +1077,7 @@ components:
             bos: {type: [integer, "null"]}
             eos: {type: [integer, "null"]}
             pad: {type: [integer, "null"]}
+        byte_ids: {type: array, items: {type: integer}, description: "The first and last of the tokenizer's byte-fallback ids, if it has a run of them."}
         assumed: {type: array, items: {type: string}, description: Each guess made in reading the files.}
 
     Sample:

@@ -57,16 +57,16 @@ func TestSampleByKeyboard(t *testing.T) {
 }
 
 func TestBytesAndBadIDs(t *testing.T) {
-	sample := []int32{firstByte + 0xE5, firstByte + 0x9C, firstByte + 0xB0, cat, firstByte + 0xFF, cat, 40000, -7}
+	sample := []int32{firstByte + 0xE5, firstByte + 0x9C, firstByte + 0xB0, cat, firstByte + 0xFF, firstByte + '!', 40000, -7}
 	p := serve(t, files{"odd.bin": lalt(sample)}.withTokenizer(), setup{})
 	p.open("datasets/odd/samples/0")
-	p.wantTexts(".tokens .bytes", "地")
+	p.wantTexts(".tokens .bytes", "地", "!")
 	p.wantTexts(".tokens .invalid", "<0xFF>")
 	p.wantTexts(".tokens .unknown", "#40000", "#-7")
 	p.wantCount(".legend li", 3)
 
 	p.open("datasets/odd/samples/0?start=1")
-	p.wantCount(".tokens .bytes", 0)
+	p.wantTexts(".tokens .bytes", "!")
 	p.wantTexts(".tokens .invalid", "<0x9C>", "<0xB0>", "<0xFF>")
 }
 

@@ -1,6 +1,8 @@
 package web_test
 
 import (
+	"encoding/binary"
+	"flag"
 	"slices"
 	"testing"
 
@@ -21,11 +23,15 @@ const stopwatch = `
 	});
 	window.firstView = painted();`
 
+var emptySamples = flag.Int("more", 0, "empty samples to add to the benchmarks' dataset")
+
 // serveTimed serves samples that each fill the page's window of tokens.
 func serveTimed(b *testing.B) *site {
 	b.Helper()
 	sample := slices.Repeat([]int32{the, cat, sat, the, dog, firstByte + '.'}, 200)
-	p := serve(b, files{"long.bin": lalt(slices.Repeat([][]int32{sample}, 1000)...)}.withTokenizer(), setup{})
+	file := append(lalt(slices.Repeat([][]int32{sample}, 1000)...), make([]byte, 4**emptySamples)...)
+	binary.LittleEndian.PutUint32(file[4:], uint32(1000+*emptySamples))
+	p := serve(b, files{"long.bin": file}.withTokenizer(), setup{})
 	if _, err := chromedp.Call(p.ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: stopwatch}); err != nil {
 		b.Fatal(err)
 	}

@@ -9,6 +9,9 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"laltweb/internal/npy"
+	"laltweb/internal/tensor"
 )
 
 var datasetViews = []string{"", "/samples", "/batch", "/findings", "/search?ids=3", "/tokens", "/tokens/3", "/duplicates", "/compare"}
@@ -145,6 +148,16 @@ func TestChangedFilesAreNoticed(t *testing.T) {
 		t.Fatal(err)
 	}
 	p.waitForText("#banner", "gone")
+}
+
+func TestChangedTensorsAreNoticed(t *testing.T) {
+	scalar := func(value byte) []byte { return append(npy.AppendHeader(nil, tensor.Uint8), value) }
+	p := serve(t, files{"x.npy": scalar(1)}, setup{})
+	p.open("tensors/x.npy/0")
+	if err := os.WriteFile(filepath.Join(p.folder, "x.npy"), scalar(2), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	p.waitForText("#banner", "out of date")
 }
 
 func TestPageRecoversFromAnOutage(t *testing.T) {

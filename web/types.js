@@ -24,6 +24,7 @@
  * @property {Record<string, unknown> | null} header
  * @property {Record<"min" | "max" | "mean" | "std" | "p50" | "p90" | "p99", number>} lengths
  * @property {{name: string, size: number, bos: Id | null, eos: Id | null, pad: Id | null} | null} tokenizer
+ * @property {[number, number]} [byte_ids]
  * @property {string[]} assumed
  */
 

@@ -13,11 +13,12 @@ import (
 )
 
 type tensorFileReply struct {
-	Name    string  `json:"name"`
-	Format  string  `json:"format"`
-	Tensors *int    `json:"n_tensors"`
-	Bytes   int64   `json:"bytes"`
-	Problem *string `json:"problem"`
+	Name     string  `json:"name"`
+	Format   string  `json:"format"`
+	Revision string  `json:"revision"`
+	Tensors  *int    `json:"n_tensors"`
+	Bytes    int64   `json:"bytes"`
+	Problem  *string `json:"problem"`
 }
 
 type tensorReply struct {
@@ -44,7 +45,7 @@ func listTensorFiles(rq *request) error {
 	files := []tensorFileReply{}
 	var tag strings.Builder
 	for _, f := range rq.server.catalog.TensorFiles() {
-		file := tensorFileReply{Name: f.Name, Format: f.Format, Bytes: f.Bytes(), Problem: textOf(f.Problem())}
+		file := tensorFileReply{Name: f.Name, Format: f.Format, Revision: f.Revision, Bytes: f.Bytes(), Problem: textOf(f.Problem())}
 		if f.Listable() {
 			file.Tensors = new(len(f.Tensors))
 		}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -36,12 +37,15 @@ func TestTensorFilesAreListed(t *testing.T) {
 		"one/m.safetensors": weights, "two/m.safetensors": weights[:len(weights)-1], "ids.npy": npyOf(tensor.Int64, int64(5)),
 		"lfs.onnx": []byte("version https://git-lfs.github.com/spec/v1\n"), "raw.npy": make([]byte, 8),
 	})
+	revision := func(name string) string {
+		return strconv.Quote(s.get(tensorsPath + "/" + name).Header.Get("X-Revision"))
+	}
 	s.wantJSON(tensorsPath, `{"files": [
-		{"name": "ids.npy", "format": "npy", "n_tensors": 1, "bytes": 136, "problem": null},
-		{"name": "lfs.onnx", "format": "onnx", "n_tensors": null, "bytes": 43,
+		{"name": "ids.npy", "format": "npy", "revision": `+revision("ids.npy")+`, "n_tensors": 1, "bytes": 136, "problem": null},
+		{"name": "lfs.onnx", "format": "onnx", "revision": `+revision("lfs.onnx")+`, "n_tensors": null, "bytes": 43,
 			"problem": "lfs.onnx is a Git LFS pointer, not the data; fetch that with `+"`git lfs pull`"+`"},
-		{"name": "one.m.safetensors", "format": "safetensors", "n_tensors": 2, "bytes": 166, "problem": null},
-		{"name": "two.m.safetensors", "format": "safetensors", "n_tensors": 2, "bytes": 165,
+		{"name": "one.m.safetensors", "format": "safetensors", "revision": `+revision("one.m.safetensors")+`, "n_tensors": 2, "bytes": 166, "problem": null},
+		{"name": "two.m.safetensors", "format": "safetensors", "revision": `+revision("two.m.safetensors")+`, "n_tensors": 2, "bytes": 165,
 			"problem": "tensor \"odd\": m.safetensors: need 16 bytes at offset 150, but the file has 165 in all"}]}`)
 	s.wantJSON(tensorsPath+"/one.m.safetensors?limit=1", `{"total": 2, "next": "?limit=1&offset=1",
 		"tensors": [{"id": 0, "name": "a/b c", "dtype": "float32", "shape": [2, 3], "storage": "embedded", "bytes": 24}]}`)

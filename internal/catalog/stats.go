@@ -46,6 +46,7 @@ type Stats struct {
 	Header     map[string]any  `json:"header"`
 	Lengths    *LengthStats    `json:"lengths"`
 	Tokenizer  *TokenizerStats `json:"tokenizer"`
+	ByteIDs    []int64         `json:"byte_ids,omitempty"`
 	Assumed    []string        `json:"assumed"`
 	Modified   time.Time       `json:"-"`
 }
@@ -101,6 +102,7 @@ func (e *Entry) claimedStats(assumed []string) Stats {
 		VocabSize: unless(t.VocabSize, 0), Shards: len(e.group.members), Assumed: assumed,
 	}
 	if v := t.Vocabulary; v != nil {
+		stats.ByteIDs = v.ByteIDs
 		stats.Tokenizer = &TokenizerStats{v.Name, v.Size(), unless(t.BOS, vocab.None), unless(t.EOS, vocab.None), unless(t.Pad, vocab.None)}
 	}
 	for _, m := range e.group.members {

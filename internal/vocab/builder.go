@@ -124,8 +124,24 @@ func (b *builder) finish(name, identity string) (*Vocabulary, error) {
 	v := b.Vocabulary
 	v.Name, v.identity, v.dummySpace = name, identity, b.decoder.dummySpace
 	v.data = append(v.data, make([]byte, copyWidth)...)
-	v.tableHash = b.hashTable()
+	v.tableHash, v.ByteIDs = b.hashTable(), b.byteRun()
 	return &v, nil
+}
+
+func (b *builder) byteRun() []int64 {
+	isByte := func(t token) bool { return t.kind == Byte }
+	first := slices.IndexFunc(b.tokens, isByte)
+	if first < 0 {
+		return nil
+	}
+	end := first
+	for end < len(b.tokens) && isByte(b.tokens[end]) {
+		end++
+	}
+	if slices.ContainsFunc(b.tokens[end:], isByte) {
+		return nil
+	}
+	return []int64{int64(first), int64(end - 1)}
 }
 
 func (b *builder) hashTable() (hash uint64) {

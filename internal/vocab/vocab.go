@@ -38,6 +38,8 @@ type Vocabulary struct {
 	Paths []string
 	// BOS, EOS and Pad are ids, or None.
 	BOS, EOS, Pad int64
+	// ByteIDs are the first and last byte-fallback id. It is nil unless they form one run, as is usual.
+	ByteIDs []int64
 
 	tokens []token
 	// data is U+FFFD, the tokens' bytes, then copyWidth bytes of padding.

@@ -47,13 +47,14 @@ export function drawHeader({ segments }) {
  * @param {Visit} visit
  * @param {() => void} reload
  */
-export function drawBanner({ dataset }, reload) {
-  const now = dataset && catalog.find(dataset.name);
+export function drawBanner({ dataset, tensorFile }, reload) {
+  const shown = dataset ?? tensorFile;
+  const now = dataset ? catalog.find(dataset.name) : tensorFile && catalog.findTensorFile(tensorFile.name);
   let content;
   if (catalog.problem) content = [h("b", catalog.problem.message), " ", advice(catalog.problem)];
-  else if (dataset && !now)
-    content = [h("b", "This dataset's files are gone."), h("a.button", { href: "#/" }, "See the others")];
-  else if (dataset && now?.revision !== dataset.revision) {
+  else if (shown && !now)
+    content = [h("b", "This view's files are gone."), h("a.button", { href: "#/" }, "See the others")];
+  else if (shown && now?.revision !== shown.revision) {
     content = [
       h("b", "The files have changed,"),
       " so this view is out of date.",

@@ -35,6 +35,13 @@ const DATASET_VIEWS = {
  */
 export async function viewOf({ segments }) {
   const [section, name, ...rest] = segments;
+  if (section === "tensors" && name) {
+    const view = await load(VIEWS, segments);
+    return (visit, get) => {
+      visit.tensorFile = catalog.findTensorFile(name);
+      return view(visit, get);
+    };
+  }
   if (section !== "datasets") return load(VIEWS, segments);
   if (!name) return load(VIEWS, []);
 

@@ -1,4 +1,4 @@
-// The list of datasets, kept current by polling. It fires "change" when the list or the connection does.
+// The lists of datasets and tensor files, kept current by polling. It fires "change" when a list or the connection does.
 
 /** @import {Dataset, Report} from "../../types.js" */
 import { Problem, apiURL, parse, send, sleep } from "./api.js";
@@ -12,6 +12,8 @@ export const versionOf = ({ name, revision }) => `${name}/${revision}`;
 class Catalog extends EventTarget {
   /** @type {Dataset[]} */
   datasets = [];
+  /** @type {{name: string, revision: string}[]} */
+  tensorFiles = [];
   /** @type {Problem | null} Why the last poll failed. */
   problem = null;
   #answer = "";
@@ -23,11 +25,18 @@ class Catalog extends EventTarget {
     return this.datasets.find((dataset) => dataset.name === name);
   }
 
+  /** @param {string} name */
+  findTensorFile(name) {
+    return this.tensorFiles.find((file) => file.name === name);
+  }
+
   async refresh() {
     const before = this.#answer;
     try {
-      this.#answer = await (await send(apiURL("datasets"))).text();
-      this.datasets = parse(this.#answer).datasets;
+      const lists = await Promise.all(["datasets", "tensors"].map(async (list) => (await send(apiURL(list))).text()));
+      this.#answer = lists.join();
+      this.datasets = parse(lists[0]).datasets;
+      this.tensorFiles = parse(lists[1]).files;
       this.problem = null;
     } catch (error) {
       this.problem = error instanceof Problem ? error : new Problem(0, String(error));

@@ -16,6 +16,8 @@ import { failure, loading } from "../parts/status.js";
 export class Visit {
   /** @type {Dataset | undefined} The version that the view shows. */
   dataset;
+  /** @type {{name: string, revision: string} | undefined} The same, in a view of tensors. */
+  tensorFile;
   /** @type {Promise<void>[]} One for each panel, in the order of their making. */
   loads = [];
   /** Whether a panel failed for a reason that may pass. */

@@ -21,7 +21,7 @@ const MAX_TOOLTIP_ROWS = 8;
 /** @type {Record<string, string>} */
 const KINDS = {
   special: "special",
-  bytes: "one character over several tokens",
+  bytes: "byte tokens, or one character over several",
   invalid: "invalid UTF-8, in hex",
   unknown: "outside the vocabulary",
   masked: "masked from the loss",
@@ -33,7 +33,7 @@ const KINDS = {
  * @param {Sample} sample
  * @returns {Group[]}
  */
-export function groupsOf({ n_vocab }, { spans, tokens, labels }) {
+export function groupsOf({ n_vocab, byte_ids: [firstByte, lastByte] = [0, -1] }, { spans, tokens, labels }) {
   let next = 0;
   return (spans ?? tokens.map(() => null)).map((span) => {
     const from = next;
@@ -42,7 +42,7 @@ export function groupsOf({ n_vocab }, { spans, tokens, labels }) {
     const kinds = [];
     if (ids.some((id) => id < 0 || id >= (n_vocab ?? Infinity))) kinds.push("unknown");
     else if (span && span.kind !== "text") kinds.push(span.kind);
-    else if (ids.length > 1) kinds.push("bytes");
+    else if (ids.length > 1 || (firstByte <= ids[0] && ids[0] <= lastByte)) kinds.push("bytes");
     if (labels?.slice(from, next).includes(IGNORED_LABEL)) kinds.push("masked");
     return { from, ids, text: span && span.kind !== "unknown" ? span.text : null, kinds };
   });
