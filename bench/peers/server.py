@@ -50,5 +50,7 @@ if __name__ == "__main__":
     gc.freeze()  # or each full collection would walk the index
     listener = socket.create_server(("127.0.0.1", 0))
     print(f"http://127.0.0.1:{listener.getsockname()[1]}", flush=True)
-    config = uvicorn.Config(app, loop="uvloop", http="httptools", access_log=False, log_level="error", proxy_headers=False)
+    config = uvicorn.Config(
+        app, loop="uvloop", http="httptools", access_log=False, log_level="error", proxy_headers=False
+    )
     uvicorn.Server(config).run([listener])
