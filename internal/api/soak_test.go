@@ -131,7 +131,7 @@ func (s *soak) ask(ctx context.Context, random *rand.Rand, kind uint64) {
 		body, err = io.ReadAll(response.Body)
 	}
 	switch {
-	case ctx.Err() != nil:
+	case ctx.Err() != nil || os.IsTimeout(err): // A dial may time out just before its context does.
 	case err != nil && name == "live" && strings.HasPrefix(route, "/export"): // It aborts when the file changes.
 	case err != nil:
 		s.Errorf("%s%s: %v", name, route, err)

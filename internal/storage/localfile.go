@@ -199,13 +199,16 @@ func (h *handle) read(dst []byte, offset int64) error {
 // an error. It must be deferred with the setting that SetPanicOnFault returned.
 func (h *handle) recoverFault(previous bool, err *error) {
 	debug.SetPanicOnFault(previous)
-	switch cause := recover().(type) {
-	case nil:
-	case interface{ Addr() uintptr }:
-		if *err = h.check(); *err == nil {
-			*err = errors.New("input/output error")
-		}
-	default:
+	cause := recover()
+	if cause == nil {
+		return
+	}
+	// Bytes that changed under a reader can make it panic in other ways too.
+	if *err = h.check(); *err != nil {
+		return
+	}
+	if _, isFault := cause.(interface{ Addr() uintptr }); !isFault {
 		panic(cause)
 	}
+	*err = errors.New("input/output error")
 }
