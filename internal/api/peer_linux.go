@@ -2,9 +2,11 @@ package api
 
 import (
 	"encoding/binary"
+	"net"
 	"net/netip"
 	"os"
 
+	"github.com/prometheus/procfs"
 	"golang.org/x/sys/unix"
 )
 
@@ -46,10 +48,33 @@ func ownsSocket(client, server netip.AddrPort) bool {
 	id.Cookie = [2]uint32{^uint32(0), ^uint32(0)} // any
 
 	reply, err := askKernel(request)
-	// The kernel falls back to a listener on the client's port, and reports a
-	// closed socket, which has no inode, as root's.
-	return err == nil && reply.Type == unix.SOCK_DIAG_BY_FAMILY && reply.ID.DestinationPort == id.DestinationPort &&
-		reply.Inode != 0 && int(reply.UserID) == os.Geteuid()
+	if err != nil || reply.Type != unix.SOCK_DIAG_BY_FAMILY {
+		return ownsListedSocket(client, server)
+	}
+	// Failing the socket itself, the kernel answers with a listener on the client's port.
+	return reply.ID.DestinationPort == id.DestinationPort && isOurs(uint64(reply.UserID), uint64(reply.Inode))
+}
+
+// isOurs also goes by the inode, since a closed socket has none and is reported as root's.
+func isOurs(userID, inode uint64) bool { return inode != 0 && userID == uint64(os.Geteuid()) }
+
+// ownsListedSocket is ownsSocket for sandboxes and emulators, such as gVisor and qemu, that lack the quick way.
+func ownsListedSocket(client, server netip.AddrPort) bool {
+	proc, err := procfs.NewDefaultFS()
+	if err != nil {
+		return false
+	}
+	is := func(want netip.AddrPort, ip net.IP, port uint64) bool {
+		return port == uint64(want.Port()) && ip.Equal(want.Addr().AsSlice())
+	}
+	v4, _ := proc.NetTCP()
+	v6, _ := proc.NetTCP6()
+	for _, socket := range append(v4, v6...) {
+		if is(client, socket.LocalAddr, socket.LocalPort) && is(server, socket.RemAddr, socket.RemPort) {
+			return isOurs(socket.UID, socket.Inode)
+		}
+	}
+	return false
 }
 
 func askKernel(request diagRequest) (reply diagReply, err error) {
