@@ -61,9 +61,15 @@ func (b *bench) tensors() {
 	model := filepath.Join(folder, "model.safetensors")
 	s = b.start(b.laltweb(b.data("tiny"), "--model", model)...)
 	defer s.stop()
-	ours := b.median(func() float64 {
-		round++
-		return s.time(fmt.Sprint("tiny/tokens/", round))
-	})
-	b.report.compare("Nearest tokens in a 128k x 1024 table", seconds, ours, "numpy's matrix-vector product", b.peer(b.python("tensors.py", "product", model)...).Seconds, 1)
+	// Both are bound by the memory's speed, which varies, so they take turns.
+	times := b.medians(
+		func() float64 {
+			return b.median(func() float64 {
+				round++
+				return s.time(fmt.Sprint("tiny/tokens/", round))
+			})
+		},
+		func() float64 { return b.peer(b.python("tensors.py", "product", model)...).Seconds },
+	)
+	b.report.compare("Nearest tokens in a 128k x 1024 table", seconds, times[0], "numpy's matrix-vector product", times[1], 1)
 }

@@ -30,7 +30,7 @@ def encode(value: dict[str, Any]) -> bytes:
 
 @app.get("/api/v1/datasets/long/samples/{index}")
 async def get_sample(request: Request) -> Response:
-    # Reading parameters by hand skips validation, which would take a third of the time.
+    # Reading parameters by hand skips FastAPI's validation, which is slow.
     index, max_len = int(request.path_params["index"]), int(request.query_params["max_len"])
     return Response(encode(sample(index, max_len)), media_type="application/json")
 
