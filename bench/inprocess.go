@@ -43,22 +43,26 @@ func (b *bench) formats() {
 	} {
 		path := b.warmData(f.name)
 		var tokens float64
-		ours := b.median(func() float64 {
+		open := func() float64 {
 			var c *catalog.Catalog
 			defer func() { c.Close() }()
 			return timed(func() {
 				c, _ = b.open(path)
 				tokens = float64(*c.Entries()[0].Stats().Tokens)
 			})
+		}
+		// The peer reports a median of its own, so laltweb's turn is one too.
+		times := b.medians(func() float64 { return b.median(open) }, func() float64 {
+			theirs := b.peer(b.python("formats.py", f.name, "open", path)...)
+			agree(f.name+" tokens", tokens, theirs.Answer)
+			return theirs.Seconds
 		})
-		theirs := b.peer(b.python("formats.py", f.name, "open", path)...)
-		agree(f.name+" tokens", tokens, theirs.Answer)
-		b.report.compare("Open to exact length stats in process, "+f.label, seconds, ours, f.peer, theirs.Seconds, 2)
+		b.report.compare("Open to exact length stats in process, "+f.label, seconds, times[0], f.peer, times[1], 2)
 
 		c, d := b.open(path)
-		ours = b.median(func() float64 { return lookUp(d, 64, math.MaxInt64, f.batches) })
+		ours := b.median(func() float64 { return lookUp(d, 64, math.MaxInt64, f.batches) })
 		c.Close()
-		theirs = b.peer(b.python("formats.py", f.name, "batch", path)...)
+		theirs := b.peer(b.python("formats.py", f.name, "batch", path)...)
 		b.report.compare("Batch of 64 in process, "+f.label, seconds, ours, f.peer, theirs.Seconds, f.batchGoal)
 	}
 }

@@ -123,6 +123,20 @@ func (b *IndexBuilder) Add(length int64) {
 	b.held++
 }
 
+// AddAll is Add for many samples.
+func AddAll[T int32 | int64](b *IndexBuilder, lengths []T) {
+	for len(lengths) > 0 {
+		if b.held == len(b.pending) {
+			b.flush()
+		}
+		room := b.pending[b.held:min(len(b.pending), b.held+len(lengths))]
+		for i, length := range lengths[:len(room)] {
+			room[i] = int64(length)
+		}
+		b.held, lengths = b.held+len(room), lengths[len(room):]
+	}
+}
+
 // Len returns the number of samples so far.
 func (b *IndexBuilder) Len() int64 { return b.samples + int64(b.held) }
 

@@ -15,7 +15,11 @@ type Lengths struct {
 }
 
 func newLengths(t *tally) Lengths {
-	l := Lengths{samples: []int64{0}, tokens: []int64{0}}
+	n := 0
+	for range t.all() {
+		n++
+	}
+	l := Lengths{values: make([]int64, 0, n), samples: make([]int64, 1, n+1), tokens: make([]int64, 1, n+1)}
 	for length, count := range t.all() {
 		l.samples = append(l.samples, l.samples[len(l.values)]+count)
 		l.tokens = append(l.tokens, l.tokens[len(l.values)]+count*length)

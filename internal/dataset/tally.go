@@ -25,8 +25,11 @@ func (t *tally) add(length, count int64) {
 		t.sparse[length] += count
 		return
 	}
-	if missing := int(length) + 1 - len(t.dense); missing > 0 {
-		t.dense = append(t.dense, make([]int64, missing)...)
+	if int(length) >= len(t.dense) {
+		// Growing by large steps leaves little garbage, which is much of the cost of a small index.
+		grown := make([]int64, min(max(int(length)+1, 4*len(t.dense), 256), denseLengths))
+		copy(grown, t.dense)
+		t.dense = grown
 	}
 	t.dense[length] += count
 }

@@ -9,35 +9,45 @@ import (
 	"laltweb/internal/format"
 )
 
-// readDocuments checks the document table, and sees whether any document has several sequences.
-func (x *index) readDocuments(ctx context.Context, layout *dataset.Layout) error {
-	if x.fairseq {
-		return nil
+// documents is what the document table says. Its documents hold the sequences from first up to last.
+type documents struct {
+	first, last int64
+	// several is set if any document has several sequences.
+	several bool
+	// disorder describes the first entry that is out of order.
+	disorder string
+}
+
+func (x *index) readDocuments(ctx context.Context) (d documents, err error) {
+	if x.fairseq || x.file.Size() < x.size {
+		return documents{last: x.sequences}, nil
 	}
-	// The documents so far hold the sequences from first up to last.
-	var first, last int64
-	var disorder string
-	err := format.WalkTable(ctx, x.file, x.table, x.entries, format.TableBlock(x.file), func(at int64, entries []int64) bool {
+	err = format.WalkTable(ctx, x.file, x.table, x.entries, format.TableBlock(x.file), func(at int64, entries []int64) bool {
 		if at == 0 {
-			first = min(max(entries[0], 0), x.sequences)
-			last = first
+			d.first = min(max(entries[0], 0), x.sequences)
+			d.last = d.first
 		}
-		n, several := ascend(entries, last, x.sequences)
-		if several {
-			layout.Unit = dataset.Sentence
-		}
+		n, several := ascend(entries, d.last, x.sequences)
+		d.several = d.several || several
 		if n > 0 {
-			last = entries[n-1]
+			d.last = entries[n-1]
 		}
 		if n < len(entries) {
-			disorder = fmt.Sprintf("entry %d of the document table is %d, outside %d to %d", at+int64(n), entries[n], last, x.sequences)
+			d.disorder = fmt.Sprintf("entry %d of the document table is %d, outside %d to %d", at+int64(n), entries[n], d.last, x.sequences)
 		}
-		return disorder == ""
+		return d.disorder == ""
 	})
-	if fault, found := documentFault(first, last, x.sequences, layout.Index.Len(), disorder); found {
+	return d, err
+}
+
+// describe sets the unit and any fault of a layout that has its index.
+func (d documents) describe(layout *dataset.Layout, sequences int64) {
+	if d.several {
+		layout.Unit = dataset.Sentence
+	}
+	if fault, found := documentFault(d.first, d.last, sequences, layout.Index.Len(), d.disorder); found {
 		layout.Faults = append(layout.Faults, fault)
 	}
-	return err
 }
 
 // ascend returns how many entries rise from previous without passing limit, and whether any step is over 1.

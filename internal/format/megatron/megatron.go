@@ -34,8 +34,11 @@ import (
 	"errors"
 	"fmt"
 
+	"golang.org/x/sync/errgroup"
+
 	"laltweb/internal/dataset"
 	"laltweb/internal/format"
+	"laltweb/internal/pool"
 	"laltweb/internal/storage"
 )
 
@@ -89,7 +92,16 @@ func (r *reader) Index(ctx context.Context, job *format.Job) (layout *dataset.La
 	if r.problem != "" {
 		return layout, nil
 	}
-	if layout.Index, layout.Problem, err = r.indexSequences(ctx, r.bin, job.Advance); err != nil {
+	var table documents
+	var beside errgroup.Group
+	beside.Go(func() error {
+		return pool.Contain(func() (err error) {
+			table, err = r.readDocuments(ctx)
+			return err
+		})
+	})
+	layout.Index, layout.Problem, err = r.indexSequences(ctx, r.bin, job.Advance)
+	if err = cmp.Or(beside.Wait(), err); err != nil {
 		return nil, err
 	}
 	if r.file.Size() < r.size {
@@ -99,7 +111,8 @@ func (r *reader) Index(ctx context.Context, job *format.Job) (layout *dataset.La
 	if layout.Problem == "" {
 		r.checkSizes(layout)
 	}
-	return layout, cmp.Or(r.readDocuments(ctx, layout), r.readModes(ctx, layout), r.labels.attach(ctx, layout))
+	table.describe(layout, r.sequences)
+	return layout, cmp.Or(r.readModes(ctx, layout), r.labels.attach(ctx, layout))
 }
 
 func (x *index) describeCut(intact int64) string {

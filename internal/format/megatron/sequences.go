@@ -47,11 +47,12 @@ func addSequences[T int32 | int64](b *dataset.IndexBuilder, x *index, bin *stora
 	for i, stored := range lengths {
 		length := int64(stored)
 		if starts[i] != next || uint64(length) > uint64((room-next)>>shift) {
+			dataset.AddAll(b, lengths[:i])
 			return x.describeDamage(bin, run.First+int64(i), length, starts[i], next), nil
 		}
-		b.Add(length)
 		next += length << shift
 	}
+	dataset.AddAll(b, lengths)
 	return "", nil
 }
 

@@ -61,9 +61,13 @@ func finish() {
 type array struct {
 	base reg.Register
 	size int
+	// passing keeps the array from displacing others in the processor's cache.
+	passing bool
 }
 
-func arrayOf(param string, size int) array { return array{Load(Param(param), GP64()), size} }
+func arrayOf(param string, size int) array {
+	return array{base: Load(Param(param), GP64()), size: size}
+}
 
 // at returns the address of element i of the current group.
 func (a array) at(i int) Mem { return Mem{Base: a.base, Disp: i * a.size} }
@@ -73,9 +77,13 @@ func loop(body func(), src array, others ...array) { loopBy(group, body, src, ot
 
 func loopBy(group int, body func(), src array, others ...array) {
 	left := Load(Param("n"), GP64())
+	prefetch := PREFETCHT0
+	if src.passing {
+		prefetch = PREFETCHNTA
+	}
 	Label("loop")
 	for line := 0; line < group*src.size; line += cacheLine {
-		PREFETCHT0(src.at(0).Offset(readAhead + line))
+		prefetch(src.at(0).Offset(readAhead + line))
 	}
 	body()
 	for _, a := range append(others, src) {

@@ -93,6 +93,7 @@ func countNonFinite(e element) {
 func dot() {
 	function("dotFloat32", "func(query, src *byte, n int) (product, squares float32)")
 	query, src := arrayOf("query", 4), arrayOf("src", 4)
+	src.passing = true
 	products, squares := zeros(group/float32s.lanes()), zeros(group/float32s.lanes())
 	loop(func() {
 		for i := range products {
