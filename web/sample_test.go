@@ -130,8 +130,8 @@ func TestHugeSampleOpensAWindow(t *testing.T) {
 	sample[7_654_321], sample[len(sample)-1] = dog, eos
 	p := serve(t, files{"huge.bin": lalt(sample)}.withTokenizer(), setup{})
 	p.open("datasets/huge/samples/0")
-	p.wantCount(".tokens .token", 512)
-	p.waitForText(".pager", "0–511 of 10,000,000")
+	p.wantCount(".tokens .token", 256)
+	p.waitForText(".pager", "0–255 of 10,000,000")
 
 	p.click(".pager a", "Last")
 	p.waitForText(".tokens .token:last-child", "</s>")

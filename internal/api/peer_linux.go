@@ -67,8 +67,8 @@ func ownsListedSocket(client, server netip.AddrPort) bool {
 	is := func(want netip.AddrPort, ip net.IP, port uint64) bool {
 		return port == uint64(want.Port()) && ip.Equal(want.Addr().AsSlice())
 	}
-	v4, _ := proc.NetTCP()
-	v6, _ := proc.NetTCP6()
+	v4, _ := proc.NetTCP()  //nolint:staticcheck // It is deprecated for netlink, which has just failed.
+	v6, _ := proc.NetTCP6() //nolint:staticcheck // The same.
 	for _, socket := range append(v4, v6...) {
 		if is(client, socket.LocalAddr, socket.LocalPort) && is(server, socket.RemAddr, socket.RemPort) {
 			return isOurs(socket.UID, socket.Inode)

@@ -12,7 +12,7 @@ import { empty } from "../parts/status.js";
 import { legend, tokenRun } from "../parts/tokens.js";
 import { twin } from "../parts/twin.js";
 
-const WINDOW = 512;
+const WINDOW = 256;
 const CONTEXT_BEFORE_MARK = 64;
 
 /** @type {DatasetView} */
