@@ -43,27 +43,48 @@ func waiting(h handler) handler {
 	}
 }
 
-// onDataset finds the route's dataset. If its files turn out to have changed
-// before anything is sent, the request starts over on the new revision, once.
-func onDataset(h handler) handler {
-	attempt := func(rq *request) (err error) {
-		if rq.entry, err = rq.lookup(rq.pathValue("name")); err != nil {
-			return err
+// onRevision serves a route about one revision of a dataset or a tensor file,
+// which find looks up. If its files turn out to have changed before anything
+// is sent, the request starts over on the new revision, once.
+func onRevision[T any](
+	find func(*request) (subject T, revision string, err error),
+	reload func(*catalog.Catalog, context.Context, T) error,
+	h func(*request, T) error,
+) handler {
+	attempt := func(rq *request) (T, error) {
+		subject, revision, err := find(rq)
+		if err != nil {
+			return subject, err
 		}
-		rq.w.Header()["X-Revision"] = []string{rq.entry.Revision}
-		if err := rq.checkRevision(rq.entry.Revision); err != nil {
-			return err
+		rq.w.Header()["X-Revision"] = []string{revision}
+		if err := rq.checkRevision(revision); err != nil {
+			return subject, err
 		}
-		return h(rq)
+		return subject, h(rq, subject)
 	}
 	return waiting(func(rq *request) error {
-		err := attempt(rq)
+		subject, err := attempt(rq)
 		if errors.Is(err, storage.ErrChanged) && rq.w.status == 0 {
-			if err = rq.server.catalog.Reload(rq.ctx, rq.entry); err == nil {
-				err = attempt(rq)
+			if err = reload(rq.server.catalog, rq.ctx, subject); err == nil {
+				_, err = attempt(rq)
 			}
 		}
 		return err
+	})
+}
+
+// onDataset serves a route about the dataset that the path names.
+func onDataset(h handler) handler {
+	find := func(rq *request) (*catalog.Entry, string, error) {
+		entry, err := rq.lookup(rq.pathValue("name"))
+		if err != nil {
+			return nil, "", err
+		}
+		return entry, entry.Revision, nil
+	}
+	return onRevision(find, (*catalog.Catalog).Reload, func(rq *request, entry *catalog.Entry) error {
+		rq.entry = entry
+		return h(rq)
 	})
 }
 

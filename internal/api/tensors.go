@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"laltweb/internal/catalog"
-	"laltweb/internal/storage"
 	"laltweb/internal/tensor"
 )
 
@@ -60,25 +59,17 @@ func listTensorFiles(rq *request) error {
 
 // onTensorFile is [onDataset] for a file of tensors.
 func onTensorFile(h func(*request, *catalog.TensorFile) error) handler {
-	return waiting(func(rq *request) (err error) {
+	find := func(rq *request) (*catalog.TensorFile, string, error) {
 		name := rq.pathValue("file")
-		for range 2 {
-			f := rq.server.catalog.LookupTensors(name)
-			if f == nil {
-				return notFound("tensor_file", "there is no tensor file %q; /api/v1/tensors lists them, with their extensions", name)
-			}
-			rq.w.Header()["X-Revision"] = []string{f.Revision}
-			if err = rq.checkRevision(f.Revision); err == nil {
-				err = h(rq, f)
-			}
-			if bad, ok := errors.AsType[tensor.RequestError](err); ok {
-				return badValue("%v", bad)
-			} else if !errors.Is(err, storage.ErrChanged) || rq.w.status != 0 {
-				break
-			}
-			if err := rq.server.catalog.ReloadTensors(rq.ctx, f); err != nil {
-				return err
-			}
+		if f := rq.server.catalog.LookupTensors(name); f != nil {
+			return f, f.Revision, nil
+		}
+		return nil, "", notFound("tensor_file", "there is no tensor file %q; /api/v1/tensors lists them, with their extensions", name)
+	}
+	return onRevision(find, (*catalog.Catalog).ReloadTensors, func(rq *request, f *catalog.TensorFile) error {
+		err := h(rq, f)
+		if bad, ok := errors.AsType[tensor.RequestError](err); ok {
+			return badValue("%v", bad)
 		}
 		return err
 	})
