@@ -86,10 +86,13 @@ func (c *Catalog) newEntry(snapshot *storage.Snapshot, g *group, models models) 
 	for _, m := range g.members {
 		fmt.Fprintln(revision, m.Path, m.Identity())
 	}
-	e.Revision = fmt.Sprintf("%016x", revision.Sum64())[:12]
+	e.Revision = revisionOf(revision)
 	e.claimed = e.claimedStats(assumed)
 	return e, e.err
 }
+
+// revisionOf spells a hash of files and settings as users see it.
+func revisionOf(hash *xxh3.Hasher) string { return fmt.Sprintf("%016x", hash.Sum64())[:12] }
 
 func (e *Entry) start() {
 	e.lifetime, e.cancel = context.WithCancelCause(e.catalog.lifetime)

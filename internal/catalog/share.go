@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"laltweb/internal/dataset"
 	"laltweb/internal/format"
+	"laltweb/internal/storage"
 )
 
 // A Share is the Part-th of Of shares of all shards, counting from 0.
@@ -24,7 +24,7 @@ func (s Share) others(groups []*group) map[*format.Header]bool {
 			shards = append(shards, m.Header)
 		}
 	}
-	size := func(h *format.Header) int64 { return (&dataset.Shard{Files: h.Files}).Bytes() }
+	size := func(h *format.Header) int64 { return storage.TotalSize(h.Files) }
 	slices.SortStableFunc(shards, func(a, b *format.Header) int { return cmp.Compare(size(b), size(a)) })
 	others, loads := map[*format.Header]bool{}, make([]int64, min(s.Of, len(shards)))
 	for _, shard := range shards {

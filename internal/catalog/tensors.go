@@ -53,7 +53,7 @@ func probeTensors(file *storage.File, head []byte, source *Source) *TensorFile {
 		for _, part := range f.Files() {
 			fmt.Fprintln(revision, part.Identity())
 		}
-		f.Revision = fmt.Sprintf("%016x", revision.Sum64())[:12]
+		f.Revision = revisionOf(revision)
 		return f
 	}
 	return nil
@@ -63,12 +63,7 @@ func probeTensors(file *storage.File, head []byte, source *Source) *TensorFile {
 func (f *TensorFile) Files() []*storage.File { return append([]*storage.File{f.File}, f.Parts...) }
 
 // Bytes returns the size of its files.
-func (f *TensorFile) Bytes() (total int64) {
-	for _, file := range f.Files() {
-		total += file.Size()
-	}
-	return total
-}
+func (f *TensorFile) Bytes() int64 { return storage.TotalSize(f.Files()) }
 
 // Check returns [storage.ErrChanged] if the list of tensors, or the data of
 // those given, is no longer this revision's.

@@ -69,12 +69,7 @@ func (s *Shard) Samples() *Index {
 }
 
 // Bytes returns the size of the files.
-func (s *Shard) Bytes() (total int64) {
-	for _, file := range s.Files {
-		total += file.Size()
-	}
-	return total
-}
+func (s *Shard) Bytes() int64 { return storage.TotalSize(s.Files) }
 
 // Check returns [storage.ErrChanged] if what was read may be of another version.
 func (s *Shard) Check() error {

@@ -67,6 +67,14 @@ func (f *File) Folder() *Folder { return f.folder }
 // Size returns the length in bytes.
 func (f *File) Size() int64 { return f.version.size }
 
+// TotalSize returns the bytes in all the files.
+func TotalSize(files []*File) (total int64) {
+	for _, file := range files {
+		total += file.Size()
+	}
+	return total
+}
+
 // ModTime returns the time of the last write.
 func (f *File) ModTime() time.Time { return f.version.modified }
 
