@@ -13,12 +13,18 @@ import (
 	"laltweb/internal/storage/storagetest"
 )
 
-func TestWriteThroughADirtyMappingIsNoticedOnceSettled(t *testing.T) {
+func folderOnDisk(t *testing.T) string {
+	t.Helper()
 	dir := t.TempDir()
 	var system unix.Statfs_t
 	if must(t, unix.Statfs(dir, &system)); system.Type != unix.EXT4_SUPER_MAGIC && system.Type != unix.XFS_SUPER_MAGIC {
 		t.Skip("the temporary folder is not on a disk's own filesystem")
 	}
+	return dir
+}
+
+func TestWriteThroughADirtyMappingIsNoticedOnceSettled(t *testing.T) {
+	dir := folderOnDisk(t)
 	storagetest.Write(t, dir, map[string][]byte{"a.bin": make([]byte, 100)})
 	writer, err := os.OpenFile(filepath.Join(dir, "a.bin"), os.O_RDWR, 0)
 	must(t, err)

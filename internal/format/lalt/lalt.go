@@ -107,7 +107,7 @@ func (r *reader) Index(ctx context.Context, job *format.Job) (*dataset.Layout, e
 		layout.Problem = fmt.Sprintf("the header's sample count is negative (%d), so it is corrupt or has overflowed", r.samples)
 		return layout, nil
 	}
-	all, err := r.walkInParallel(ctx, min(max(size/stretches, smallestStretch), largestStretch), job.Advance)
+	all, err := r.walkAll(ctx, job.Advance)
 	if err != nil {
 		return nil, err
 	}
@@ -133,7 +133,7 @@ func (r *reader) describeDamage(sample, offset int64) (string, error) {
 	if err := r.file.ReadFull(field[:], offset); err != nil {
 		return "", err
 	}
-	length := int64(int32(binary.LittleEndian.Uint32(field[:])))
+	length := lengthAt(field[:], 0)
 	if length < 0 {
 		return fmt.Sprintf("%s has a negative length (%d); the file is corrupt there", where, length), nil
 	}

@@ -9,16 +9,12 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
-	"pgregory.net/rapid"
 
 	"laltweb/internal/dataset"
 	"laltweb/internal/dataset/datasettest"
-	_ "laltweb/internal/fixedseed"
-	"laltweb/internal/format"
 	"laltweb/internal/format/formattest"
 	"laltweb/internal/format/lalt/lalttest"
 	"laltweb/internal/storage/storagetest"
-	"laltweb/internal/tensor"
 )
 
 func open(t *testing.T, data []byte) *dataset.Dataset {
@@ -111,31 +107,6 @@ func TestCutAtEveryByte(t *testing.T) {
 			}
 		}
 	}
-}
-
-// With tiny stretches and ids that look like lengths, most guesses are wrong.
-func TestParallelWalkEqualsOneWalk(outer *testing.T) {
-	rapid.Check(outer, func(t *rapid.T) {
-		samples := rapid.SliceOfN(rapid.SliceOfN(rapid.Int64Range(0, 20), 0, 30), 0, 50).Draw(t, "samples")
-		data, magic, dtype := lalttest.File(21, samples...), "LALT", tensor.Int32
-		if rapid.Bool().Draw(t, "narrow") {
-			data, magic, dtype = lalttest.File16(21, samples...), "LALT16", tensor.Uint16
-		}
-		if rapid.Bool().Draw(t, "corrupt") {
-			data = withInt32(data, rapid.IntRange(len(magic), len(data)-4).Draw(t, "at"), rapid.Int32Range(-1, 60).Draw(t, "value"))
-		}
-		r := newReader(&format.Candidate{File: storagetest.Memory(outer, map[string][]byte{"a": data}).File("a"), Head: data}, magic, dtype)
-		want, _ := r.walk(outer.Context(), r.headerSize(), r.file.Size(), r.samples, nil)
-		got, err := r.walkInParallel(outer.Context(), 4*rapid.Int64Range(4, 100).Draw(t, "stretch"), nil)
-		if err != nil || got.end != want.end || got.index.Len() != want.index.Len() {
-			t.Fatalf("%d samples to byte %d (%v), want %d to %d", got.index.Len(), got.end, err, want.index.Len(), want.end)
-		}
-		a, b := make([]int64, want.index.Len()+1), make([]int64, want.index.Len()+1)
-		got.index.Bounds(a, 0)
-		if want.index.Bounds(b, 0); !slices.Equal(a, b) {
-			t.Fatalf("got %v, want %v", a, b)
-		}
-	})
 }
 
 func FuzzOpen(f *testing.F) {
