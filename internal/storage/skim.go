@@ -2,12 +2,24 @@ package storage
 
 import "runtime/debug"
 
-// InMemory reports whether the file seems to lie in the page cache. A reader
-// that needs few of its bytes is then better served by [File.Skim] than by
-// copying it. From a disk or a network, reads are better: they run ahead.
-func (f *File) InMemory() bool {
-	local, ok := f.content.(*localFile)
-	return ok && local.inMemory()
+// Caching says how a file lies in the page cache, which decides how best to pass over it.
+type Caching int
+
+const (
+	// NotCached also stands for not known. Reads suit it, since they run ahead.
+	NotCached Caching = iota
+	// InSmallPages costs as much to map as to copy.
+	InSmallPages
+	// InLargePages is cheap to map, which makes [File.Skim] worth while.
+	InLargePages
+)
+
+// Caching judges a file of some megabytes by a few places in it.
+func (f *File) Caching() Caching {
+	if local, ok := f.content.(*localFile); ok {
+		return local.caching()
+	}
+	return NotCached
 }
 
 // An Extent is Length bytes at Offset.
@@ -35,21 +47,6 @@ func (f *File) Skim(extents []Extent, use func(windows [][]byte)) error {
 	}
 	use(windows)
 	return nil
-}
-
-func (f *localFile) inMemory() bool {
-	h, err := f.acquire()
-	if err != nil {
-		return false
-	}
-	defer f.mu.RUnlock()
-	const probes = 8
-	for i := range int64(probes) {
-		if !isCached(h.file, f.listed.size/(2*probes)*(2*i+1)) {
-			return false
-		}
-	}
-	return h.mapping() != nil
 }
 
 func (f *localFile) skim(extents []Extent, use func([][]byte)) (mapped bool, err error) {

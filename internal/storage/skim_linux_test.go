@@ -8,25 +8,31 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"laltweb/internal/storage"
 	"laltweb/internal/storage/storagetest"
 )
 
-func TestOnlyACachedFileIsInMemory(t *testing.T) {
+func TestCaching(t *testing.T) {
+	if os.Getpagesize() != 4096 {
+		t.Skip("no page is small here")
+	}
 	written, err := os.Create(filepath.Join(folderOnDisk(t), "a.bin"))
 	must(t, err)
 	defer written.Close()
-	_, err = written.Write(make([]byte, 32<<20))
-	must(t, err)
-	if _, err := unix.Preadv2(int(written.Fd()), [][]byte{{0}}, 0, unix.RWF_NOWAIT); err != nil {
-		t.Skip("this kernel cannot read without waiting: ", err)
+	for range 4096 {
+		_, err = written.Write(make([]byte, 4096))
+		must(t, err)
 	}
 
 	file, _ := storagetest.Locate(t, written.Name())
-	if !file.InMemory() {
-		t.Error("a file just written is not in memory")
+	if got := file.Caching(); got != storage.InSmallPages {
+		t.Errorf("written a page at a time: got %d", got)
 	}
 	must(t, errors.Join(written.Sync(), unix.Fadvise(int(written.Fd()), 0, 0, unix.FADV_DONTNEED)))
-	if file.InMemory() {
-		t.Error("an evicted file is in memory")
+	if got := file.Caching(); got != storage.NotCached {
+		t.Errorf("evicted: got %d", got)
+	}
+	if must(t, written.Truncate(0)); file.Caching() != storage.NotCached {
+		t.Error("a file cut to nothing is cached")
 	}
 }

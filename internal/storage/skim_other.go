@@ -2,9 +2,6 @@
 
 package storage
 
-import "os"
-
-// isCached says no where there is no way to ask.
-func isCached(*os.File, int64) bool { return false }
+func (*localFile) caching() Caching { return NotCached }
 
 func release([]byte, Extent) {}

@@ -6,6 +6,7 @@ import (
 
 	"laltweb/internal/dataset"
 	"laltweb/internal/pool"
+	"laltweb/internal/storage"
 )
 
 const (
@@ -33,12 +34,13 @@ func (r *reader) reading() gait {
 func (r *reader) walkAll(ctx context.Context, advance func(int64)) (stretch, error) {
 	size := r.file.Size()
 	n, meanRecord := int(max(min(size/smallestStretch, stretches), size/largestStretch)), size/max(r.samples, 1)
-	inMemory := n > 1 && r.file.InMemory()
-	switch {
-	case n <= 1, // Outside the pool, many small remote shards can wait at once.
-		meanRecord > localWindow, inMemory && meanRecord > guessableRecord: // So few records are soon visited.
+	if n <= 1 { // Outside the pool, many small remote shards can wait at once.
 		return r.walk(ctx, r.headerSize(), size, r.samples, advance)
-	case inMemory && n >= fewestAbreast && meanRecord >= skimmedRecord:
+	}
+	switch caching := r.file.Caching(); {
+	case meanRecord > localWindow, meanRecord > guessableRecord && caching != storage.NotCached:
+		return r.walk(ctx, r.headerSize(), size, r.samples, advance) // So few records are soon visited.
+	case meanRecord >= skimmedRecord && n >= fewestAbreast && caching == storage.InLargePages:
 		return r.walkInParallel(ctx, n, r.skimming(), advance)
 	default:
 		return r.walkInParallel(ctx, n, r.reading(), advance)
