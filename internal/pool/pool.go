@@ -44,6 +44,11 @@ func Run(ctx context.Context, task func() error) error {
 	case slots <- struct{}{}:
 	}
 	defer func() { <-slots }()
+	return RunAside(ctx, task)
+}
+
+// RunAside is [Run] with no slot, for a task that mostly waits.
+func RunAside(ctx context.Context, task func() error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}

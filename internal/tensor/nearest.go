@@ -20,6 +20,9 @@ type Neighbor struct {
 // slab of a stream is always whole rows.
 const maxRowLength = 1 << 17
 
+// bytesAtOnce is about how much is multiplied between pauses, in which the memory lies idle.
+const bytesAtOnce = 128 << 10
+
 // Nearest returns the norm of a row of a matrix, and the k other rows with the
 // greatest cosine to it, the lower row first among equals. A row that is all
 // zeros or not finite has no direction, so it neither has nor is a neighbor.
@@ -123,24 +126,36 @@ func (s *search) streamed(ctx context.Context, total *ranking) error {
 // rank offers the whole rows in data, which start at row first.
 func (s *search) rank(r *ranking, first int64, data []byte) {
 	t := s.DType()
-	scratch := NewMatrix[float32](1, len(s.query)).Row(0)
-	row := first
-	for stored := range slices.Chunk(data, len(s.query)*t.Size()) {
-		values := scratch
-		if t == Float32 {
-			values = Cast[float32](stored)
-		} else {
-			Convert(scratch, t, stored)
+	rowBytes := len(s.query) * t.Size()
+	for rows := range slices.Chunk(data, max(bytesAtOnce/rowBytes, 1)*rowBytes) {
+		r.dots = Resize(r.dots, len(rows)/rowBytes)
+		s.multiply(r, rows)
+		for i, dot := range r.dots {
+			cosine := float64(dot.Product) / math.Sqrt(float64(dot.Squares))
+			if !(1e-30 < dot.Squares && dot.Squares <= math.MaxFloat32) {
+				cosine = s.wideCosine(Values{t, rows[i*rowBytes:][:rowBytes]})
+			}
+			if row := first + int64(i); r.admits(cosine) && row != s.skip {
+				r.offer(Neighbor{row, min(max(cosine, -1), 1)})
+			}
 		}
-		product, squares := kernel.Dot(s.query, values)
-		cosine := float64(product) / math.Sqrt(float64(squares))
-		if !(1e-30 < squares && squares <= math.MaxFloat32) {
-			cosine = s.wideCosine(Values{t, stored})
-		}
-		if row != s.skip && !math.IsNaN(cosine) {
-			r.offer(Neighbor{row, min(max(cosine, -1), 1)})
-		}
-		row++
+		first += int64(len(r.dots))
+	}
+}
+
+// multiply fills r.dots from as many rows.
+func (s *search) multiply(r *ranking, rows []byte) {
+	switch t := s.DType(); t {
+	case Float32:
+		kernel.Dots(r.dots, s.query, Cast[float32](rows))
+	case Float16:
+		kernel.DotsFloat16(r.dots, s.query, Cast[uint16](rows))
+	case BFloat16:
+		kernel.DotsBFloat16(r.dots, s.query, Cast[uint16](rows))
+	default:
+		r.converted = Resize(r.converted, len(rows)/t.Size())
+		Convert(r.converted, t, rows)
+		kernel.Dots(r.dots, s.query, r.converted)
 	}
 }
 
@@ -158,10 +173,21 @@ func (s *search) wideCosine(row Values) float64 {
 type ranking struct {
 	limit int
 	best  []Neighbor
+	// These are the working memory of whoever fills it.
+	dots      []kernel.Dot
+	converted []float32
+}
+
+// admits reports whether a later row with this cosine would be kept.
+func (r *ranking) admits(cosine float64) bool {
+	if len(r.best) < r.limit {
+		return !math.IsNaN(cosine)
+	}
+	return r.limit > 0 && cosine > r.best[r.limit-1].Cosine
 }
 
 func (r *ranking) offer(n Neighbor) {
-	if len(r.best) == r.limit && (r.limit == 0 || n.Cosine <= r.best[r.limit-1].Cosine) {
+	if !r.admits(n.Cosine) {
 		return
 	}
 	i, _ := slices.BinarySearchFunc(r.best, n, func(a, b Neighbor) int {

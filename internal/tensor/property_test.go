@@ -106,7 +106,7 @@ func naiveCosine(a, b []float64) float64 {
 func TestNearestMatchesNaiveCosines(t *testing.T) {
 	for seed := range uint64(200) {
 		rng := rand.New(rand.NewPCG(seed, 7))
-		a := array{dtype: Float16 + DType(rng.IntN(4)), shape: []int64{1 + rng.Int64N(40), 1 + rng.Int64N(40)}}
+		a := array{dtype: Float16 + DType(rng.IntN(4)), shape: []int64{1 + rng.Int64N(40), 1 + rng.Int64N(100)}}
 		for range a.shape[0] {
 			scale := []float64{1, 1, 1, 1, 0, 1e25, 1e-25, math.NaN(), math.Inf(1)}[rng.IntN(9)]
 			for range a.shape[1] {
@@ -133,5 +133,17 @@ func TestNearestMatchesNaiveCosines(t *testing.T) {
 				t.Fatalf("seed %d: got %v, want cosines %v", seed, got, want)
 			}
 		}
+	}
+}
+
+func TestNearestNumbersRowsAcrossBlocks(t *testing.T) {
+	const rows, cols = 3 * bytesAtOnce / (4 * 40), 40
+	values := make([]float32, rows*cols)
+	for row := range rows {
+		values[row*cols], values[row*cols+cols-1] = 1, float32(min(row, rows-row))
+	}
+	_, got, err := plain(t, Float32, values, rows, cols).Nearest(t.Context(), 0, 3)
+	if err != nil || len(got) != 3 || got[0].Row != 1 || got[1].Row != rows-1 || got[2].Row != 2 {
+		t.Errorf("got %v (%v), want rows 1, %d and 2", got, err, rows-1)
 	}
 }

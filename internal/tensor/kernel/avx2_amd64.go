@@ -176,7 +176,13 @@ func addEachFloat64(sums *byte, src *byte, n int)
 func countNonFiniteFloat64(src *byte, n int) (nans uint32, infs uint32)
 
 //go:noescape
-func dotFloat32(query *byte, src *byte, n int) (product float32, squares float32)
+func dotsFloat32(dst *byte, query *byte, src *byte, mask *byte, n int, back int, rows int)
+
+//go:noescape
+func dotsFloat16(dst *byte, query *byte, src *byte, mask *byte, n int, back int, rows int)
+
+//go:noescape
+func dotsBFloat16(dst *byte, query *byte, src *byte, mask *byte, n int, back int, rows int)
 
 //go:noescape
 func markRunsInt32(marks *byte, src *byte, run *byte, length int, n int)

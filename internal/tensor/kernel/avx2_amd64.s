@@ -2472,46 +2472,269 @@ loop:
 	VZEROUPPER
 	RET
 
-// func dotFloat32(query *byte, src *byte, n int) (product float32, squares float32)
-// Requires: AVX, AVX2, FMA3, MMX+, SSE
-TEXT ·dotFloat32(SB), NOSPLIT, $0-32
-	MOVQ  query+0(FP), AX
-	MOVQ  src+8(FP), CX
+// func dotsFloat32(dst *byte, query *byte, src *byte, mask *byte, n int, back int, rows int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·dotsFloat32(SB), NOSPLIT, $0-56
+	MOVQ dst+0(FP), AX
+	MOVQ src+16(FP), CX
+	MOVQ mask+24(FP), DX
+	MOVQ back+40(FP), BX
+	MOVQ rows+48(FP), SI
+
+row:
+	MOVQ  query+8(FP), DI
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
-	MOVQ  n+16(FP), DX
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	MOVQ  n+32(FP), R8
 
 loop:
 	PREFETCHNTA 4096(CX)
-	VMOVDQU     (CX), Y4
-	VFMADD231PS (AX), Y4, Y0
-	VFMADD231PS Y4, Y4, Y2
-	VMOVDQU     32(CX), Y4
-	VFMADD231PS 32(AX), Y4, Y1
-	VFMADD231PS Y4, Y4, Y3
-	ADDQ        $0x00000040, AX
-	ADDQ        $0x00000040, CX
-	SUBQ        $0x10, DX
+	PREFETCHNTA 4160(CX)
+	VMOVUPS     (CX), Y8
+	VFMADD231PS (DI), Y8, Y0
+	VFMADD231PS Y8, Y8, Y4
+	VMOVUPS     32(CX), Y8
+	VFMADD231PS 32(DI), Y8, Y1
+	VFMADD231PS Y8, Y8, Y5
+	VMOVUPS     64(CX), Y8
+	VFMADD231PS 64(DI), Y8, Y2
+	VFMADD231PS Y8, Y8, Y6
+	VMOVUPS     96(CX), Y8
+	VFMADD231PS 96(DI), Y8, Y3
+	VFMADD231PS Y8, Y8, Y7
+	ADDQ        $0x00000080, DI
+	ADDQ        $0x00000080, CX
+	SUBQ        $0x20, R8
 	JG          loop
+	LEAQ        (CX)(BX*4), CX
+	LEAQ        (DI)(BX*4), DI
+	PREFETCHNTA 4096(CX)
+	PREFETCHNTA 4160(CX)
+	VMOVUPS     (CX), Y8
+	VANDPS      (DX), Y8, Y8
+	VFMADD231PS (DI), Y8, Y0
+	VFMADD231PS Y8, Y8, Y4
+	VMOVUPS     32(CX), Y8
+	VANDPS      32(DX), Y8, Y8
+	VFMADD231PS 32(DI), Y8, Y1
+	VFMADD231PS Y8, Y8, Y5
+	VMOVUPS     64(CX), Y8
+	VANDPS      64(DX), Y8, Y8
+	VFMADD231PS 64(DI), Y8, Y2
+	VFMADD231PS Y8, Y8, Y6
+	VMOVUPS     96(CX), Y8
+	VANDPS      96(DX), Y8, Y8
+	VFMADD231PS 96(DI), Y8, Y3
+	VFMADD231PS Y8, Y8, Y7
 	VADDPS      Y1, Y0, Y0
+	VADDPS      Y2, Y0, Y0
+	VADDPS      Y3, Y0, Y0
 	VPERM2I128  $0x01, Y0, Y0, Y1
 	VADDPS      Y1, Y0, Y0
 	VPSRLDQ     $0x08, Y0, Y1
 	VADDPS      Y1, Y0, Y0
 	VPSRLDQ     $0x04, Y0, Y1
 	VADDPS      Y1, Y0, Y0
-	VADDPS      Y3, Y2, Y2
-	VPERM2I128  $0x01, Y2, Y2, Y1
-	VADDPS      Y1, Y2, Y2
-	VPSRLDQ     $0x08, Y2, Y1
-	VADDPS      Y1, Y2, Y2
-	VPSRLDQ     $0x04, Y2, Y1
-	VADDPS      Y1, Y2, Y2
+	VMOVSS      X0, (AX)
+	VADDPS      Y5, Y4, Y4
+	VADDPS      Y6, Y4, Y4
+	VADDPS      Y7, Y4, Y4
+	VPERM2I128  $0x01, Y4, Y4, Y0
+	VADDPS      Y0, Y4, Y4
+	VPSRLDQ     $0x08, Y4, Y0
+	VADDPS      Y0, Y4, Y4
+	VPSRLDQ     $0x04, Y4, Y0
+	VADDPS      Y0, Y4, Y4
+	VMOVSS      X4, 4(AX)
+	LEAQ        8(AX), AX
+	LEAQ        128(CX), CX
+	DECQ        SI
+	JG          row
 	VZEROUPPER
-	MOVSS       X0, product+24(FP)
-	MOVSS       X2, squares+28(FP)
+	RET
+
+// func dotsFloat16(dst *byte, query *byte, src *byte, mask *byte, n int, back int, rows int)
+// Requires: AVX, AVX2, F16C, FMA3, MMX+
+TEXT ·dotsFloat16(SB), NOSPLIT, $0-56
+	MOVQ dst+0(FP), AX
+	MOVQ src+16(FP), CX
+	MOVQ mask+24(FP), DX
+	MOVQ back+40(FP), BX
+	MOVQ rows+48(FP), SI
+
+row:
+	MOVQ  query+8(FP), DI
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	MOVQ  n+32(FP), R8
+
+loop:
+	PREFETCHNTA 4096(CX)
+	VCVTPH2PS   (CX), Y8
+	VFMADD231PS (DI), Y8, Y0
+	VFMADD231PS Y8, Y8, Y4
+	VCVTPH2PS   16(CX), Y8
+	VFMADD231PS 32(DI), Y8, Y1
+	VFMADD231PS Y8, Y8, Y5
+	VCVTPH2PS   32(CX), Y8
+	VFMADD231PS 64(DI), Y8, Y2
+	VFMADD231PS Y8, Y8, Y6
+	VCVTPH2PS   48(CX), Y8
+	VFMADD231PS 96(DI), Y8, Y3
+	VFMADD231PS Y8, Y8, Y7
+	ADDQ        $0x00000080, DI
+	ADDQ        $0x00000040, CX
+	SUBQ        $0x20, R8
+	JG          loop
+	LEAQ        (CX)(BX*2), CX
+	LEAQ        (DI)(BX*4), DI
+	PREFETCHNTA 4096(CX)
+	VCVTPH2PS   (CX), Y8
+	VANDPS      (DX), Y8, Y8
+	VFMADD231PS (DI), Y8, Y0
+	VFMADD231PS Y8, Y8, Y4
+	VCVTPH2PS   16(CX), Y8
+	VANDPS      32(DX), Y8, Y8
+	VFMADD231PS 32(DI), Y8, Y1
+	VFMADD231PS Y8, Y8, Y5
+	VCVTPH2PS   32(CX), Y8
+	VANDPS      64(DX), Y8, Y8
+	VFMADD231PS 64(DI), Y8, Y2
+	VFMADD231PS Y8, Y8, Y6
+	VCVTPH2PS   48(CX), Y8
+	VANDPS      96(DX), Y8, Y8
+	VFMADD231PS 96(DI), Y8, Y3
+	VFMADD231PS Y8, Y8, Y7
+	VADDPS      Y1, Y0, Y0
+	VADDPS      Y2, Y0, Y0
+	VADDPS      Y3, Y0, Y0
+	VPERM2I128  $0x01, Y0, Y0, Y1
+	VADDPS      Y1, Y0, Y0
+	VPSRLDQ     $0x08, Y0, Y1
+	VADDPS      Y1, Y0, Y0
+	VPSRLDQ     $0x04, Y0, Y1
+	VADDPS      Y1, Y0, Y0
+	VMOVSS      X0, (AX)
+	VADDPS      Y5, Y4, Y4
+	VADDPS      Y6, Y4, Y4
+	VADDPS      Y7, Y4, Y4
+	VPERM2I128  $0x01, Y4, Y4, Y0
+	VADDPS      Y0, Y4, Y4
+	VPSRLDQ     $0x08, Y4, Y0
+	VADDPS      Y0, Y4, Y4
+	VPSRLDQ     $0x04, Y4, Y0
+	VADDPS      Y0, Y4, Y4
+	VMOVSS      X4, 4(AX)
+	LEAQ        8(AX), AX
+	LEAQ        64(CX), CX
+	DECQ        SI
+	JG          row
+	VZEROUPPER
+	RET
+
+// func dotsBFloat16(dst *byte, query *byte, src *byte, mask *byte, n int, back int, rows int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·dotsBFloat16(SB), NOSPLIT, $0-56
+	MOVQ dst+0(FP), AX
+	MOVQ src+16(FP), CX
+	MOVQ mask+24(FP), DX
+	MOVQ back+40(FP), BX
+	MOVQ rows+48(FP), SI
+
+row:
+	MOVQ  query+8(FP), DI
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	MOVQ  n+32(FP), R8
+
+loop:
+	PREFETCHNTA 4096(CX)
+	VPMOVZXWD   (CX), Y8
+	VPSLLD      $0x10, Y8, Y8
+	VFMADD231PS (DI), Y8, Y0
+	VFMADD231PS Y8, Y8, Y4
+	VPMOVZXWD   16(CX), Y8
+	VPSLLD      $0x10, Y8, Y8
+	VFMADD231PS 32(DI), Y8, Y1
+	VFMADD231PS Y8, Y8, Y5
+	VPMOVZXWD   32(CX), Y8
+	VPSLLD      $0x10, Y8, Y8
+	VFMADD231PS 64(DI), Y8, Y2
+	VFMADD231PS Y8, Y8, Y6
+	VPMOVZXWD   48(CX), Y8
+	VPSLLD      $0x10, Y8, Y8
+	VFMADD231PS 96(DI), Y8, Y3
+	VFMADD231PS Y8, Y8, Y7
+	ADDQ        $0x00000080, DI
+	ADDQ        $0x00000040, CX
+	SUBQ        $0x20, R8
+	JG          loop
+	LEAQ        (CX)(BX*2), CX
+	LEAQ        (DI)(BX*4), DI
+	PREFETCHNTA 4096(CX)
+	VPMOVZXWD   (CX), Y8
+	VPSLLD      $0x10, Y8, Y8
+	VANDPS      (DX), Y8, Y8
+	VFMADD231PS (DI), Y8, Y0
+	VFMADD231PS Y8, Y8, Y4
+	VPMOVZXWD   16(CX), Y8
+	VPSLLD      $0x10, Y8, Y8
+	VANDPS      32(DX), Y8, Y8
+	VFMADD231PS 32(DI), Y8, Y1
+	VFMADD231PS Y8, Y8, Y5
+	VPMOVZXWD   32(CX), Y8
+	VPSLLD      $0x10, Y8, Y8
+	VANDPS      64(DX), Y8, Y8
+	VFMADD231PS 64(DI), Y8, Y2
+	VFMADD231PS Y8, Y8, Y6
+	VPMOVZXWD   48(CX), Y8
+	VPSLLD      $0x10, Y8, Y8
+	VANDPS      96(DX), Y8, Y8
+	VFMADD231PS 96(DI), Y8, Y3
+	VFMADD231PS Y8, Y8, Y7
+	VADDPS      Y1, Y0, Y0
+	VADDPS      Y2, Y0, Y0
+	VADDPS      Y3, Y0, Y0
+	VPERM2I128  $0x01, Y0, Y0, Y1
+	VADDPS      Y1, Y0, Y0
+	VPSRLDQ     $0x08, Y0, Y1
+	VADDPS      Y1, Y0, Y0
+	VPSRLDQ     $0x04, Y0, Y1
+	VADDPS      Y1, Y0, Y0
+	VMOVSS      X0, (AX)
+	VADDPS      Y5, Y4, Y4
+	VADDPS      Y6, Y4, Y4
+	VADDPS      Y7, Y4, Y4
+	VPERM2I128  $0x01, Y4, Y4, Y0
+	VADDPS      Y0, Y4, Y4
+	VPSRLDQ     $0x08, Y4, Y0
+	VADDPS      Y0, Y4, Y4
+	VPSRLDQ     $0x04, Y4, Y0
+	VADDPS      Y0, Y4, Y4
+	VMOVSS      X4, 4(AX)
+	LEAQ        8(AX), AX
+	LEAQ        64(CX), CX
+	DECQ        SI
+	JG          row
+	VZEROUPPER
 	RET
 
 // func markRunsInt32(marks *byte, src *byte, run *byte, length int, n int)

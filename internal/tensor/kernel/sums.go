@@ -43,14 +43,3 @@ func CountNonFinite[T Float](values []T) (nans, infs uint32) {
 	}
 	return nans, infs
 }
-
-// Dot returns the dot products of values with query and with themselves, in float32.
-func Dot(query, values []float32) (product, squares float32) {
-	query = query[:len(values)]
-	done, product, squares := vectorDot(query, values)
-	for i := done; i < len(values); i++ {
-		product += query[i] * values[i]
-		squares += values[i] * values[i]
-	}
-	return product, squares
-}

@@ -214,11 +214,23 @@ func vectorCountNonFinite[T Float](values []T) (n int, nans, infs uint32) {
 	return n, nans, infs
 }
 
-func vectorDot(query, values []float32) (n int, product, squares float32) {
-	if n = groups(values); n > 0 {
-		product, squares = dotFloat32(start(query), start(values), n)
+// vectorDots deals with all of the rows, or with none.
+func vectorDots[T Number](dots []Dot, query []float32, rows []T, kind rowKind) (done bool) {
+	const group = 32
+	n := (len(query) - 1) &^ (group - 1)
+	if !useAVX2 || n <= 0 || len(dots) == 0 {
+		return false
 	}
-	return n, product, squares
+	var mask [group]int32
+	overlap := n + group - len(query)
+	for i := overlap; i < group; i++ {
+		mask[i] = -1
+	}
+	routine := [...]func(dst, query, src, mask *byte, n, back, rows int){
+		float32Rows: dotsFloat32, float16Rows: dotsFloat16, bfloat16Rows: dotsBFloat16,
+	}[kind]
+	routine((*byte)(unsafe.Pointer(&dots[0])), start(query), start(rows), start(mask[:]), n, -overlap, len(dots))
+	return true
 }
 
 func vectorMarkRuns(marks []uint64, values, run []int32) (words int) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/x448/float16"
 )
 
 // agree runs compute on the same random input with and without AVX2, at every
@@ -132,9 +133,23 @@ func TestFoldsAgree(t *testing.T) {
 	agree(t, "int64 extremes", extremes[int64])
 	agree(t, "float32 sums", sums[float32])
 	agree(t, "float64 sums", sums[float64])
-	agree(t, "dot", func(rng *rand.Rand, n int) any {
-		product, squares := Dot(small[float32](rng, n), small[float32](rng, n))
-		return []float32{product, squares}
+}
+
+func TestDotsAgree(t *testing.T) {
+	agree(t, "Dots", func(rng *rand.Rand, n int) any {
+		rows := 1 + rng.IntN(5)
+		query, values := make([]float32, n), small[float32](rng, rows*n)
+		Convert(query, small[int8](rng, n))
+		halves, uppers := make([]uint16, len(values)), make([]uint16, len(values))
+		for i, x := range values {
+			halves[i], uppers[i] = float16.Fromfloat32(x).Bits(), uint16(math.Float32bits(x)>>16)
+		}
+		stale := slices.Repeat([]Dot{{1, 1}}, rows)
+		dots := [][]Dot{stale, slices.Clone(stale), slices.Clone(stale)}
+		Dots(dots[0], query, values)
+		DotsFloat16(dots[1], query, halves)
+		DotsBFloat16(dots[2], query, uppers)
+		return dots
 	})
 }
 

@@ -16,5 +16,5 @@ func vectorMoments[T Float]([]T, float64) (n int, sum, sq float64) { return 0, 0
 func vectorMomentsEach[T Float](_, _, _ []float64, _ []T) int      { return 0 }
 func vectorAddEach[T Float]([]float64, []T) int                    { return 0 }
 func vectorCountNonFinite[T Float]([]T) (n int, nans, infs uint32) { return 0, 0, 0 }
-func vectorDot(_, _ []float32) (n int, product, squares float32)   { return 0, 0, 0 }
+func vectorDots[T Number]([]Dot, []float32, []T, rowKind) bool     { return false }
 func vectorMarkRuns(_ []uint64, _, _ []int32) (words int)          { return 0 }

@@ -10,6 +10,9 @@ import (
 // A widening loads as many elements as fill one register once converted.
 type widening func(src, out Op)
 
+func widenFloat16(src, out Op)  { VCVTPH2PS(src, out) }
+func widenBFloat16(src, out Op) { VPMOVZXWD(src, out); VPSLLD(U8(16), out, out) }
+
 func conversions() {
 	extend := func(emit func(...Op)) func() widening {
 		return func() widening { return func(src, out Op) { emit(src, out) } }
@@ -25,10 +28,8 @@ func conversions() {
 	conversion("int8ToFloat32", 1, 4, toFloat32(VPMOVSXBD))
 	conversion("uint16ToFloat32", 2, 4, toFloat32(VPMOVZXWD))
 	conversion("int16ToFloat32", 2, 4, toFloat32(VPMOVSXWD))
-	conversion("float16ToFloat32", 2, 4, extend(VCVTPH2PS))
-	conversion("bfloat16ToFloat32", 2, 4, func() widening {
-		return func(src, out Op) { VPMOVZXWD(src, out); VPSLLD(U8(16), out, out) }
-	})
+	conversion("float16ToFloat32", 2, 4, func() widening { return widenFloat16 })
+	conversion("bfloat16ToFloat32", 2, 4, func() widening { return widenBFloat16 })
 	conversion("int32ToFloat64", 4, 8, extend(VCVTDQ2PD))
 	conversion("uint32ToFloat64", 4, 8, func() widening {
 		lowHalves := lowHalvesToFloat64()

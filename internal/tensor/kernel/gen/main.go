@@ -2,7 +2,8 @@
 // that laltweb does not depend on avo.
 //
 // Every kernel takes addresses as *byte and a count n, which is a positive
-// multiple of its group: a cache line for extremes, and 16 for the rest. None needs aligned data.
+// multiple of its group: a cache line for extremes, 32 for dots and 16 for the
+// rest. None needs aligned data.
 package main
 
 import (
@@ -42,7 +43,9 @@ func main() {
 		addEach(e)
 		countNonFinite(e)
 	}
-	dot()
+	dots("Float32", 4, func(src, out Op) { VMOVUPS(src, out) })
+	dots("Float16", 2, widenFloat16)
+	dots("BFloat16", 2, widenBFloat16)
 	markRuns()
 	Generate()
 }
@@ -72,19 +75,24 @@ func arrayOf(param string, size int) array {
 // at returns the address of element i of the current group.
 func (a array) at(i int) Mem { return Mem{Base: a.base, Disp: i * a.size} }
 
+// prefetch asks for as many elements as are in a group, well ahead of it.
+func (a array) prefetch(group int) {
+	emit := PREFETCHT0
+	if a.passing {
+		emit = PREFETCHNTA
+	}
+	for line := 0; line < group*a.size; line += cacheLine {
+		emit(a.at(0).Offset(readAhead + line))
+	}
+}
+
 // loop emits body for each group of src, and steps the other arrays with it.
 func loop(body func(), src array, others ...array) { loopBy(group, body, src, others...) }
 
 func loopBy(group int, body func(), src array, others ...array) {
 	left := Load(Param("n"), GP64())
-	prefetch := PREFETCHT0
-	if src.passing {
-		prefetch = PREFETCHNTA
-	}
 	Label("loop")
-	for line := 0; line < group*src.size; line += cacheLine {
-		prefetch(src.at(0).Offset(readAhead + line))
-	}
+	src.prefetch(group)
 	body()
 	for _, a := range append(others, src) {
 		ADDQ(U32(group*a.size), a.base)

@@ -88,23 +88,3 @@ func countNonFinite(e element) {
 	}
 	finish()
 }
-
-// dot multiplies src by query and by itself, in float32.
-func dot() {
-	function("dotFloat32", "func(query, src *byte, n int) (product, squares float32)")
-	query, src := arrayOf("query", 4), arrayOf("src", 4)
-	src.passing = true
-	products, squares := zeros(group/float32s.lanes()), zeros(group/float32s.lanes())
-	loop(func() {
-		for i := range products {
-			x := load(src.at(i * float32s.lanes()))
-			VFMADD231PS(query.at(i*float32s.lanes()), x, products[i])
-			VFMADD231PS(x, x, squares[i])
-		}
-	}, src, query)
-	product, square := reduce(binary(VADDPS), 4, products...), reduce(binary(VADDPS), 4, squares...)
-	VZEROUPPER()
-	Store(product.AsX(), Return("product"))
-	Store(square.AsX(), Return("squares"))
-	RET()
-}
