@@ -21,7 +21,7 @@ type Neighbor struct {
 const maxRowLength = 1 << 17
 
 // bytesAtOnce is about how much is multiplied between pauses, in which the memory lies idle.
-const bytesAtOnce = 128 << 10
+const bytesAtOnce = 1 << 20
 
 // Nearest returns the norm of a row of a matrix, and the k other rows with the
 // greatest cosine to it, the lower row first among equals. A row that is all
