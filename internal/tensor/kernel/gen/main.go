@@ -77,12 +77,12 @@ func (a array) at(i int) Mem { return Mem{Base: a.base, Disp: i * a.size} }
 
 // prefetch asks for as many elements as are in a group, well ahead of it.
 func (a array) prefetch(group int) {
-	emit := PREFETCHT0
+	emit, distance := PREFETCHT0, readAhead
 	if a.passing {
-		emit = PREFETCHNTA
+		emit, distance = PREFETCHNTA, 2*readAhead
 	}
 	for line := 0; line < group*a.size; line += cacheLine {
-		emit(a.at(0).Offset(readAhead + line))
+		emit(a.at(0).Offset(distance + line))
 	}
 }
 
