@@ -249,14 +249,3 @@ func TestUsersNameIsKeptForAFolderThatFillsLater(t *testing.T) {
 		t.Error(diff)
 	}
 }
-
-func TestShardBeingWrittenLeavesTheOthersOpen(t *testing.T) {
-	dir := t.TempDir()
-	writeLALT(t, dir, "x_00.bin", "x_01.bin")
-	e := mustOpen(t, optionsFor(dir)).Lookup("x")
-	storagetest.Write(t, dir, map[string][]byte{"x_01.bin": lalttest.File(100, []int64{1, 1})})
-	d, _, err := e.open() // as if the write had come between the search and the indexing
-	if err != nil || d.Len() != 1 || !strings.Contains(d.Shards[1].Problem, "being written") {
-		t.Errorf("got %+v (%v)", d, err)
-	}
-}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/zeebo/xxh3"
@@ -38,6 +39,8 @@ type Entry struct {
 
 	lifetime context.Context //nolint:containedctx // It ends when the revision does.
 	cancel   context.CancelCauseFunc
+	// outdated is when a change was first seen while it was still being indexed.
+	outdated atomic.Pointer[time.Time]
 
 	done       chan struct{} // closed once the fields below are set
 	data       *dataset.Dataset
@@ -105,7 +108,7 @@ func (e *Entry) start() {
 				return err
 			})
 		}
-		e.err = cmp.Or(context.Cause(e.lifetime), e.err)
+		e.err = cmp.Or(context.Cause(e.lifetime), e.tooOld(), e.err)
 		e.stats, e.finishedAt = e.measuredStats(assumed), time.Now()
 		if e.stats.State != Indexing {
 			encoded, _ := json.Marshal(e.stats)
@@ -160,11 +163,6 @@ func (e *Entry) log(took time.Duration) {
 	}
 }
 
-func (e *Entry) retire() {
-	e.cancel(fmt.Errorf("%s %w", e.Name, storage.ErrChanged))
-	e.catalog.jobs.forget(e)
-}
-
 func isClosed(done <-chan struct{}) bool {
 	select {
 	case <-done:
@@ -172,16 +170,6 @@ func isClosed(done <-chan struct{}) bool {
 	default:
 		return false
 	}
-}
-
-// worthRetrying reports whether opening the same files again may go better.
-func (e *Entry) worthRetrying() bool {
-	if !isClosed(e.done) {
-		return false
-	}
-	passing := storage.IsPassing(e.err) ||
-		e.data != nil && slices.ContainsFunc(e.data.Shards, func(s *dataset.Shard) bool { return s.Unreachable })
-	return errors.Is(e.err, storage.ErrChanged) || passing && time.Since(e.finishedAt) > retryAfter
 }
 
 // Wait returns the dataset once it is indexed, or why it failed. If ctx

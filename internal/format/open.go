@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -18,6 +19,9 @@ import (
 
 // remoteShardsAtOnce is high because a remote shard mostly waits.
 const remoteShardsAtOnce = 64
+
+// changePoll is how often a shard that is being indexed is checked.
+const changePoll = 100 * time.Millisecond
 
 var errBeingWritten = errors.New("it is being written; its samples will show once it stays still")
 
@@ -132,6 +136,8 @@ func (o *Opener) index(ctx context.Context, shard *dataset.Shard, m Member, job 
 	if err := shard.Check(); err != nil {
 		return err
 	}
+	ctx, stop := untilChanged(ctx, shard)
+	defer func() { err = cmp.Or(stop(), err) }()
 	if shard.Layout, err = m.Reader.Index(ctx, job); err != nil {
 		return err
 	}
@@ -145,4 +151,25 @@ func (o *Opener) index(ctx context.Context, shard *dataset.Shard, m Member, job 
 		err = shard.StripPadding(ctx, o.Settings.Pad, o.Settings.EOS)
 	}
 	return cmp.Or(err, shard.Check())
+}
+
+// untilChanged returns a context that ends soon after the shard's files change,
+// so that the other shards do not wait for an index that will be thrown away.
+// stop returns the change, if it saw one.
+func untilChanged(ctx context.Context, shard *dataset.Shard) (_ context.Context, stop func() error) {
+	ctx, cancel := context.WithCancel(ctx)
+	watching, ctx := errgroup.WithContext(ctx)
+	watching.Go(func() error {
+		for {
+			select {
+			case <-ctx.Done():
+				return nil
+			case <-time.After(changePoll):
+			}
+			if err := shard.Check(); errors.Is(err, storage.ErrChanged) {
+				return err
+			}
+		}
+	})
+	return ctx, func() error { cancel(); return watching.Wait() }
 }
