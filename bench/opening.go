@@ -17,7 +17,7 @@ func (b *bench) opening() {
 	for _, f := range []struct {
 		name             string
 		goal, cachedGoal float64
-	}{{"long", 6, 25}, {"short", 12, 100}} {
+	}{{"long", 6, 25}, {"short", 12, 100}, {"fixed", 2, 2}} {
 		folder := b.warmData(f.name)
 		times := b.medians(
 			func() float64 { return timed(func() { b.run(loader, "open", filepath.Join(folder, f.name+".bin")) }) },

@@ -26,7 +26,7 @@ func (f *localFile) caching() Caching {
 		faults += minor
 	}
 	switch {
-	case faults == 0: // The file is not mapped, or this kernel does not count.
+	case faults == 0: // It cannot be mapped, it was already, or this kernel does not count.
 		return NotCached
 	case faults > places*touches/2:
 		return InSmallPages

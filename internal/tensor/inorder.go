@@ -11,6 +11,7 @@ import (
 // inOrder runs work on jobs in parallel, and finish on each in the jobs' order,
 // so that a sum does not depend on which worker was faster. A job has one of
 // states to itself from the start of work to the end of finish, which may be nil.
+// jobs and finish run under a lock, so they must not wait.
 // The error is that of the first job to fail, in the same order.
 func inOrder[State, Job any](ctx context.Context, g grain, states []State, jobs iter.Seq[Job], work func(*State, Job) error, finish func(*State)) error {
 	next, stop := iter.Pull(jobs)

@@ -142,8 +142,18 @@ func TestNearestNumbersRowsAcrossBlocks(t *testing.T) {
 	for row := range rows {
 		values[row*cols], values[row*cols+cols-1] = 1, float32(min(row, rows-row))
 	}
-	_, got, err := plain(t, Float32, values, rows, cols).Nearest(t.Context(), 0, 3)
-	if err != nil || len(got) != 3 || got[0].Row != 1 || got[1].Row != rows-1 || got[2].Row != 2 {
-		t.Errorf("got %v (%v), want rows 1, %d and 2", got, err, rows-1)
+	table := plain(t, Float32, values, rows, cols)
+	// A stream in another order arrives in slabs of several blocks.
+	transposed := make([]float32, len(values))
+	for i, x := range values {
+		transposed[i%cols*rows+i/cols] = x
+	}
+	byColumn := plain(t, Float32, transposed, rows, cols)
+	byColumn.ColumnMajor = true
+	for _, table := range []*Tensor{table, byColumn} {
+		_, got, err := table.Nearest(t.Context(), 0, 3)
+		if err != nil || len(got) != 3 || got[0].Row != 1 || got[1].Row != rows-1 || got[2].Row != 2 {
+			t.Errorf("got %v (%v), want rows 1, %d and 2", got, err, rows-1)
+		}
 	}
 }

@@ -14,8 +14,8 @@ const (
 	surveyRecords, surveyBytes = 1024, 2 << 20
 	// guessWindow is how far a guess looks, and guessableRecord the size at which it sees too few records.
 	guessWindow, guessableRecord = 1 << 20, guessWindow / 16
-	// decisive is the evidence, in bits, that a chain of ids does not gather by chance.
-	decisive = 32
+	// These are the bits of evidence that a chain of ids seldom gathers by chance, and hardly ever.
+	likely, decisive = 20, 32
 )
 
 // magnitudes has a number for each bit length that a 32-bit value can have.
@@ -32,12 +32,12 @@ func (r *reader) guessBounds(ctx context.Context, n int) ([]int64, error) {
 		_, length := first.index.Span(i)
 		lengths[bits.Len32(uint32(length))]++
 	}
-	size := r.file.Size() / int64(n) &^ 3
+	step := r.file.Size() / int64(n) &^ 3
 	bounds, guessers := make([]int64, n+1), make([]guesser, pool.Workers())
 	bounds[0], bounds[n] = r.headerSize(), r.file.Size()
 	return bounds, pool.Parallel(ctx, n-1, func(worker, i int) error {
-		offset := int64(i+1) * size
-		return r.file.View(offset, min(size, guessWindow), func(window []byte) error {
+		offset := int64(i+1) * step
+		return r.file.View(offset, min(step, guessWindow), func(window []byte) error {
 			bounds[i+1] = offset + int64(guessers[worker].guess(window, r.dtype.Size(), lengths))
 			return nil
 		})
@@ -55,7 +55,7 @@ type guesser struct {
 //
 // Any id can pass for a length and start a false chain, so it looks for a chain
 // of values that are more like the lengths than like ids. If the records here
-// are of another kind, it takes the longest chain, as false ones soon leave the window.
+// are of another kind, it takes the longest chain, which is the true one if they are short.
 func (g *guesser) guess(window []byte, width int, lengths magnitudes) int {
 	near := window[:min(len(window), guessWindow/4)]
 	lengths, ids := lengths.shares(), sampleValues(near, width).shares()
@@ -64,7 +64,7 @@ func (g *guesser) guess(window []byte, width int, lengths magnitudes) int {
 		evidence[i], oneEach[i] = float32(math.Log2(float64(lengths[i]/ids[i]))), 1
 	}
 	end, score := g.bestChain(window, width, &evidence, decisive)
-	if score < decisive {
+	if score < likely {
 		end, _ = g.bestChain(near, width, &oneEach, math.MaxFloat32)
 	}
 	return end

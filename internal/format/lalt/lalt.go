@@ -23,6 +23,7 @@ import (
 
 	"laltweb/internal/dataset"
 	"laltweb/internal/format"
+	"laltweb/internal/pool"
 	"laltweb/internal/storage"
 	"laltweb/internal/tensor"
 )
@@ -107,7 +108,7 @@ func (r *reader) Index(ctx context.Context, job *format.Job) (*dataset.Layout, e
 		layout.Problem = fmt.Sprintf("the header's sample count is negative (%d), so it is corrupt or has overflowed", r.samples)
 		return layout, nil
 	}
-	all, err := r.walkAll(ctx, job.Advance)
+	all, err := r.walkAll(ctx, planFor(size, r.samples, pool.Workers(), r.file.Caching), job.Advance)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,8 @@
 package lalt
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -64,17 +66,23 @@ func TestParallelWalkEqualsOneWalk(outer *testing.T) {
 		if rapid.Bool().Draw(t, "corrupt") {
 			data = withInt32(data, rapid.IntRange(len(v.magic), len(data)-4).Draw(t, "at"), rapid.Int32Range(-1, 60).Draw(t, "value"))
 		}
+		if rapid.Bool().Draw(t, "joined with cat") {
+			data = slices.Concat(data, data)
+		}
+		if rapid.Bool().Draw(t, "miscounted") {
+			data = withInt32(data, len(v.magic), rapid.Int32Range(0, 60).Draw(t, "count"))
+		}
 		data = data[:max(len(data)-rapid.IntRange(0, 9).Draw(t, "cut"), 16)]
 		r := v.reader(storagetest.Memory(outer, map[string][]byte{"a": data}).File("a"), data)
 		want, _ := r.walk(outer.Context(), r.headerSize(), r.file.Size(), r.samples, nil)
 		n := rapid.IntRange(1, len(data)/16).Draw(t, "stretches")
-		for _, g := range []gait{r.reading(), r.skimming()} {
-			got, err := r.walkInParallel(outer.Context(), n, g, nil)
+		for _, abreast := range []int{0, 3, mostAbreast} {
+			got, err := r.walkAll(outer.Context(), plan{n, abreast}, nil)
 			if err != nil {
 				t.Fatal(err)
 			}
 			if got.end != want.end || !slices.Equal(got.bounds(), want.bounds()) {
-				t.Fatalf("%d abreast: %v to byte %d, want %v to %d", g.width, got.bounds(), got.end, want.bounds(), want.end)
+				t.Fatalf("%d abreast: %v to byte %d, want %v to %d", abreast, got.bounds(), got.end, want.bounds(), want.end)
 			}
 		}
 	})
@@ -87,7 +95,7 @@ func TestSkimGoesOnPastItsWindowAndItsTurns(t *testing.T) {
 		r := v.onDisk(t, samples)
 		middle := r.headerSize() + lengthSize*(skimTurns+1)
 		var advanced int64
-		got, err := r.skim(t.Context(), []int64{r.headerSize(), middle, r.file.Size()}, r.samples, func(n int64) { advanced += n })
+		got, err := r.skim(t.Context(), []int64{r.headerSize(), middle, r.file.Size()}, func(n int64) { advanced += n })
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -103,6 +111,17 @@ func TestSkimGoesOnPastItsWindowAndItsTurns(t *testing.T) {
 		}
 		if got[0].end != middle || got[1].end != r.file.Size() || advanced != r.file.Size()-r.headerSize() {
 			t.Errorf("%s: ends at %d and %d after reporting %d bytes", v.magic, got[0].end, got[1].end, advanced)
+		}
+	}
+}
+
+func TestWalksStopWhenCancelled(t *testing.T) {
+	r := variants[0].onDisk(t, make([][]int64, 8*skimTurns))
+	for _, abreast := range []int{0, 2} {
+		ctx, cancel := context.WithCancel(t.Context())
+		_, err := r.walkBetween(ctx, []int64{r.headerSize(), r.file.Size()}, abreast, func(int64) { cancel() })
+		if !errors.Is(err, context.Canceled) {
+			t.Errorf("%d abreast: got %v", abreast, err)
 		}
 	}
 }

@@ -11,10 +11,8 @@ import (
 )
 
 const (
-	// skimmedRecord is the size from which it is quicker to jump over records than to copy them.
-	skimmedRecord = 768
-	// abreast is the most chains that one task follows, and fewestAbreast the fewest that beat reading.
-	abreast, fewestAbreast = 16, 8
+	// mostAbreast is about as many loads as a processor keeps under way.
+	mostAbreast = 16
 	// These bound the bytes that each chain has mapped, and the records that it passes, at a time.
 	skimWindow, skimTurns = 4 << 20, 8 << 10
 )
@@ -28,10 +26,10 @@ type chain struct {
 func (c *chain) ended() bool { return c.at >= c.stop || c.left <= 0 }
 
 // skim is [reader.walk] from each of bounds to the next, for a file in memory.
-func (r *reader) skim(ctx context.Context, bounds []int64, limit int64, advance func(int64)) ([]stretch, error) {
+func (r *reader) skim(ctx context.Context, bounds []int64, advance func(int64)) ([]stretch, error) {
 	chains := make([]*chain, len(bounds)-1)
 	for i := range chains {
-		chains[i] = &chain{at: bounds[i], stop: min(bounds[i+1], r.file.Size()-lengthSize+1), left: limit}
+		chains[i] = &chain{at: bounds[i], stop: min(bounds[i+1], r.file.Size()-lengthSize+1), left: r.samples}
 	}
 	found := new(hops)
 	for live := slices.Clone(chains); ; {
@@ -61,18 +59,19 @@ func (r *reader) skim(ctx context.Context, bounds []int64, limit int64, advance 
 
 // hops are the unchecked lengths of the records in several windows, a column for each.
 type hops struct {
-	lengths [skimTurns][abreast]int32
-	count   [abreast]int
+	lengths [skimTurns][mostAbreast]int32
+	count   [mostAbreast]int
 }
 
 // collect follows the records in windows, each of which starts at one. Every
 // length is a cache miss that depends on the one before, so the windows take
 // turns and their waits overlap. The shorter the loop, the more of them do.
 func (h *hops) collect(windows [][]byte, shift int) {
-	var next [abreast]uint64
+	clear(h.count[:])
+	var next [mostAbreast]uint64
 	for turn, moved := 0, true; moved && turn < skimTurns; turn++ {
 		moved = false
-		for i, window := range windows[:min(len(windows), abreast)] {
+		for i, window := range windows[:min(len(windows), mostAbreast)] {
 			if at, end := next[i], next[i]+lengthSize; end <= uint64(len(window)) {
 				length := binary.LittleEndian.Uint32(window[at:end:end])
 				next[i] = end + uint64(length)<<(shift&3)
@@ -88,10 +87,8 @@ func (r *reader) extend(c *chain, h *hops, column int) {
 	for turn := range h.count[column] {
 		length := int64(h.lengths[turn][column])
 		next := c.at + lengthSize + length<<shift
-		if length < 0 || next > size {
+		if c.ended() || length < 0 || next > size {
 			c.stop = c.at
-		}
-		if c.ended() {
 			return
 		}
 		c.index.Add(length)

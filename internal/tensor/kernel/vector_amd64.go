@@ -216,14 +216,14 @@ func vectorCountNonFinite[T Float](values []T) (n int, nans, infs uint32) {
 
 // vectorDots deals with all of the rows, or with none.
 func vectorDots[T Number](dots []Dot, query []float32, rows []T, kind rowKind) (done bool) {
-	const group = 32
-	n := (len(query) - 1) &^ (group - 1)
+	const dotGroup = 32
+	n := (len(query) - 1) &^ (dotGroup - 1)
 	if !useAVX2 || n <= 0 || len(dots) == 0 {
 		return false
 	}
-	var mask [group]int32
-	overlap := n + group - len(query)
-	for i := overlap; i < group; i++ {
+	var mask [dotGroup]int32
+	overlap := n + dotGroup - len(query)
+	for i := overlap; i < dotGroup; i++ {
 		mask[i] = -1
 	}
 	routine := [...]func(dst, query, src, mask *byte, n, back, rows int){
