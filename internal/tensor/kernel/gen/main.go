@@ -79,7 +79,7 @@ func (a array) at(i int) Mem { return Mem{Base: a.base, Disp: i * a.size} }
 func (a array) prefetch(group int) {
 	emit, distance := PREFETCHT0, readAhead
 	if a.passing {
-		emit, distance = PREFETCHNTA, 2*readAhead
+		emit, distance = PREFETCHNTA, readAhead*3/2
 	}
 	for line := 0; line < group*a.size; line += cacheLine {
 		emit(a.at(0).Offset(distance + line))
