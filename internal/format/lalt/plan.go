@@ -6,10 +6,10 @@ const (
 	// A file is walked in this many stretches, within these sizes. Each costs a guess.
 	stretches                       = 32
 	smallestStretch, largestStretch = 32 << 20, 256 << 20
-	// Records of these sizes are quicker to jump over than to copy, in memory and on a disk.
-	skimmedRecord, soughtRecord = 768, 256 << 10
-	// fewestAbreast is how many chains a worker must follow for skimming to beat reading.
-	fewestAbreast = 8
+	// soughtRecord is the size from which seeking past records beats reading them from a disk.
+	soughtRecord = 256 << 10
+	// skimmedTurn is how far a worker's chains must get in one turn for skimming to beat reading.
+	skimmedTurn = 12 << 10
 )
 
 // A plan says how to walk a file.
@@ -26,11 +26,12 @@ func planFor(size, samples int64, workers int, caching func() storage.Caching) p
 	if n <= 1 || meanRecord > soughtRecord {
 		return plan{stretches: 1}
 	}
+	abreast := min((n+workers-1)/workers, mostAbreast)
 	switch cached := caching(); {
 	case cached != storage.NotCached && meanRecord > guessableRecord:
 		return plan{stretches: 1}
-	case cached == storage.InLargePages && meanRecord >= skimmedRecord && n >= fewestAbreast*workers:
-		return plan{n, min((n+workers-1)/workers, mostAbreast)}
+	case cached == storage.InLargePages && int64(abreast)*meanRecord >= skimmedTurn:
+		return plan{n, abreast}
 	default:
 		return plan{stretches: n}
 	}
