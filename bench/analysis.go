@@ -61,13 +61,15 @@ func (b *bench) tensors() {
 	model := filepath.Join(folder, "model.safetensors")
 	s = b.start(b.laltweb(b.data("tiny"), "--model", model)...)
 	defer s.stop()
-	// Both are bound by the memory's speed, which varies, so they take turns.
-	times := b.medians(
+	// Both are bound by the memory's speed, which changes by half from one second to the next.
+	// So they take many turns, each the median of as many calls as the peer makes.
+	const calls = 15
+	times := mediansOf(8*b.Repeats+1,
 		func() float64 {
-			return b.median(func() float64 {
+			return mediansOf(calls, func() float64 {
 				round++
 				return s.time(fmt.Sprint("tiny/tokens/", round))
-			})
+			})[0]
 		},
 		func() float64 { return b.peer(b.python("tensors.py", "product", model)...).Seconds },
 	)

@@ -70,15 +70,19 @@ func (r *report) print(out io.Writer) {
 // medians takes the measurements in turns, so that a slow spell of the machine
 // falls on all alike, after one round that warms the page cache.
 func (b *bench) medians(measurements ...func() float64) []float64 {
+	return mediansOf(b.Repeats, measurements...)
+}
+
+func mediansOf(repeats int, measurements ...func() float64) []float64 {
 	results := make([][]float64, len(measurements))
-	for range b.Repeats + 1 {
+	for range repeats + 1 {
 		for i, measure := range measurements {
 			results[i] = append(results[i], measure())
 		}
 	}
 	medians := make([]float64, len(results))
 	for i, values := range results {
-		medians[i] = slices.Sorted(slices.Values(values[1:]))[b.Repeats/2]
+		medians[i] = slices.Sorted(slices.Values(values[1:]))[repeats/2]
 	}
 	return medians
 }
