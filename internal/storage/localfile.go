@@ -166,18 +166,28 @@ func copyRanges(data []byte, ranges []Range) {
 	}
 }
 
-func (f *localFile) view(offset, length int64, use func([]byte)) (err error) {
-	h, err := f.acquire()
-	if err != nil {
+func (f *localFile) view(offset, length int64, use func([]byte)) error {
+	mapped, err := f.lend(func(data []byte) { use(data[offset : offset+length : offset+length]) })
+	if mapped || err != nil {
 		return err
 	}
-	defer f.mu.RUnlock()
-	if data := h.mapping(); data != nil {
-		defer h.recoverFault(debug.SetPanicOnFault(true), &err)
-		use(data[offset : offset+length : offset+length])
-		return nil
+	return viewCopy(f.read, offset, length, use)
+}
+
+// lend calls use with the whole mapping, unless the file cannot be mapped.
+func (f *localFile) lend(use func([]byte)) (mapped bool, err error) {
+	h, err := f.acquire()
+	if err != nil {
+		return false, err
 	}
-	return viewCopy(h.read, offset, length, use)
+	defer f.mu.RUnlock()
+	data := h.mapping()
+	if data == nil {
+		return false, nil
+	}
+	defer h.recoverFault(debug.SetPanicOnFault(true), &err)
+	use(data)
+	return true, nil
 }
 
 func (h *handle) check() error {

@@ -1,7 +1,5 @@
 package storage
 
-import "runtime/debug"
-
 // Caching says how a file lies in the page cache, which decides how best to pass over it.
 type Caching int
 
@@ -50,23 +48,14 @@ func (f *File) Skim(extents []Extent, use func(windows [][]byte)) error {
 }
 
 func (f *localFile) skim(extents []Extent, use func([][]byte)) (mapped bool, err error) {
-	h, err := f.acquire()
-	if err != nil {
-		return false, err
-	}
-	defer f.mu.RUnlock()
-	data := h.mapping()
-	if data == nil {
-		return false, nil
-	}
-	defer h.recoverFault(debug.SetPanicOnFault(true), &err)
-	windows := make([][]byte, len(extents))
-	for i, e := range extents {
-		windows[i] = data[e.Offset:][:e.Length:e.Length]
-	}
-	use(windows)
-	for _, e := range extents {
-		release(data, e)
-	}
-	return true, nil
+	return f.lend(func(data []byte) {
+		windows := make([][]byte, len(extents))
+		for i, e := range extents {
+			windows[i] = data[e.Offset:][:e.Length:e.Length]
+		}
+		use(windows)
+		for _, e := range extents {
+			release(data, e)
+		}
+	})
 }
