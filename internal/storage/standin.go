@@ -40,10 +40,16 @@ func (f *File) ReadText(limit int64) ([]byte, error) {
 	data, err := f.ReadAll(limit)
 	if err != nil {
 		return nil, err
-	} else if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
-		return nil, fmt.Errorf("%s is UTF-16 text; save it as UTF-8", f.name)
 	}
-	return bytes.TrimPrefix(data, []byte("\uFEFF")), StandIn(f.name, data)
+	return bytes.TrimPrefix(data, []byte("\uFEFF")), TextStandIn(f.name, data)
+}
+
+// TextStandIn is [StandIn] for a file that should be UTF-8, so it also refuses UTF-16.
+func TextStandIn(subject string, head []byte) error {
+	if bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff")) {
+		return fmt.Errorf("%s is UTF-16 text; save it as UTF-8", subject)
+	}
+	return StandIn(subject, head)
 }
 
 // isGzip looks past the magic, which two ordinary tokens can spell, at the

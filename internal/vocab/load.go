@@ -63,10 +63,8 @@ func impostor(head []byte) error {
 		return errors.New("it is empty")
 	case strings.HasPrefix(text, "<!doctype html"), strings.HasPrefix(text, "<html"):
 		return errors.New("it is an HTML page, not the file itself; download the raw file")
-	case bytes.HasPrefix(head, []byte("\xff\xfe")), bytes.HasPrefix(head, []byte("\xfe\xff")):
-		return errors.New("it is UTF-16 text; save it as UTF-8")
 	}
-	return storage.StandIn("it", head)
+	return storage.TextStandIn("it", head)
 }
 
 var errNotTokenizer = errors.New("it is not a tokenizer of a known kind: SentencePiece .model or .vocab, " +
