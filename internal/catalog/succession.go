@@ -40,7 +40,7 @@ func (g *group) sharesShardWith(other *group) bool {
 // tooOld returns an error if the entry has stayed too long to be served.
 func (e *Entry) tooOld() error {
 	if since := e.outdated.Load(); since != nil && time.Since(*since) > staleAfter {
-		return e.changed()
+		return changed(e.Name)
 	}
 	return nil
 }
@@ -56,8 +56,9 @@ func (e *Entry) worthRetrying() bool {
 }
 
 func (e *Entry) retire() {
-	e.cancel(e.changed())
+	e.cancel(changed(e.Name))
 	e.catalog.jobs.forget(e)
 }
 
-func (e *Entry) changed() error { return fmt.Errorf("%s %w", e.Name, storage.ErrChanged) }
+// changed is what ends work on an old revision of a dataset or a tensor file.
+func changed(name string) error { return fmt.Errorf("%s %w", name, storage.ErrChanged) }

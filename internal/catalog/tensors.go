@@ -110,7 +110,7 @@ func (c *Catalog) replaceTensors(found []*TensorFile) {
 	c.tensors.Store(&next)
 	for name, f := range old {
 		if next[name] != f {
-			f.cancel(fmt.Errorf("%s %w", name, storage.ErrChanged))
+			f.cancel(changed(name))
 			c.jobs.forget(f)
 		}
 	}

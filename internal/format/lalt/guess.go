@@ -7,6 +7,7 @@ import (
 	"math/bits"
 
 	"laltweb/internal/pool"
+	"laltweb/internal/tensor"
 )
 
 const (
@@ -32,6 +33,7 @@ func (r *reader) guessBounds(ctx context.Context, n int) ([]int64, error) {
 		_, length := first.index.Span(i)
 		lengths[bits.Len32(uint32(length))]++
 	}
+	lengths = lengths.shares()
 	step := r.file.Size() / int64(n) &^ 3
 	bounds, guessers := make([]int64, n+1), make([]guesser, pool.Workers())
 	bounds[0], bounds[n] = r.headerSize(), r.file.Size()
@@ -51,14 +53,14 @@ type guesser struct {
 }
 
 // guess returns where a record probably starts in window, given the ids' width
-// and counts of some true lengths.
+// and the shares of some true lengths.
 //
 // Any id can pass for a length and start a false chain, so it looks for a chain
 // of values that are more like the lengths than like ids. If the records here
 // are of another kind, it takes the longest chain, which is the true one if they are short.
 func (g *guesser) guess(window []byte, width int, lengths magnitudes) int {
 	near := window[:min(len(window), guessWindow/4)]
-	lengths, ids := lengths.shares(), sampleValues(near, width).shares()
+	ids := sampleValues(near, width).shares()
 	var evidence, oneEach magnitudes
 	for i := range evidence {
 		evidence[i], oneEach[i] = float32(math.Log2(float64(lengths[i]/ids[i]))), 1
@@ -73,7 +75,8 @@ func (g *guesser) guess(window []byte, width int, lengths magnitudes) int {
 // bestChain returns the offset in window that the best-scoring chain of records
 // leads to, and its score. It stops at the first chain that scores enough.
 func (g *guesser) bestChain(window []byte, width int, scores *magnitudes, enough float32) (end int, best float32) {
-	g.chains = append(g.chains[:0], make([]float32, (len(window)-lengthSize)/width+1)...)
+	g.chains = tensor.Resize(g.chains, (len(window)-lengthSize)/width+1)
+	clear(g.chains)
 	chains, gap := g.chains, int64(lengthSize/width)
 	for slot, score := range chains {
 		if score > best {
