@@ -16,7 +16,7 @@ func TestCaching(t *testing.T) {
 	if os.Getpagesize() != 4096 {
 		t.Skip("no page is small here")
 	}
-	written, err := os.Create(filepath.Join(folderOnDisk(t), "a.bin"))
+	written, err := os.Create(filepath.Join(storagetest.DirOnDisk(t), "a.bin"))
 	must(t, err)
 	defer written.Close()
 	for range 4096 {
