@@ -140,7 +140,7 @@ func serve(t testing.TB, content files, with setup) *site {
 		t.Fatal(err)
 	}
 	t.Cleanup(c.Close)
-	if err := c.Settle(t.Context()); err != nil {
+	if err := c.WaitIndexed(t.Context()); err != nil {
 		t.Fatal(err)
 	}
 

@@ -124,7 +124,7 @@ func (a *app) settle(ctx context.Context, options catalog.Options) (*catalog.Cat
 		return nil, err
 	}
 	defer a.terminal.showProgress("indexing", c.Progress)()
-	if err := c.Settle(ctx); err != nil {
+	if err := c.WaitIndexed(ctx); err != nil {
 		c.Close()
 		return nil, err
 	}

@@ -55,7 +55,7 @@ func TestExportCommand(t *testing.T) {
 		"in.bin -o out.jsonl.gz":                              {2, "--format", nil},
 		"in.bin -o out.bin --exclude typo":                    {2, "empty_sample", nil},
 		"in.bin -o old.bin --force --format lalt16 --dedup":   {1, "the id 70000", nil},
-		". -o out.bin":                                        {2, "3 datasets", nil},
+		". -o out.bin": {2, "3 datasets", nil},
 	} {
 		t.Run(args, func(t *testing.T) {
 			inFolder(t, before)

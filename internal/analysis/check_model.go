@@ -60,7 +60,7 @@ func embeddingNotFinite(ctx context.Context, e *Evidence) (*Finding, error) {
 		return nil, err
 	}
 	faulty, err := nonFiniteRows(ctx, table)
-	if err != nil && ctx.Err() == nil && !errors.Is(err, storage.ErrChanged) && !storage.IsPassing(err) {
+	if err != nil && ctx.Err() == nil && !errors.Is(err, storage.ErrChanged) && !storage.IsTransient(err) {
 		return nil, cannotRun("needs a readable --model: " + err.Error())
 	}
 	ids := slices.DeleteFunc(faulty, func(id int64) bool { return e.Counts.Of(id) == 0 })

@@ -85,7 +85,7 @@ func frameOf(a, b dataset.Tokenization) []int32 {
 	frame := []int32{}
 	for _, id := range []int64{a.BOS, a.EOS, a.Pad, b.BOS, b.EOS, b.Pad} {
 		if id != vocab.None {
-			frame = append(frame, dataset.StandIn(id))
+			frame = append(frame, dataset.Surrogate32(id))
 		}
 	}
 	slices.Sort(frame)

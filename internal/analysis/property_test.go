@@ -36,7 +36,7 @@ func randomSample(r *rand.Rand) (ids []int64) {
 		case 2:
 			ids = append(ids, slices.Repeat([]int64{pick[int64](r, pad, eos, 0)}, r.IntN(40))...)
 		case 3:
-			ids = append(ids, pick[int64](r, -1, vocabSize, 70_000, denseIDs, 1<<40, int64(dataset.StandIn(1<<40))))
+			ids = append(ids, pick[int64](r, -1, vocabSize, 70_000, denseIDs, 1<<40, int64(dataset.Surrogate32(1<<40))))
 		case 4:
 			ids = append(ids, words(r.IntN(500))...)
 		default:

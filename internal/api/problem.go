@@ -60,7 +60,7 @@ func problemOf(err error) *problem {
 		return unavailable("busy", "%v; ask again", err)
 	case errors.Is(err, context.Canceled):
 		return unavailable("cancelled", "the work was stopped; ask again")
-	case storage.IsPassing(err):
+	case storage.IsTransient(err):
 		return unavailable("storage_unavailable", "%v; ask again", err)
 	}
 	return newProblem(http.StatusUnprocessableEntity, "unreadable_data", "%v", err)

@@ -76,7 +76,7 @@ func (s *server) serve(pattern string, who audience, h handler) http.HandlerFunc
 		rq.parse(r.URL.RawQuery)
 		err := s.admit(rq, who)
 		if err == nil {
-			err = pool.Contain(func() error { return h(rq) })
+			err = pool.Recover(func() error { return h(rq) })
 		}
 		broken := err != nil && rq.w.status != 0
 		if err != nil && !broken {

@@ -38,7 +38,7 @@ func mustOpen(t *testing.T, options Options) *Catalog {
 		t.Fatal(err)
 	}
 	t.Cleanup(c.Close)
-	if err := c.Settle(t.Context()); err != nil {
+	if err := c.WaitIndexed(t.Context()); err != nil {
 		t.Fatal(err)
 	}
 	return c

@@ -137,7 +137,7 @@ func probeAll(match storage.Match, source *Source, only Kind, shared *sync.Map) 
 
 // probe returns a shard without a header for a file that is to be passed over.
 func probe(c *format.Candidate) (shard foundShard) {
-	err := pool.Contain(func() (err error) {
+	err := pool.Recover(func() (err error) {
 		if c.Head, err = c.File.Head(format.HeadSize); err != nil {
 			return err
 		}

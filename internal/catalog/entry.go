@@ -103,7 +103,7 @@ func (e *Entry) start() {
 		began := time.Now()
 		var assumed []string
 		if e.err == nil {
-			e.err = pool.Contain(func() (err error) {
+			e.err = pool.Recover(func() (err error) {
 				e.data, assumed, err = e.open()
 				return err
 			})

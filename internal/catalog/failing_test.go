@@ -128,7 +128,7 @@ func openAndAsk(t *testing.T, fsys fs.FS, cacheDir string) (*Catalog, string) {
 		return nil, warnings.String() + err.Error()
 	}
 	t.Cleanup(c.Close)
-	_ = c.Settle(t.Context())
+	_ = c.WaitIndexed(t.Context())
 	return c, warnings.String() + askEverything(t, c)
 }
 

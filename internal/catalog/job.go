@@ -56,7 +56,7 @@ func (j Job[T]) Do(ctx context.Context, owner Owner) (result T, err error) {
 	r, err := c.jobs.join(lifetime, jobKey{owner, j.Key}, parent != nil, func(r *run) {
 		c.background.Go(func() {
 			var value T
-			err := pool.Contain(func() (err error) {
+			err := pool.Recover(func() (err error) {
 				value, err = j.Work(context.WithValue(r.ctx, runKey{}, r), &r.progress)
 				return err
 			})

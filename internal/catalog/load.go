@@ -35,7 +35,7 @@ func (c *Catalog) load(snapshot *storage.Snapshot) error {
 			return fmt.Errorf("%s: %w", g.name, err)
 		}
 		e.others = others
-		if current := old[e.Name]; current != nil && current.staysFor(e) {
+		if current := old[e.Name]; current != nil && current.keepsPlaceOver(e) {
 			e = current
 		}
 		next[e.Name] = e

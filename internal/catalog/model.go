@@ -82,7 +82,7 @@ func openModel(snapshot *storage.Snapshot, path string) (*TensorFile, error) {
 	f := probeTensors(file, head, nil)
 	switch {
 	case f == nil:
-		if err := storage.StandIn(file.Name(), head); err != nil {
+		if err := storage.CheckNotPlaceholder(file.Name(), head); err != nil {
 			return nil, err
 		}
 		return nil, fmt.Errorf("%s is not a safetensors, ONNX, .tet or .npy file; convert PyTorch and GGUF weights to safetensors", file.Name())

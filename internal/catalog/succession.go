@@ -14,11 +14,11 @@ import (
 // staleAfter, with a poll before it and one after, stays within the 2 s in which a change must show.
 const staleAfter = time.Second
 
-// staysFor reports whether e keeps its place although a new search found next.
+// keepsPlaceOver reports whether e keeps its place although a new search found next.
 //
 // While it indexes shards that next also has, it goes on, so that they reach the
 // cache. Starting over at each change to a growing shard, they might never.
-func (e *Entry) staysFor(next *Entry) bool {
+func (e *Entry) keepsPlaceOver(next *Entry) bool {
 	if e.Revision == next.Revision {
 		return !e.worthRetrying()
 	}
@@ -50,7 +50,7 @@ func (e *Entry) worthRetrying() bool {
 	if !isClosed(e.done) {
 		return false
 	}
-	passing := storage.IsPassing(e.err) ||
+	passing := storage.IsTransient(e.err) ||
 		e.data != nil && slices.ContainsFunc(e.data.Shards, func(s *dataset.Shard) bool { return s.Unreachable })
 	return e.outdated.Load() != nil || errors.Is(e.err, storage.ErrChanged) || passing && time.Since(e.finishedAt) > retryAfter
 }

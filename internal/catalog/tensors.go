@@ -38,14 +38,14 @@ type TensorFile struct {
 func probeTensors(file *storage.File, head []byte, source *Source) *TensorFile {
 	for _, probe := range tensorProbes {
 		var store *tensor.Store
-		if err := pool.Contain(func() error { store = probe(file, head); return nil }); err != nil {
+		if err := pool.Recover(func() error { store = probe(file, head); return nil }); err != nil {
 			store = &tensor.Store{Damage: err}
 		}
 		if store == nil {
 			continue
 		}
 		if store.Damage != nil {
-			store.Damage = cmp.Or(storage.StandIn(file.Name(), head), store.Damage)
+			store.Damage = cmp.Or(storage.CheckNotPlaceholder(file.Name(), head), store.Damage)
 		}
 		f := &TensorFile{Store: store, File: file, source: source, probedAt: time.Now()}
 		revision := xxh3.New()
@@ -80,7 +80,7 @@ func (f *TensorFile) Check(tensors ...*tensor.Tensor) error {
 func (f *TensorFile) scope() (*Catalog, context.Context) { return f.catalog, f.lifetime }
 
 func (f *TensorFile) worthRetrying() bool {
-	return storage.IsPassing(f.Problem()) && time.Since(f.probedAt) > retryAfter
+	return storage.IsTransient(f.Problem()) && time.Since(f.probedAt) > retryAfter
 }
 
 // LookupTensors returns the current version of a tensor file, or nil.

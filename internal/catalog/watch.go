@@ -42,7 +42,7 @@ func (c *Catalog) watch() {
 func (c *Catalog) refresh(remote bool) {
 	c.refreshing.Lock()
 	defer c.refreshing.Unlock()
-	retrying := c.snapshot.Faltered() && time.Since(c.loadedAt) > retryAfter ||
+	retrying := c.snapshot.HadErrors() && time.Since(c.loadedAt) > retryAfter ||
 		slices.ContainsFunc(c.Entries(), (*Entry).worthRetrying) || slices.ContainsFunc(c.TensorFiles(), (*TensorFile).worthRetrying)
 	if retrying || c.snapshot.Stale(c.lifetime, remote) {
 		c.reload(remote || slices.ContainsFunc(c.Entries(), func(e *Entry) bool { return e.remote() && e.worthRetrying() }))
@@ -87,9 +87,9 @@ func (c *Catalog) reload(remote bool) {
 
 func (e *Entry) remote() bool { return e.group.members[0].Files[0].Remote() }
 
-// Settle waits until every dataset is indexed or has failed. One whose files
+// WaitIndexed waits until every dataset is indexed or has failed. One whose files
 // change meanwhile is opened again, a few times.
-func (c *Catalog) Settle(ctx context.Context) (err error) {
+func (c *Catalog) WaitIndexed(ctx context.Context) (err error) {
 	const attempts = 4
 	for range attempts {
 		var stale *Entry

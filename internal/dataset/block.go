@@ -39,8 +39,8 @@ func (b *Block) Exact(i int) int64 {
 	return int64(b.IDs[i])
 }
 
-// StandIn returns what a block holds for an id. Equal ids have equal stand-ins.
-func StandIn(id int64) int32 {
+// Surrogate32 returns what a block holds for an id. Equal ids have equal surrogates.
+func Surrogate32(id int64) int32 {
 	if id == int64(int32(id)) {
 		return int32(id)
 	}

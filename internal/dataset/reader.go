@@ -172,7 +172,7 @@ func (r *Reader) gather() error {
 			remote = &errgroup.Group{}
 			remote.SetLimit(maxConcurrentGathers)
 		}
-		remote.Go(func() error { return pool.Contain(func() error { return source.Gather(ranges) }) })
+		remote.Go(func() error { return pool.Recover(func() error { return source.Gather(ranges) }) })
 	}
 	if remote != nil {
 		localErr = cmp.Or(remote.Wait(), localErr)

@@ -147,7 +147,7 @@ func (sc *Scanner) loadIDs(column *Column, from int64, n int) error {
 	sc.exact = tensor.Resize(sc.exact, n)
 	tensor.Convert(sc.exact, column.DType, stored)
 	for i, id := range sc.exact {
-		sc.ids[i] = StandIn(id)
+		sc.ids[i] = Surrogate32(id)
 	}
 	sc.block.exact = sc.exact
 	return nil

@@ -36,7 +36,7 @@ func TestScanAndLookUpReturnWhatWasStored(outer *testing.T) {
 					t.Errorf("sample %d comes with offset %d and rest %d", sample, b.Offset, b.Rest)
 				}
 				for k := int(b.Starts[i]); k < int(b.Ends[i]); k++ {
-					if scanned[sample] = append(scanned[sample], b.Exact(k)); b.IDs[k] != dataset.StandIn(b.Exact(k)) {
+					if scanned[sample] = append(scanned[sample], b.Exact(k)); b.IDs[k] != dataset.Surrogate32(b.Exact(k)) {
 						t.Errorf("id %d comes as %d", b.Exact(k), b.IDs[k])
 					}
 				}

@@ -88,7 +88,7 @@ func (f File) Write(ctx context.Context, out io.Writer, progress *dataset.Progre
 		}
 		// This stays outside the scan pool, which a slow reader must not hold up.
 		writing.Go(func() error {
-			return pool.Contain(func() error { return f.writeRound(ctx, out, round, progress) })
+			return pool.Recover(func() error { return f.writeRound(ctx, out, round, progress) })
 		})
 	}
 }

@@ -27,7 +27,7 @@ func (h *Header) checkSidecars(layout *dataset.Layout) error {
 		if strings.EqualFold(path.Ext(file.Name()), ".gz") {
 			continue
 		}
-		if err := file.StandIn(); storage.IsReadError(err) {
+		if err := file.CheckNotPlaceholder(); storage.IsReadError(err) {
 			return err
 		} else if err != nil {
 			layout.Problem, layout.LabelType = err.Error(), 0

@@ -50,8 +50,8 @@ type Header struct {
 type Reader interface {
 	// Index finds the boundaries. Damage is no error: the layout covers what is
 	// intact and has a Problem. The result is cached, so it may depend only on
-	// the header's files and the job's Reading.
-	Index(ctx context.Context, job *Job) (*dataset.Layout, error)
+	// the header's files and the task's Reading.
+	Index(ctx context.Context, task *Task) (*dataset.Layout, error)
 	// Columns says where the values are. It runs at every start, so it should
 	// read nothing: what it needs belongs in the layout.
 	Columns(layout *dataset.Layout) (dataset.Columns, error)
@@ -78,8 +78,8 @@ type Reading struct {
 	Plan Plan
 }
 
-// A Job is one shard's indexing.
-type Job struct {
+// A Task is one shard's indexing.
+type Task struct {
 	Reading
 	// Advance reports that about n more bytes of the files are dealt with. Any goroutine may call it.
 	Advance func(n int64)

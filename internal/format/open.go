@@ -68,7 +68,7 @@ func (o *Opener) Open(ctx context.Context, members []Member, plan Plan) ([]*data
 	for i, m := range members {
 		group.Go(func() error {
 			shard := shards[i]
-			err := pool.Contain(func() error { return o.open(ctx, shard, m, plan) })
+			err := pool.Recover(func() error { return o.open(ctx, shard, m, plan) })
 			if err == nil {
 				return nil
 			}
@@ -89,7 +89,7 @@ func (o *Opener) Open(ctx context.Context, members []Member, plan Plan) ([]*data
 func fail(shard *dataset.Shard, err error) {
 	problem := strings.TrimPrefix(err.Error(), shard.Files[0].Name()+": ")
 	shard.Layout, shard.Columns = &dataset.Layout{Index: &dataset.Index{}, Problem: problem}, dataset.Columns{}
-	shard.Failed, shard.Unreachable = true, storage.IsPassing(err)
+	shard.Failed, shard.Unreachable = true, storage.IsTransient(err)
 }
 
 // open fills in a shard, from the cache if it can.
@@ -103,12 +103,12 @@ func (o *Opener) open(ctx context.Context, shard *dataset.Shard, m Member, plan 
 		return err
 	}
 
-	job := &Job{Reading: Reading{DType: o.Settings.DType, Column: o.Settings.Column}, Advance: advance}
+	task := &Task{Reading: Reading{DType: o.Settings.DType, Column: o.Settings.Column}, Advance: advance}
 	if _, ok := m.Reader.(Planner); ok {
-		job.Plan = plan
-		job.Plan.Assumed = nil
+		task.Plan = plan
+		task.Plan.Assumed = nil
 	}
-	shard.Key = fmt.Sprintf("%s %+v", m.Identity(), job.Reading)
+	shard.Key = fmt.Sprintf("%s %+v", m.Identity(), task.Reading)
 	if o.Settings.StripPadding {
 		shard.Key += fmt.Sprint(" stripped ", o.Settings.Pad, o.Settings.EOS)
 	}
@@ -122,23 +122,23 @@ func (o *Opener) open(ctx context.Context, shard *dataset.Shard, m Member, plan 
 			return nil
 		}
 	}
-	if err = o.index(ctx, shard, m, job); err == nil {
+	if err = o.index(ctx, shard, m, task); err == nil {
 		o.Cache.Put(key, shard.Sections()...)
 	}
 	return err
 }
 
 // index fills in a shard from its files. A nil result also means that they were unchanged throughout.
-func (o *Opener) index(ctx context.Context, shard *dataset.Shard, m Member, job *Job) (err error) {
+func (o *Opener) index(ctx context.Context, shard *dataset.Shard, m Member, task *Task) (err error) {
 	for _, file := range m.Files {
-		file.Settle()
+		file.FlushWriters()
 	}
 	if err := shard.Check(); err != nil {
 		return err
 	}
 	ctx, stop := untilChanged(ctx, shard)
 	defer func() { err = cmp.Or(stop(), err) }()
-	if shard.Layout, err = m.Reader.Index(ctx, job); err != nil {
+	if shard.Layout, err = m.Reader.Index(ctx, task); err != nil {
 		return err
 	}
 	if err := m.checkSidecars(shard.Layout); err != nil {

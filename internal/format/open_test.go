@@ -18,7 +18,7 @@ type endless struct {
 	path string
 }
 
-func (e endless) Index(ctx context.Context, _ *format.Job) (*dataset.Layout, error) {
+func (e endless) Index(ctx context.Context, _ *format.Task) (*dataset.Layout, error) {
 	if err := os.WriteFile(e.path, []byte("longer"), 0o600); err != nil {
 		return nil, err
 	}

@@ -54,7 +54,7 @@ func (o *Opener) Plan(ctx context.Context, members []Member) (plan Plan, err err
 		return plan, nil
 	}
 	for _, file := range files {
-		file.Settle()
+		file.FlushWriters()
 	}
 	if plan, err = planner.Plan(ctx, headers, o.Settings); err != nil {
 		return plan, err

@@ -52,12 +52,12 @@ func RunAside(ctx context.Context, task func() error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return Contain(task)
+	return Recover(task)
 }
 
-// Contain returns task's error, or its panic as one. Decoders of other
+// Recover returns task's error, or its panic as one. Decoders of other
 // people's files run under it, so that one bad file cannot end the process.
-func Contain(task func() error) (err error) {
+func Recover(task func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("unexpected failure: %v", cause)

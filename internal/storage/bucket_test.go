@@ -85,7 +85,7 @@ func TestBucketFaultsAreRetriedOrReported(t *testing.T) {
 
 			bucket.Misbehave(fault)
 			_, err := file.ReadAll(1 << 20)
-			if !storage.IsPassing(err) || !strings.Contains(err.Error(), file.Name()) || strings.Contains(err.Error(), s3test.AccessKey) {
+			if !storage.IsTransient(err) || !strings.Contains(err.Error(), file.Name()) || strings.Contains(err.Error(), s3test.AccessKey) {
 				t.Errorf("%s, in every request: %v", name, err)
 			}
 		})

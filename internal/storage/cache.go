@@ -23,13 +23,13 @@ const cacheMagic = "laltweb\x01"
 //	u64      xxh3 of the key and all that follows
 //	for each section: u64 length, the bytes, zeros up to a multiple of 8
 type Cache struct {
-	shelf   shelf
+	backend cacheBackend
 	trimmer trimmer
 	failure atomic.Pointer[error]
 }
 
-// A shelf holds whole entries by name. A reader sees all of one or none of it.
-type shelf interface {
+// A cacheBackend holds whole entries by name. A reader sees all of one or none of it.
+type cacheBackend interface {
 	load(name string) ([]byte, error)
 	save(name string, pieces [][]byte) error
 	// inventory lists every file, be it the cache's or not.
@@ -45,11 +45,11 @@ func (s *Store) OpenCache(ctx context.Context, path string, limit int64) (*Cache
 	if err != nil {
 		return nil, err
 	}
-	var shelf shelf = folderShelf(path)
+	var backend cacheBackend = folderBackend(path)
 	if buckets, ok := vol.(*bucketVolume); ok {
-		shelf = bucketShelf{ctx, buckets, strings.TrimRight(path, "/")}
+		backend = bucketBackend{ctx, buckets, strings.TrimRight(path, "/")}
 	}
-	return &Cache{shelf: shelf, trimmer: trimmer{shelf: shelf, limit: limit}}, nil
+	return &Cache{backend: backend, trimmer: trimmer{backend: backend, limit: limit}}, nil
 }
 
 // Get returns the sections stored under key. Each is 8-byte aligned.
@@ -57,7 +57,7 @@ func (c *Cache) Get(key string) (sections [][]byte, ok bool) {
 	if c == nil {
 		return nil, false
 	}
-	data, err := c.shelf.load(entryName(key))
+	data, err := c.backend.load(entryName(key))
 	if err != nil || len(data) < 16 || !bytes.HasPrefix(data, []byte(cacheMagic)) {
 		return nil, false
 	}
@@ -90,7 +90,7 @@ func (c *Cache) Put(key string, sections ...[]byte) {
 		pieces = append(pieces, length, section, make([]byte, -len(section)&7))
 	}
 	pieces[0] = binary.LittleEndian.AppendUint64([]byte(cacheMagic), checksum(key, pieces[1:]...))
-	if err := c.shelf.save(entryName(key), pieces); err != nil {
+	if err := c.backend.save(entryName(key), pieces); err != nil {
 		err = fmt.Errorf("writing to the cache: %w", err)
 		c.failure.CompareAndSwap(nil, &err)
 		return

@@ -9,15 +9,15 @@ import (
 	"github.com/minio/minio-go/v7"
 )
 
-// A bucketShelf keeps entries under a prefix. S3 replaces an object atomically,
+// A bucketBackend keeps entries under a prefix. S3 replaces an object atomically,
 // so any number of writers is safe. It records no reads, so trimming goes by age.
-type bucketShelf struct {
+type bucketBackend struct {
 	ctx    context.Context //nolint:containedctx // The cache is used far from the caller.
 	volume *bucketVolume
 	folder string
 }
 
-func (s bucketShelf) load(name string) (data []byte, err error) {
+func (s bucketBackend) load(name string) (data []byte, err error) {
 	err = s.volume.try(s.ctx, s.folder+"/"+name, func(a *attempt) error {
 		body, info, _, err := a.client.GetObject(a.ctx, a.bucket, a.key, minio.GetObjectOptions{})
 		if err != nil {
@@ -33,7 +33,7 @@ func (s bucketShelf) load(name string) (data []byte, err error) {
 	return data, err
 }
 
-func (s bucketShelf) save(name string, pieces [][]byte) error {
+func (s bucketBackend) save(name string, pieces [][]byte) error {
 	data := slices.Concat(pieces...)
 	return s.volume.try(s.ctx, s.folder+"/"+name, func(a *attempt) error {
 		// The entry has a checksum of its own.
@@ -43,12 +43,12 @@ func (s bucketShelf) save(name string, pieces [][]byte) error {
 	})
 }
 
-func (s bucketShelf) inventory() []entry {
+func (s bucketBackend) inventory() []entry {
 	entries, _ := s.volume.list(s.ctx, s.folder)
 	return entries
 }
 
-func (s bucketShelf) remove(name string) error {
+func (s bucketBackend) remove(name string) error {
 	return s.volume.try(s.ctx, s.folder+"/"+name, func(a *attempt) error {
 		return a.client.RemoveObject(a.ctx, a.bucket, a.key, minio.RemoveObjectOptions{})
 	})

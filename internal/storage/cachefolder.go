@@ -8,12 +8,12 @@ import (
 	"time"
 )
 
-// A folderShelf keeps entries in a folder that many processes may share.
-type folderShelf string
+// A folderBackend keeps entries in a folder that many processes may share.
+type folderBackend string
 
-func (s folderShelf) path(name string) string { return filepath.Join(string(s), name) }
+func (s folderBackend) path(name string) string { return filepath.Join(string(s), name) }
 
-func (s folderShelf) load(name string) ([]byte, error) {
+func (s folderBackend) load(name string) ([]byte, error) {
 	data, err := os.ReadFile(s.path(name))
 	if err == nil {
 		_ = os.Chtimes(s.path(name), time.Time{}, time.Now()) // Trimming goes by last use.
@@ -22,7 +22,7 @@ func (s folderShelf) load(name string) ([]byte, error) {
 }
 
 // save does not sync: an entry that a crash tears fails its checksum.
-func (s folderShelf) save(name string, pieces [][]byte) error {
+func (s folderBackend) save(name string, pieces [][]byte) error {
 	if err := os.MkdirAll(string(s), 0o700); err != nil {
 		return err
 	}
@@ -43,7 +43,7 @@ func (s folderShelf) save(name string, pieces [][]byte) error {
 	return err
 }
 
-func (s folderShelf) inventory() (files []entry) {
+func (s folderBackend) inventory() (files []entry) {
 	listing, _ := os.ReadDir(string(s))
 	for _, e := range listing {
 		if info, err := e.Info(); err == nil && info.Mode().IsRegular() {
@@ -53,4 +53,4 @@ func (s folderShelf) inventory() (files []entry) {
 	return files
 }
 
-func (s folderShelf) remove(name string) error { return os.Remove(s.path(name)) }
+func (s folderBackend) remove(name string) error { return os.Remove(s.path(name)) }

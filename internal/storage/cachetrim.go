@@ -14,13 +14,13 @@ var ownFile = regexp.MustCompile(`^[0-9a-f]{32}\.laltweb(\.\d+\.tmp)?$`)
 // abandonedAfter is the age at which an unfinished entry's writer is taken for dead.
 const abandonedAfter = time.Hour
 
-// A trimmer keeps a shelf within a positive limit.
+// A trimmer keeps a backend within a positive limit.
 type trimmer struct {
-	shelf shelf
-	limit int64
+	backend cacheBackend
+	limit   int64
 
 	mu sync.Mutex
-	// allowance is how much more may be written before the shelf is measured again.
+	// allowance is how much more may be written before the backend is measured again.
 	allowance int64
 }
 
@@ -36,17 +36,17 @@ func (t *trimmer) spend(size int64) {
 	}
 }
 
-// trim removes the least recently used entries from a shelf that is over its
+// trim removes the least recently used entries from a backend that is over its
 // limit, and returns the bytes that remain.
 func (t *trimmer) trim() (total int64) {
 	var entries []entry
-	for _, e := range t.shelf.inventory() {
+	for _, e := range t.backend.inventory() {
 		switch {
 		case e.isFolder || !ownFile.MatchString(e.name):
 		case !strings.HasSuffix(e.name, ".tmp"):
 			entries, total = append(entries, e), total+e.listed.size
 		case time.Since(e.listed.modified) > abandonedAfter:
-			_ = t.shelf.remove(e.name)
+			_ = t.backend.remove(e.name)
 		}
 	}
 	if total <= t.limit {
@@ -54,7 +54,7 @@ func (t *trimmer) trim() (total int64) {
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return a.listed.modified.Compare(b.listed.modified) })
 	for _, e := range entries {
-		if total > t.limit-t.limit/10 && t.shelf.remove(e.name) == nil {
+		if total > t.limit-t.limit/10 && t.backend.remove(e.name) == nil {
 			total -= e.listed.size
 		}
 	}

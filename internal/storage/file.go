@@ -183,8 +183,8 @@ func IsReadError(err error) bool {
 	return ok
 }
 
-// IsPassing reports whether err is a failure to read that may not happen again.
-func IsPassing(err error) bool {
+// IsTransient reports whether err is a failure to read that may not happen again.
+func IsTransient(err error) bool {
 	return IsReadError(err) && !slices.ContainsFunc(lasting, func(cause error) bool { return errors.Is(err, cause) })
 }
 

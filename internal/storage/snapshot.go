@@ -20,7 +20,7 @@ type Snapshot struct {
 	store *Store
 	ctx   context.Context //nolint:containedctx // Folders are listed on first use, far from the caller.
 
-	faltered atomic.Bool
+	hadErrors atomic.Bool
 
 	mu      sync.Mutex
 	folders map[string]*Folder
@@ -105,14 +105,14 @@ func (s *Snapshot) Err() error {
 	return s.outage
 }
 
-// Faltered reports whether a read or a listing has failed in a way that may
+// HadErrors reports whether a read or a listing has failed in a way that may
 // pass, so that a new snapshot might lead to other conclusions.
-func (s *Snapshot) Faltered() bool { return s.faltered.Load() }
+func (s *Snapshot) HadErrors() bool { return s.hadErrors.Load() }
 
 func (s *Snapshot) failedRead(name string, cause error) error {
 	err := &ReadError{Name: name, Err: cause}
-	if IsPassing(err) {
-		s.faltered.Store(true)
+	if IsTransient(err) {
+		s.hadErrors.Store(true)
 	}
 	return err
 }

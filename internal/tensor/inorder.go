@@ -89,6 +89,6 @@ func (q *queue[Job]) done(slot int, err error) {
 // attempt takes a step unless something has failed. A panic in it is a failure.
 func (q *queue[Job]) attempt(step func()) {
 	if q.err == nil {
-		q.err = pool.Contain(func() error { step(); return nil })
+		q.err = pool.Recover(func() error { step(); return nil })
 	}
 }

@@ -64,7 +64,7 @@ func impostor(head []byte) error {
 	case strings.HasPrefix(text, "<!doctype html"), strings.HasPrefix(text, "<html"):
 		return errors.New("it is an HTML page, not the file itself; download the raw file")
 	}
-	return storage.TextStandIn("it", head)
+	return storage.CheckTextNotPlaceholder("it", head)
 }
 
 var errNotTokenizer = errors.New("it is not a tokenizer of a known kind: SentencePiece .model or .vocab, " +
@@ -90,7 +90,7 @@ func load(file *storage.File, companions []*storage.File) (*Vocabulary, error) {
 
 	b, identity := newBuilder(), xxh3.New()
 	read := func(file *storage.File, parse parser) error {
-		file.Settle()
+		file.FlushWriters()
 		data, err := file.ReadAll(maxFileBytes)
 		if err = cmp.Or(err, file.Check()); err != nil {
 			return err

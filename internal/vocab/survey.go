@@ -98,7 +98,7 @@ func isCandidate(file *storage.File) (bool, error) {
 		return true, nil
 	}
 	head, err := headOf(file)
-	if storage.IsPassing(err) {
+	if storage.IsTransient(err) {
 		return false, err
 	}
 	likely := suggestsTokenizer(file.Name()) && extensionOf(file.Name()) != ".bin"

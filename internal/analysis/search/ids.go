@@ -18,7 +18,7 @@ type idPattern struct {
 func newIDPattern(ids []int64) *idPattern {
 	p := &idPattern{ids: slices.Clone(ids)}
 	for _, id := range ids {
-		standIn := dataset.StandIn(id)
+		standIn := dataset.Surrogate32(id)
 		p.standIns, p.wide = append(p.standIns, standIn), p.wide || int64(standIn) != id
 	}
 	return p

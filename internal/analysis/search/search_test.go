@@ -163,8 +163,8 @@ func TestIDsAgreeWithNaiveSearch(tb *testing.T) {
 	const wide = 1 << 40
 	for dtype, ids := range map[tensor.DType][]int64{
 		tensor.Uint16: {0, 1, 2, 65535},
-		tensor.Int32:  {0, 1, -1, denseIDs, int64(dataset.StandIn(wide))},
-		tensor.Int64:  {0, 1, wide, int64(dataset.StandIn(wide)), math.MinInt64},
+		tensor.Int32:  {0, 1, -1, denseIDs, int64(dataset.Surrogate32(wide))},
+		tensor.Int64:  {0, 1, wide, int64(dataset.Surrogate32(wide)), math.MinInt64},
 	} {
 		rapid.Check(tb, func(t *rapid.T) {
 			few, shards := drawShards(t, rapid.SampledFrom(ids))

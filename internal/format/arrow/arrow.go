@@ -72,7 +72,7 @@ func Probe(c *format.Candidate) (*format.Header, error) {
 	return &format.Header{Format: "arrow", Files: []*storage.File{c.File}, Claims: map[string]any{"container": container}, Reader: r}, nil
 }
 
-func (r *reader) Index(ctx context.Context, job *format.Job) (*dataset.Layout, error) {
+func (r *reader) Index(ctx context.Context, task *format.Task) (*dataset.Layout, error) {
 	s, err := openStream(r.file, r.framed)
 	if err != nil {
 		return nil, err
@@ -81,7 +81,7 @@ func (r *reader) Index(ctx context.Context, job *format.Job) (*dataset.Layout, e
 	if err != nil {
 		return nil, fmt.Errorf("the file's %d bytes do not begin with an intact Arrow schema: %w", r.file.Size(), err)
 	}
-	builder, err := columnar.NewBuilder(schema.fields, job.Column)
+	builder, err := columnar.NewBuilder(schema.fields, task.Column)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +96,7 @@ func (r *reader) Index(ctx context.Context, job *format.Job) (*dataset.Layout, e
 		if damage != nil && !errors.Is(damage, errEnd) {
 			damage = fmt.Errorf("the record batch at byte %d: %w", at, damage)
 		}
-		job.Advance(s.offset - at)
+		task.Advance(s.offset - at)
 	}
 	if errors.Is(damage, errEnd) {
 		damage = s.checkEnd()

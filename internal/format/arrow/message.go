@@ -45,7 +45,7 @@ func (m *message) parse(metadata []byte) error {
 	var codec, method int8
 	m.metadata, m.codec = metadata, columnar.Uncompressed
 	compressed := false
-	err := pool.Contain(func() error {
+	err := pool.Recover(func() error {
 		root := rootOf(metadata)
 		m.version = ipc.MetadataVersion(root.GetInt16Slot(slot(messageVersion), 0))
 		m.kind = ipc.MessageType(root.GetByteSlot(slot(messageKind), 0))

@@ -37,7 +37,7 @@ func (s *stream) readSchema() (*schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	if pool.Contain(func() error { return verifySchema(m.metadata) }) != nil {
+	if pool.Recover(func() error { return verifySchema(m.metadata) }) != nil {
 		return nil, errCorruptMetadata
 	}
 	r, err := ipc.NewReaderFromMessageReader(oneMessage(m.metadata), ipc.WithEnsureNativeEndian(false))

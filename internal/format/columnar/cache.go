@@ -51,7 +51,7 @@ func (c *cache) get(key pageKey, load func() (Values, error)) (Values, error) {
 	}
 	c.mu.Unlock()
 	e.once.Do(func() {
-		e.err = pool.Contain(func() (err error) {
+		e.err = pool.Recover(func() (err error) {
 			e.values, err = load()
 			return err
 		})

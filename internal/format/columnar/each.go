@@ -16,7 +16,7 @@ func Each(n, workers int, task func(i int) error) error {
 	var next atomic.Int64
 	work := func() error {
 		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			if err := pool.Contain(func() error { return task(i) }); err != nil {
+			if err := pool.Recover(func() error { return task(i) }); err != nil {
 				next.Store(int64(n))
 				return err
 			}

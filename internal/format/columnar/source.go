@@ -132,7 +132,7 @@ func (s *source) fill(inFile []storage.Range, paged []piece, workers int, read f
 		}
 		pieces := paged[lo:hi]
 		tasks = append(tasks, func() error {
-			if err := pool.Contain(func() error { return read(pieces) }); err != nil {
+			if err := pool.Recover(func() error { return read(pieces) }); err != nil {
 				return fmt.Errorf("%s: the page at byte %d cannot be read: %w", s.file.Name(), s.pages[pieces[0].page].Offset, err)
 			}
 			return nil

@@ -59,7 +59,7 @@ type reader struct {
 	tokens, index, loss *storage.File
 }
 
-func (r *reader) Index(ctx context.Context, job *format.Job) (layout *dataset.Layout, err error) {
+func (r *reader) Index(ctx context.Context, task *format.Task) (layout *dataset.Layout, err error) {
 	documents := r.index.Size() / 8
 	last, err := r.lastEnd(documents)
 	if err != nil {
@@ -69,7 +69,7 @@ func (r *reader) Index(ctx context.Context, job *format.Job) (layout *dataset.La
 	layout = &dataset.Layout{DType: r.dtype, Unit: dataset.Document}
 	if r.dtype == 0 {
 		count := flat.Count{Tokens: written, Types: []tensor.DType{tensor.Uint16, tensor.Uint32}}
-		if err := flat.SettleWidth(layout, r.tokens, job.DType, count); err != nil {
+		if err := flat.SettleWidth(layout, r.tokens, task.DType, count); err != nil {
 			return nil, err
 		}
 	}
@@ -80,7 +80,7 @@ func (r *reader) Index(ctx context.Context, job *format.Job) (layout *dataset.La
 	width := int64(layout.DType.Size())
 	layout.Index, layout.Problem, err = format.IndexTable(ctx, documents, format.TableBlock(r.index),
 		func(b *dataset.IndexBuilder, run dataset.Run) (string, error) {
-			defer job.Advance(r.tokens.Size() / documents * (run.End - run.First))
+			defer task.Advance(r.tokens.Size() / documents * (run.End - run.First))
 			return r.addDocuments(b, run, width, last)
 		})
 	if err != nil {
@@ -105,7 +105,7 @@ func (r *reader) Index(ctx context.Context, job *format.Job) (layout *dataset.La
 // lastEnd returns the index's last entry, or 0 if no file could be that long.
 func (r *reader) lastEnd(documents int64) (int64, error) {
 	head, err := r.index.Head(64)
-	if err = cmp.Or(err, storage.StandIn(r.index.Name(), head)); err != nil || documents == 0 {
+	if err = cmp.Or(err, storage.CheckNotPlaceholder(r.index.Name(), head)); err != nil || documents == 0 {
 		return 0, err
 	}
 	var end [1]uint64

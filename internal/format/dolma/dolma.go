@@ -73,7 +73,7 @@ type reader struct {
 	tokens, list, mask *storage.File
 }
 
-func (r *reader) Index(ctx context.Context, job *format.Job) (*dataset.Layout, error) {
+func (r *reader) Index(ctx context.Context, task *format.Task) (*dataset.Layout, error) {
 	// The width follows from the last row, so the list is read before it is known how many tokens are present.
 	layout, _, err := readList(ctx, r.list, math.MaxInt64)
 	if err != nil {
@@ -84,7 +84,7 @@ func (r *reader) Index(ctx context.Context, job *format.Job) (*dataset.Layout, e
 	if layout.Problem == "" { // A part of the list implies no width.
 		count.Types = flat.AnyWidth
 	}
-	if err := flat.SettleWidth(layout, r.tokens, job.DType, count); err != nil {
+	if err := flat.SettleWidth(layout, r.tokens, task.DType, count); err != nil {
 		return nil, err
 	}
 	width := int64(layout.DType.Size())

@@ -89,7 +89,7 @@ func readList(ctx context.Context, file *storage.File, limit int64) (layout *dat
 	r, err := openRows(compressed)
 	if errors.Is(err, gzip.ErrHeader) {
 		head, _ := file.Head(64) // The reason is known already. This only names it better.
-		if standIn := storage.StandIn(file.Name(), head); standIn != nil {
+		if standIn := storage.CheckNotPlaceholder(file.Name(), head); standIn != nil {
 			return nil, 0, standIn
 		}
 	} else if errors.Is(err, io.EOF) {

@@ -50,8 +50,8 @@ func (s *Stream) column(dtype tensor.DType) column {
 }
 
 // Index implements [format.Reader].
-func (s *Stream) Index(ctx context.Context, job *format.Job) (layout *dataset.Layout, err error) {
-	c := s.column(job.Plan.DType)
+func (s *Stream) Index(ctx context.Context, task *format.Task) (layout *dataset.Layout, err error) {
+	c := s.column(task.Plan.DType)
 	layout = &dataset.Layout{DType: c.DType, Unit: dataset.Document, Problem: s.Problem}
 	if s.DType == 0 {
 		if layout.Faults, err = suspect(s.File, c.DType); err != nil {
@@ -61,14 +61,14 @@ func (s *Stream) Index(ctx context.Context, job *format.Job) (layout *dataset.La
 	cutShort := s.Counted && c.tokens < s.Tokens
 	var filler int64
 	if s.Filled && !cutShort {
-		if filler, err = c.filler(ctx, job.Plan); err != nil {
+		if filler, err = c.filler(ctx, task.Plan); err != nil {
 			return nil, err
 		}
 	}
-	if job.Plan.SeqLen > 0 {
-		err = cutWindows(ctx, layout, c.tokens, filler, job.Plan.SeqLen, cutShort)
+	if task.Plan.SeqLen > 0 {
+		err = cutWindows(ctx, layout, c.tokens, filler, task.Plan.SeqLen, cutShort)
 	} else {
-		err = cutDocuments(ctx, layout, c, filler, job, cutShort)
+		err = cutDocuments(ctx, layout, c, filler, task, cutShort)
 	}
 	if err != nil {
 		return nil, err
@@ -95,10 +95,10 @@ func cutWindows(ctx context.Context, layout *dataset.Layout, tokens, filler, len
 	return nil
 }
 
-func cutDocuments(ctx context.Context, layout *dataset.Layout, c column, filler int64, job *format.Job, cutShort bool) (err error) {
+func cutDocuments(ctx context.Context, layout *dataset.Layout, c column, filler int64, task *format.Task, cutShort bool) (err error) {
 	c.tokens -= filler
-	cut := splitter{column: c, separator: job.Plan.Separator, leads: job.Plan.SeparatorLeads, dropTail: cutShort}
-	if layout.Index, err = cut.split(ctx, stretchTokens, job.Advance); err != nil {
+	cut := splitter{column: c, separator: task.Plan.Separator, leads: task.Plan.SeparatorLeads, dropTail: cutShort}
+	if layout.Index, err = cut.split(ctx, stretchTokens, task.Advance); err != nil {
 		return err
 	}
 	// Writers cut such streams at a fixed size, even between the training and the validation set.

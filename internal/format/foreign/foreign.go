@@ -58,7 +58,7 @@ func Probe(c *format.Candidate) (*format.Header, error) {
 	case dataName.MatchString(name) && (isCutMagic(c.Head, "LALT") || isCutMagic(c.Head, "\x93NUMPY")):
 		return nil, fmt.Errorf("it is cut short, with only %d bytes of its header", len(c.Head))
 	case dataName.MatchString(name) || c.Named && !strings.HasSuffix(name, ".csv.gz"):
-		return nil, storage.StandIn("it", c.Head)
+		return nil, storage.CheckNotPlaceholder("it", c.Head)
 	}
 	return nil, nil
 }

@@ -97,7 +97,7 @@ func disambiguate(narrow, wide *reader) (*reader, error) {
 	}
 }
 
-func (r *reader) Index(ctx context.Context, job *format.Job) (*dataset.Layout, error) {
+func (r *reader) Index(ctx context.Context, task *format.Task) (*dataset.Layout, error) {
 	layout := &dataset.Layout{Index: &dataset.Index{}, DType: r.dtype, Unit: dataset.Document}
 	size := r.file.Size()
 	if size < r.headerSize() {
@@ -108,7 +108,7 @@ func (r *reader) Index(ctx context.Context, job *format.Job) (*dataset.Layout, e
 		layout.Problem = fmt.Sprintf("the header's sample count is negative (%d), so it is corrupt or has overflowed", r.samples)
 		return layout, nil
 	}
-	all, err := r.walkAll(ctx, planFor(size, r.samples, pool.Workers(), r.file.Caching), job.Advance)
+	all, err := r.walkAll(ctx, planFor(size, r.samples, pool.Workers(), r.file.Caching), task.Advance)
 	if err != nil {
 		return nil, err
 	}

@@ -61,7 +61,7 @@ func readIndex(file *storage.File, head []byte) (x *index, err error) {
 	case bytes.HasPrefix(head, []byte(retrievalMagic)):
 		err = errors.New("it is a NeMo retrieval index (MMIDRET), which is not supported")
 	default:
-		if err := storage.StandIn(file.Name(), head); err != nil {
+		if err := storage.CheckNotPlaceholder(file.Name(), head); err != nil {
 			return nil, err
 		}
 		err = errUnknownMagic

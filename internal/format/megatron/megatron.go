@@ -87,7 +87,7 @@ type reader struct {
 	labels labels
 }
 
-func (r *reader) Index(ctx context.Context, job *format.Job) (layout *dataset.Layout, err error) {
+func (r *reader) Index(ctx context.Context, task *format.Task) (layout *dataset.Layout, err error) {
 	layout = &dataset.Layout{Index: &dataset.Index{}, DType: r.dtype, Unit: dataset.Document, Problem: r.problem}
 	if r.problem != "" {
 		return layout, nil
@@ -95,12 +95,12 @@ func (r *reader) Index(ctx context.Context, job *format.Job) (layout *dataset.La
 	var table documents
 	var beside errgroup.Group
 	beside.Go(func() error {
-		return pool.Contain(func() (err error) {
+		return pool.Recover(func() (err error) {
 			table, err = r.readDocuments(ctx)
 			return err
 		})
 	})
-	layout.Index, layout.Problem, err = r.indexSequences(ctx, r.bin, job.Advance)
+	layout.Index, layout.Problem, err = r.indexSequences(ctx, r.bin, task.Advance)
 	if err = cmp.Or(beside.Wait(), err); err != nil {
 		return nil, err
 	}

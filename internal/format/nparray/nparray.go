@@ -57,7 +57,7 @@ type matrix struct {
 	rows, columns int64
 }
 
-func (m *matrix) Index(ctx context.Context, _ *format.Job) (layout *dataset.Layout, err error) {
+func (m *matrix) Index(ctx context.Context, _ *format.Task) (layout *dataset.Layout, err error) {
 	layout = &dataset.Layout{DType: m.DType, Unit: dataset.Window}
 	width, intact := int64(m.DType.Size()), m.rows
 	size := m.rows * m.columns * width

@@ -135,7 +135,7 @@ func (m *model) locate(t *tensor.Tensor, data externalData) error {
 	found, known := m.external[data.location]
 	if !known {
 		if found.file, found.err = m.file.Folder().Inside(data.location, m.file); found.err == nil {
-			m.parts, found.err = append(m.parts, found.file), found.file.StandIn()
+			m.parts, found.err = append(m.parts, found.file), found.file.CheckNotPlaceholder()
 		} else {
 			found.err = fmt.Errorf("its external data: %w", found.err)
 		}

@@ -66,7 +66,7 @@ func Probe(c *format.Candidate) (*format.Header, error) {
 	return &format.Header{Format: "parquet", Files: []*storage.File{c.File}, Reader: reader{c.File}}, nil
 }
 
-func (r reader) Index(ctx context.Context, job *format.Job) (*dataset.Layout, error) {
+func (r reader) Index(ctx context.Context, task *format.Task) (*dataset.Layout, error) {
 	footer, err := readFooter(r.file)
 	if err != nil {
 		return nil, err
@@ -75,11 +75,11 @@ func (r reader) Index(ctx context.Context, job *format.Job) (*dataset.Layout, er
 	if err != nil {
 		return nil, err
 	}
-	builder, err := columnar.NewBuilder(fields, job.Column)
+	builder, err := columnar.NewBuilder(fields, task.Column)
 	if err != nil {
 		return nil, err
 	}
-	x := indexer{file: r.file, groups: footer.RowGroups, leaves: leaves, builder: builder, job: job}
+	x := indexer{file: r.file, groups: footer.RowGroups, leaves: leaves, builder: builder, task: task}
 	var damage error
 	for first := 0; first < len(x.groups) && damage == nil && ctx.Err() == nil; {
 		end := x.roundEnd(first)
@@ -101,7 +101,7 @@ type indexer struct {
 	groups  []pq.RowGroup
 	leaves  []leaf
 	builder *columnar.Builder
-	job     *format.Job
+	task    *format.Task
 }
 
 func (x *indexer) workers() int {
@@ -127,8 +127,8 @@ func (x *indexer) addRound(ctx context.Context, first, end int) error {
 		if field, ok := x.builder.Field(columnar.Role(i % roles)); ok {
 			group, chunk := &x.groups[first+i/roles], &chunks[i/roles][i%roles]
 			if chunk.Err = columnar.CheckRows(x.file, x.builder.Len(), group.NumRows); chunk.Err == nil {
-				w := walker{Chunk: chunk, leaf: x.leaves[field], rows: group.NumRows, advance: x.job.Advance}
-				chunk.Err = pool.Contain(func() error { return w.walk(ctx, x.file, group) })
+				w := walker{Chunk: chunk, leaf: x.leaves[field], rows: group.NumRows, advance: x.task.Advance}
+				chunk.Err = pool.Recover(func() error { return w.walk(ctx, x.file, group) })
 			}
 		}
 		return ctx.Err()

@@ -15,7 +15,7 @@ var errNesting = errors.New("it is nested in a way that Parquet's never is")
 // unmarshal decodes the Thrift struct that starts data, and returns its size.
 func unmarshal(data []byte, target any) (int64, error) {
 	r := &shallowReader{bytesReader: new(thrift.CompactProtocol).NewReaderFromBytes(data).(bytesReader)}
-	err := pool.Contain(func() error { return thrift.NewDecoder(r).Decode(target) })
+	err := pool.Recover(func() error { return thrift.NewDecoder(r).Decode(target) })
 	return int64(r.BytesRead()), err
 }
 

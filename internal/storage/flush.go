@@ -8,10 +8,10 @@ const coarseClockTick = 2 * time.Second
 // writebackTime is longer than the kernel leaves a page dirty.
 const writebackTime = time.Minute
 
-// Settle makes sure that whatever is written to the file from now on changes
+// FlushWriters makes sure that whatever is written to the file from now on changes
 // its version. Call it before reading what is to be remembered or cached. It
 // may take a while, but only if the file has just been written.
-func (f *File) Settle() {
+func (f *File) FlushWriters() {
 	if local, ok := f.content.(*localFile); ok {
 		local.settle()
 	}

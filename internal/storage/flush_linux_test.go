@@ -10,7 +10,7 @@ import (
 
 func TestWriteThroughADirtyMappingIsNoticedOnceSettled(t *testing.T) {
 	file, mapped := storagetest.DirtyMapping(t)
-	file.Settle()
+	file.FlushWriters()
 	must(t, file.Check())
 	mapped[1] = 2
 	if must(t, mapped.Unmap()); !errors.Is(file.Check(), storage.ErrChanged) {

@@ -6,9 +6,9 @@ import (
 	"fmt"
 )
 
-// StandIn returns an error if a file that begins with head has only taken the
+// CheckNotPlaceholder returns an error if a file that begins with head has only taken the
 // place of the data: a Git LFS pointer, or the data compressed. The message calls it subject.
-func StandIn(subject string, head []byte) error {
+func CheckNotPlaceholder(subject string, head []byte) error {
 	switch {
 	case bytes.HasPrefix(head, []byte("version https://git-lfs.github.com/spec/")):
 		return fmt.Errorf("%s is a Git LFS pointer, not the data; fetch that with `git lfs pull`", subject)
@@ -24,15 +24,15 @@ func StandIn(subject string, head []byte) error {
 	return nil
 }
 
-// StandIn is [StandIn] for a file of bare values, which no magic vouches for. It reads
+// CheckNotPlaceholder is [CheckNotPlaceholder] for a file of bare values, which no magic vouches for. It reads
 // only a file that is small enough to be a pointer: a compressed one shows by its size.
-func (f *File) StandIn() error {
+func (f *File) CheckNotPlaceholder() error {
 	const longestPointer = 1024
 	if f.Size() > longestPointer {
 		return nil
 	}
 	head, err := f.Head(longestPointer)
-	return cmp.Or(err, StandIn(f.name, head))
+	return cmp.Or(err, CheckNotPlaceholder(f.name, head))
 }
 
 // ReadText is [File.ReadAll] for a UTF-8 file that a person may have saved. It drops a byte-order mark.
@@ -41,15 +41,15 @@ func (f *File) ReadText(limit int64) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return bytes.TrimPrefix(data, []byte("\uFEFF")), TextStandIn(f.name, data)
+	return bytes.TrimPrefix(data, []byte("\uFEFF")), CheckTextNotPlaceholder(f.name, data)
 }
 
-// TextStandIn is [StandIn] for a file that should be UTF-8, so it also refuses UTF-16.
-func TextStandIn(subject string, head []byte) error {
+// CheckTextNotPlaceholder is [CheckNotPlaceholder] for a file that should be UTF-8, so it also refuses UTF-16.
+func CheckTextNotPlaceholder(subject string, head []byte) error {
 	if bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff")) {
 		return fmt.Errorf("%s is UTF-16 text; save it as UTF-8", subject)
 	}
-	return StandIn(subject, head)
+	return CheckNotPlaceholder(subject, head)
 }
 
 // isGzip looks past the magic, which two ordinary tokens can spell, at the
