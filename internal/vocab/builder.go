@@ -30,13 +30,15 @@ type builder struct {
 	decoder decoder
 	// prepended is what the normalizer puts before a text, and so before the added tokens that it sees.
 	prepended string
+	// added has the text of each added or user-defined token, as the file spells it.
+	added map[int64]string
 	// input counts the bytes of the files read so far.
 	input int
 	err   error
 }
 
 func newBuilder() *builder {
-	return &builder{Vocabulary: Vocabulary{BOS: None, EOS: None, Pad: None, data: []byte(replacement)}}
+	return &builder{Vocabulary: Vocabulary{BOS: None, EOS: None, Pad: None, data: []byte(replacement)}, added: map[int64]string{}}
 }
 
 func (b *builder) failf(format string, args ...any) {
@@ -116,16 +118,37 @@ func (b *builder) finish(name, identity string) (*Vocabulary, error) {
 	if len(b.tokens) == 0 {
 		return nil, errors.New("it holds no tokens")
 	}
-	for _, t := range b.tokens {
+	for id, t := range b.tokens {
 		if t.kind == Special || t.kind == Unknown {
+			b.added[int64(id)] = string(b.bytesOf(t))
 			b.keepLiteral(string(b.bytesOf(t)))
 		}
 	}
 	v := b.Vocabulary
+	v.addedIDs, v.EOSIDs = b.indexAdded(), b.allEOS()
 	v.Name, v.identity, v.dummySpace = name, identity, b.decoder.dummySpace
 	v.data = append(v.data, make([]byte, copyWidth)...)
 	v.tableHash, v.ByteIDs = b.hashTable(), b.byteRun()
 	return &v, nil
+}
+
+// indexAdded gives a text that several tokens have to the highest id, as an added token overrides a piece.
+func (b *builder) indexAdded() map[string]int64 {
+	ids := make(map[string]int64, len(b.added))
+	for id, text := range b.added {
+		ids[text] = max(id, ids[text])
+	}
+	return ids
+}
+
+// allEOS puts EOS before the listed ids, and drops those that repeat or have no token.
+func (b *builder) allEOS() (ids []int64) {
+	for _, id := range slices.Concat([]int64{b.EOS}, b.EOSIDs) {
+		if b.has(id) && !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }
 
 func (b *builder) byteRun() []int64 {

@@ -17,10 +17,11 @@ const (
 	addedTokensName = "added_tokens.json"
 	specialMapName  = "special_tokens_map.json"
 	configName      = "tokenizer_config.json"
+	generationName  = "generation_config.json"
 )
 
 // companionNames are in the order of applying: the later file has the last word.
-var companionNames = []string{addedTokensName, specialMapName, configName}
+var companionNames = []string{addedTokensName, specialMapName, configName, generationName}
 
 // standardNames are what transformers calls a tokenizer's main file.
 var standardNames = []string{"tokenizer.json", "tokenizer.model", "spiece.model", "sentencepiece.bpe.model", "vocab.json"}
@@ -54,6 +55,7 @@ type addedToken struct {
 }
 
 func (b *builder) override(added addedToken) {
+	b.added[added.ID] = added.Content
 	text, kind := []byte(added.Content), Special
 	if !added.Special {
 		if added.Normalized {
@@ -94,8 +96,11 @@ func (r *role) UnmarshalJSONFrom(in *jsontext.Decoder) error {
 }
 
 func parseCompanion(b *builder, name string, data []byte) error {
-	if strings.EqualFold(name, addedTokensName) {
+	switch strings.ToLower(name) {
+	case addedTokensName:
 		return parseAddedTokens(b, data)
+	case generationName:
+		return parseGenerationConfig(b, data)
 	}
 	var config struct {
 		BOS   role                 `json:"bos_token"`
@@ -118,9 +123,9 @@ func parseCompanion(b *builder, name string, data []byte) error {
 }
 
 // idFor returns the id of the token that has a role, or current if the file
-// does not say. BERT's files state no BOS or EOS, and standIn does that job.
-func (b *builder) idFor(r role, current int64, standIn string) int64 {
-	if !r.stated || r.name == "" && string(b.Bytes(current)) == standIn {
+// does not say. BERT's files state no BOS or EOS, and the token named substitute does that job.
+func (b *builder) idFor(r role, current int64, substitute string) int64 {
+	if !r.stated || r.name == "" && string(b.Bytes(current)) == substitute {
 		return current
 	}
 	for _, kind := range []Kind{Special, Unknown, Text} {

@@ -1,6 +1,7 @@
 package vocab
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
@@ -114,6 +115,38 @@ func TestCompanions(t *testing.T) {
 	}
 	_, err := files{"tokenizer.json": main, configName: `{"eos_token":`}.load(t, "tokenizer.json")
 	wantError(t, err, "tokenizer_config.json: its JSON is cut short")
+}
+
+func TestEveryListedEOS(t *testing.T) {
+	main := hf(`"added_tokens":[{"id":1,"content":"<|endoftext|>","special":true},{"id":2,"content":"<end>","special":true}],`, "", "!")
+	for _, c := range []struct {
+		config, generation string
+		want               []int64
+	}{
+		{`{}`, `{"eos_token_id":null}`, []int64{1}},
+		{`{}`, `{"eos_token_id":2}`, []int64{1, 2}},
+		{`{"eos_token":"<end>"}`, `{"eos_token_id":[1,2,1,99]}`, []int64{2, 1}},
+		{`{"eos_token":null}`, `{"eos_token_id":[99,2]}`, []int64{2}},
+	} {
+		v := files{"tokenizer.json": main, configName: c.config, generationName: c.generation}.mustLoad(t, "tokenizer.json")
+		if !slices.Equal(v.EOSIDs, c.want) || v.EOS != c.want[0] {
+			t.Errorf("%s, %s: got %v and EOS %d, want %v", c.config, c.generation, v.EOSIDs, v.EOS, c.want)
+		}
+	}
+}
+
+func TestAddedID(t *testing.T) {
+	json := hf(`"added_tokens":[{"id":1,"content":"<s>","special":true},{"id":2,"content":"<think>"}],`, "", "a")
+	for file, want := range map[string]map[string]int64{
+		json:      {"<s>": 1, "<think>": 2, "a": None, "": None},
+		goodModel: {"<unk>": 0, "</s>": 2, "<0x41>": 5, " a b": None},
+	} {
+		for text, id := range want {
+			if got := mustLoad(t, file).AddedID(text); got != id {
+				t.Errorf("%q has the id %d, want %d", text, got, id)
+			}
+		}
+	}
 }
 
 func wantError(t *testing.T, err error, part string) {

@@ -70,6 +70,7 @@ func (b *builder) addModelPiece(message []byte) {
 		}
 	}
 	if pieceKind == typeUser {
+		b.added[b.next()] = string(piece)
 		b.keepLiteral(string(piece))
 	}
 	value, spellsByte := fallbackByte(piece)

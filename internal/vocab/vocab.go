@@ -38,6 +38,8 @@ type Vocabulary struct {
 	Paths []string
 	// BOS, EOS and Pad are ids, or None.
 	BOS, EOS, Pad int64
+	// EOSIDs are all the ids that end a text: EOS, then the others that generation_config.json lists.
+	EOSIDs []int64
 	// ByteIDs are the first and last byte-fallback id. It is nil unless they form one run, as is usual.
 	ByteIDs []int64
 
@@ -47,7 +49,9 @@ type Vocabulary struct {
 	dummySpace  bool
 	normalizers []normalizer
 	// literals are the texts that the normalizers never see. None is empty.
-	literals  []string
+	literals []string
+	// addedIDs has the special, added and user-defined tokens, by their text.
+	addedIDs  map[string]int64
 	tableHash uint64
 	identity  string
 }
@@ -87,6 +91,15 @@ func (v *Vocabulary) Piece(id int64) string {
 
 // Kind returns the kind of the id's token.
 func (v *Vocabulary) Kind(id int64) Kind { return v.token(id).kind }
+
+// AddedID returns the id of the special or added token that has this text, such
+// as "<|im_start|>", or None. It does not find ordinary pieces.
+func (v *Vocabulary) AddedID(text string) int64 {
+	if id, ok := v.addedIDs[text]; ok {
+		return id
+	}
+	return None
+}
 
 // DummySpace reports whether the tokenizer puts a space before the text, so
 // that the first ordinary token of a sample loses one leading space.
