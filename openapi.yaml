@@ -146,6 +146,9 @@ paths:
         - {name: bins, in: query, description: The most bins to return., schema: {type: integer, minimum: 1, default: 50}}
         - {name: scale, in: query, description: How the edges are spaced., schema: {type: string, enum: [linear, log], default: linear}}
         - $ref: "#/components/parameters/length"
+        - $ref: "#/components/parameters/finding"
+        - $ref: "#/components/parameters/exclude"
+        - $ref: "#/components/parameters/dedup"
         - $ref: "#/components/parameters/wait"
         - $ref: "#/components/parameters/revision"
       responses:
@@ -206,7 +209,9 @@ paths:
       parameters:
         - $ref: "#/components/parameters/name"
         - $ref: "#/components/parameters/length"
-        - {name: finding, in: query, description: Keep the samples that this finding names., schema: {$ref: "#/components/schemas/FindingCode"}}
+        - $ref: "#/components/parameters/finding"
+        - $ref: "#/components/parameters/exclude"
+        - $ref: "#/components/parameters/dedup"
         - {name: sort, in: query, description: "The order; `-length` is longest first.", schema: {type: string, enum: [index, length, -length], default: index}}
         - $ref: "#/components/parameters/max_len"
         - $ref: "#/components/parameters/include"
@@ -281,6 +286,9 @@ paths:
         - {name: seed, in: query, description: "Left out, the server picks one below 2^53 and returns it.", schema: {type: integer, minimum: 0}, example: 7}
         - {name: step, in: query, description: Which batch of the shuffle., schema: {type: integer, minimum: 0, default: 0}}
         - $ref: "#/components/parameters/length"
+        - $ref: "#/components/parameters/finding"
+        - $ref: "#/components/parameters/exclude"
+        - $ref: "#/components/parameters/dedup"
         - {name: indices, in: query, explode: false, description: "These samples in place of a shuffle, in this order, repeats kept.", schema: {type: array, items: {type: integer}}}
         - $ref: "#/components/parameters/max_len"
         - $ref: "#/components/parameters/include"
@@ -365,9 +373,9 @@ paths:
         - {name: format, in: query, schema: {type: string, enum: [jsonl, lalt, lalt16], default: jsonl}}
         - $ref: "#/components/parameters/include"
         - $ref: "#/components/parameters/length"
-        - {name: finding, in: query, description: Keep only the samples that this finding names., schema: {$ref: "#/components/schemas/FindingCode"}}
-        - {name: exclude, in: query, explode: false, description: Leave out the samples that these findings name., schema: {type: array, items: {$ref: "#/components/schemas/FindingCode"}}}
-        - {name: dedup, in: query, description: Keep the first copy of each document. Not for sentences or windows., schema: {type: boolean, default: false}}
+        - $ref: "#/components/parameters/finding"
+        - $ref: "#/components/parameters/exclude"
+        - $ref: "#/components/parameters/dedup"
         - $ref: "#/components/parameters/wait"
         - $ref: "#/components/parameters/revision"
       responses:
@@ -944,6 +952,9 @@ components:
     offset: {name: offset, in: query, description: Items to skip., schema: {type: integer, minimum: 0, default: 0}}
     limit: {name: limit, in: query, description: The most items to return., schema: {type: integer, minimum: 0, maximum: 10000, default: 100}}
     length: {name: length, in: query, description: "`LO..HI`: keep samples of that many tokens, ends included. Either end can be left out.", schema: {type: string}}
+    finding: {name: finding, in: query, description: Keep only the samples that this finding names., schema: {$ref: "#/components/schemas/FindingCode"}}
+    exclude: {name: exclude, in: query, explode: false, description: Leave out the samples that these findings name., schema: {type: array, items: {$ref: "#/components/schemas/FindingCode"}}}
+    dedup: {name: dedup, in: query, description: Keep the first copy of each document. Not for sentences or windows., schema: {type: boolean, default: false}}
     max_len: {name: max_len, in: query, description: "The most tokens to return of a sample. Left out, it comes whole.", schema: {type: integer, minimum: 0}}
     include:
       name: include

@@ -14,7 +14,10 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/rs/zerolog"
 
+	"laltweb/internal/budget"
 	"laltweb/internal/catalog"
+	"laltweb/internal/discover"
+	"laltweb/internal/jobs"
 )
 
 const defaultCacheSize = 20e9
@@ -68,16 +71,17 @@ func newApp(flags *commonFlags, stdout, stderr io.Writer) *app {
 
 // catalogOptions describes the paths, and the datasets of --config, under the flags.
 func (a *app) catalogOptions(paths []string) (catalog.Options, error) {
+	budget.Set(cmp.Or(int64(a.Memory), usableMemory()/4, 1<<30))
 	options := catalog.Options{
 		Settings: a.Settings, CacheDir: a.CacheDir, CacheSize: int64(a.CacheSize),
-		Memory: cmp.Or(int64(a.Memory), usableMemory()/4, 1<<30), InstanceRole: a.InstanceRole, Log: a.log,
+		Memory: budget.Analyses.Limit(), InstanceRole: a.InstanceRole, Log: a.log,
 		Quiet: a.printsStates,
 	}
 	if userCache, err := os.UserCacheDir(); a.CacheDir == "" && err == nil {
 		options.CacheDir, options.CacheSize = filepath.Join(userCache, "laltweb"), cmp.Or(options.CacheSize, defaultCacheSize)
 	}
 	for _, path := range paths {
-		options.Sources = append(options.Sources, catalog.ParseSource(path))
+		options.Sources = append(options.Sources, discover.ParseSource(path))
 	}
 	if a.Config != "" {
 		if err := options.ReadConfig(a.Config); err != nil {
@@ -109,16 +113,16 @@ func openCatalog(ctx context.Context, options catalog.Options) (*catalog.Catalog
 
 // index opens the paths' datasets for a command that runs once, and waits until
 // all are indexed. The caller closes the catalog.
-func (a *app) index(ctx context.Context, paths []string, share catalog.Share) (*catalog.Catalog, error) {
+func (a *app) index(ctx context.Context, paths []string, share discover.Share) (*catalog.Catalog, error) {
 	options, err := a.catalogOptions(paths)
 	if err != nil {
 		return nil, err
 	}
-	options.Share, options.Only = share, catalog.Datasets
-	return a.settle(ctx, options)
+	options.Share, options.Only = share, discover.Datasets
+	return a.openIndexed(ctx, options)
 }
 
-func (a *app) settle(ctx context.Context, options catalog.Options) (*catalog.Catalog, error) {
+func (a *app) openIndexed(ctx context.Context, options catalog.Options) (*catalog.Catalog, error) {
 	c, err := openCatalog(ctx, options)
 	if err != nil {
 		return nil, err
@@ -131,16 +135,21 @@ func (a *app) settle(ctx context.Context, options catalog.Options) (*catalog.Cat
 	return c, nil
 }
 
-// await runs a catalog job to its end under a progress bar.
+// ask is await for a question that needs only the dataset.
+func ask[T any](ctx context.Context, a *app, label string, e *catalog.Entry, question func(context.Context, *catalog.Entry) (T, error)) (T, error) {
+	return await(ctx, a, label, func(ctx context.Context) (T, error) { return question(ctx, e) })
+}
+
+// await runs a job to its end under a progress bar.
 func await[T any](ctx context.Context, a *app, label string, job func(context.Context) (T, error)) (T, error) {
-	var progress atomic.Pointer[catalog.Pending]
-	progress.Store(&catalog.Pending{})
+	var progress atomic.Pointer[jobs.Pending]
+	progress.Store(&jobs.Pending{})
 	defer a.terminal.showProgress(label, func() float64 { return progress.Load().Progress })()
 	for {
 		poll, cancel := context.WithTimeout(ctx, redrawInterval)
 		result, err := job(poll)
 		cancel()
-		pending, ok := errors.AsType[*catalog.Pending](err)
+		pending, ok := errors.AsType[*jobs.Pending](err)
 		if !ok {
 			return result, err
 		}

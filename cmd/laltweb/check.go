@@ -11,6 +11,8 @@ import (
 
 	"laltweb/internal/analysis"
 	"laltweb/internal/catalog"
+	"laltweb/internal/discover"
+	"laltweb/internal/query"
 )
 
 type checkCommand struct {
@@ -38,7 +40,7 @@ func (v verdict) count(severity analysis.Severity) (n int) {
 
 func (cmd *checkCommand) Run(ctx context.Context, a *app) error {
 	a.printsStates = true
-	c, err := a.index(ctx, cmd.Paths, catalog.Share{})
+	c, err := a.index(ctx, cmd.Paths, discover.Share{})
 	if err != nil {
 		return err
 	}
@@ -46,7 +48,7 @@ func (cmd *checkCommand) Run(ctx context.Context, a *app) error {
 	verdicts := []verdict{}
 	for _, entry := range c.Entries() {
 		v := verdict{Name: entry.Name, State: entry.Stats().State, Problem: entry.Stats().Problem}
-		if v.Report, err = await(ctx, a, "checking "+entry.Name, entry.Findings); ctx.Err() != nil {
+		if v.Report, err = ask(ctx, a, "checking "+entry.Name, entry, query.Findings); ctx.Err() != nil {
 			return ctx.Err()
 		} else if err != nil {
 			v.State, v.Problem, v.Report = catalog.Failed, new(err.Error()), analysis.EmptyReport()

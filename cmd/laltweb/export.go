@@ -13,6 +13,7 @@ import (
 	"laltweb/internal/catalog"
 	"laltweb/internal/dataset"
 	"laltweb/internal/export"
+	"laltweb/internal/query"
 	"laltweb/internal/storage"
 )
 
@@ -24,11 +25,8 @@ type exportCommand struct {
 	Force   bool     `help:"Replace FILE if it exists, unless it is an input."`
 	Format  string   `placeholder:"FORMAT" help:"jsonl, lalt or lalt16. Default: by FILE's extension, where .bin is lalt."`
 	Include []string `placeholder:"FIELD" help:"What each line of JSONL has besides its ids: text, spans, labels, source."`
-	Length  string   `placeholder:"LO..HI" help:"Keep samples of this many tokens, ends included."`
-	Dedup   bool     `help:"Keep only the first copy of each document."`
-	Exclude []string `placeholder:"CODE" help:"Leave out the samples that these findings of laltweb check name."`
-	Finding string   `placeholder:"CODE" help:"Keep only the samples that this finding names."`
 	Path    string   `arg:"" help:"The dataset to export, or with --tensor the tensor file."`
+	filterFlags
 	tensorFlags
 }
 
@@ -55,40 +53,25 @@ func (cmd *exportCommand) Run(ctx context.Context, a *app) error {
 	}
 	format, formatErr := cmd.format()
 	include, includeErr := export.ParseInclude(trimmed(cmd.Include))
-	lengths, lengthErr := dataset.ParseRange(cmd.Length)
-	if err := cmp.Or(formatErr, includeErr, lengthErr); err != nil {
+	if err := cmp.Or(formatErr, includeErr); err != nil {
 		return usageError{err}
 	}
-	wanted := catalog.ExportRequest{
-		Format: format, Include: include,
-		Filter: catalog.Filter{Lengths: lengths, Finding: strings.ToLower(cmd.Finding)}, Exclude: trimmed(cmd.Exclude), Dedup: cmd.Dedup,
-	}
-
-	a.quiet()
-	options, err := a.catalogOptions([]string{cmd.Path})
+	entry, filter, err := a.openOne(ctx, cmd.Path, cmd.filterFlags)
 	if err != nil {
 		return err
 	}
-	options.Sources, options.Only = options.Sources[:1], catalog.Datasets // The config's settings apply, but not its datasets.
-	c, err := a.settle(ctx, options)
-	if err != nil {
-		return err
-	}
+	c, wanted := entry.Catalog(), query.ExportRequest{Format: format, Include: include, Filter: filter}
 	defer c.Close()
-	entry, err := onlyEntry(c, cmd.Path)
-	if err != nil {
-		return err
-	}
 	d, err := entry.Wait(ctx)
 	if err != nil {
 		return err
 	}
 	write, err := cmd.output(a, c, d)
-	if err = cmp.Or(err, wanted.Check(d)); err != nil {
+	if err != nil {
 		return usageError{err}
 	}
 	file, err := await(ctx, a, "checking", func(ctx context.Context) (export.File, error) {
-		return entry.Export(ctx, wanted)
+		return query.Export(ctx, entry, wanted)
 	})
 	if err != nil {
 		return err
@@ -110,17 +93,6 @@ func (cmd *exportCommand) output(a *app, c *catalog.Catalog, d *dataset.Dataset)
 	}
 	file := storage.Output{Path: cmd.Output, Replace: cmd.Force, Inputs: append(inputsOf(c, d), a.Config)}
 	return file.Write, file.Check()
-}
-
-// trimmed drops the spaces of a list such as "text, labels".
-func trimmed(list []string) []string { return strings.Fields(strings.Join(list, " ")) }
-
-func onlyEntry(c *catalog.Catalog, path string) (*catalog.Entry, error) {
-	entries := c.Entries()
-	if len(entries) == 1 {
-		return entries[0], nil
-	}
-	return nil, usageError{fmt.Errorf("%s holds %d datasets, and an export takes one; name its files, or join them all with NAME=PATH", path, len(entries))}
 }
 
 // inputsOf lists the files of the tensors, a model's too, and of the dataset if there is one.

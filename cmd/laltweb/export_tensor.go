@@ -10,6 +10,7 @@ import (
 
 	"laltweb/internal/catalog"
 	"laltweb/internal/dataset"
+	"laltweb/internal/discover"
 	"laltweb/internal/npy"
 	"laltweb/internal/tensor"
 )
@@ -26,7 +27,7 @@ func (cmd *exportCommand) runTensor(ctx context.Context, a *app) error {
 		return usageError{errors.New("--select and --transpose need --tensor")}
 	case cmd.Format != "" && !strings.EqualFold(cmd.Format, "npy"):
 		return usageError{fmt.Errorf("--format is %q, but a tensor is written as npy", cmd.Format)}
-	case cmd.Dedup || cmd.Length+cmd.Finding != "" || len(cmd.Include)+len(cmd.Exclude) > 0:
+	case len(cmd.Include)+len(cmd.given()) > 0:
 		return usageError{errors.New("--tensor takes --select and --transpose, not the flags that choose samples")}
 	}
 	options, err := a.catalogOptions([]string{cmd.Path})
@@ -34,7 +35,7 @@ func (cmd *exportCommand) runTensor(ctx context.Context, a *app) error {
 		return err
 	}
 	// Neither a model nor the config's datasets may add to what PATH holds.
-	options.Only, options.Sources, options.Settings, options.PerDataset = catalog.Tensors, options.Sources[:1], catalog.Settings{}, nil
+	options.Only, options.Sources, options.Settings, options.PerDataset = discover.Tensors, options.Sources[:1], catalog.Settings{}, nil
 	c, err := openCatalog(ctx, options)
 	if err != nil {
 		return err

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"laltweb/internal/catalog"
+	"laltweb/internal/discover"
+	"laltweb/internal/query"
 )
 
 type indexCommand struct {
@@ -16,7 +18,7 @@ type indexCommand struct {
 	Paths []string `arg:"" optional:"" name:"path" help:"What to index."`
 }
 
-type share catalog.Share
+type share discover.Share
 
 func (s *share) UnmarshalText(text []byte) error {
 	i, n, _ := strings.Cut(string(text), "/")
@@ -29,7 +31,7 @@ func (s *share) UnmarshalText(text []byte) error {
 }
 
 func (cmd *indexCommand) Run(ctx context.Context, a *app) error {
-	c, err := a.index(ctx, cmd.Paths, catalog.Share(cmd.Part))
+	c, err := a.index(ctx, cmd.Paths, discover.Share(cmd.Part))
 	if err != nil {
 		return err
 	}
@@ -54,9 +56,9 @@ func (cmd *indexCommand) Run(ctx context.Context, a *app) error {
 // analyze caches each shard's counts, marks and hashes. Matching the hashes
 // takes all shards, so a part leaves that to whoever asks.
 func (cmd *indexCommand) analyze(ctx context.Context, a *app, entry *catalog.Entry) error {
-	_, err := await(ctx, a, "analyzing "+entry.Name, entry.Survey)
+	_, err := ask(ctx, a, "analyzing "+entry.Name, entry, query.Survey)
 	if err == nil && cmd.Part.Of <= 1 {
-		_, err = await(ctx, a, "matching "+entry.Name, entry.Duplicates)
+		_, err = ask(ctx, a, "matching "+entry.Name, entry, query.Duplicates)
 	}
 	return err
 }

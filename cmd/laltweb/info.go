@@ -27,7 +27,7 @@ func (cmd *infoCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	c, err := a.settle(ctx, options)
+	c, err := a.openIndexed(ctx, options)
 	if err != nil {
 		return err
 	}

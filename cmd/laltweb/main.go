@@ -11,6 +11,8 @@ import (
 	"runtime/debug"
 	"syscall"
 
+	"laltweb/internal/query"
+
 	"github.com/alecthomas/kong"
 )
 
@@ -57,6 +59,7 @@ func main() {
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	var line commandLine
+	line.Export.filterFlags = newFilterFlags()
 	helped := false
 	dropEmptyVariables()
 	parser := kong.Must(&line, append(valuesAsTyped(),
@@ -84,7 +87,8 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if !errors.Is(err, errReported) {
 		fmt.Fprintln(stderr, "laltweb:", printableLines(err.Error()))
 	}
-	if _, ok := errors.AsType[usageError](err); ok {
+	_, invalid := errors.AsType[query.Invalid](err)
+	if _, usage := errors.AsType[usageError](err); usage || invalid {
 		return exitUsage
 	}
 	return exitFailure

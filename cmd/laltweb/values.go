@@ -7,15 +7,15 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/alecthomas/kong"
+	"laltweb/internal/discover"
 
-	"laltweb/internal/catalog"
+	"github.com/alecthomas/kong"
 )
 
 // valuesAsTyped makes the parser read flags' values as people type them.
 func valuesAsTyped() []kong.Option {
 	return []kong.Option{
-		kong.NamedMapper("location", rewritten(catalog.ExpandHome)),
+		kong.NamedMapper("location", rewritten(discover.ExpandHome)),
 		kong.NamedMapper("word", rewritten(strings.ToLower)),
 		kong.TypeMapper(reflect.TypeFor[int64](), kong.MapperFunc(decodeDecimal)),
 	}

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 
-	"laltweb/internal/catalog"
 	"laltweb/internal/dataset"
 	"laltweb/internal/export"
 	"laltweb/internal/vocab"
@@ -34,32 +33,29 @@ func getBatch(rq *request) error {
 	indices, v, pad := rq.integers("indices"), rq.view(), rq.padding()
 	size, step := rq.integer("size", 8, 1, maxBatchSize), rq.integer("step", 0, 0, unlimited)
 	seed := rq.integer("seed", rand.Int64N(1<<53), 0, unlimited) //nolint:gosec // A seed is no secret.
-	filter := catalog.Filter{Lengths: rq.lengths()}
+	filter := rq.filter()
 	format := choice(&rq.params, "format", "json", "npy", "npz")
-	if indices != nil && slices.ContainsFunc([]string{"size", "seed", "step", "length"}, rq.has) {
-		rq.reject("indices names the samples, so leave out size, seed, step and length")
+	if indices != nil && (slices.ContainsFunc([]string{"size", "seed", "step"}, rq.has) || !filter.KeepsAll()) {
+		rq.reject("indices names the samples, so leave out size, seed, step and the filters")
 	} else if len(indices) > maxBatchSize {
 		return overLimit("indices has %d; give at most %d", len(indices), maxBatchSize)
 	}
 
 	d, err := rq.openUntagged()
 	if err == nil && (indices != nil || rq.has("seed")) {
-		err = rq.unlessCached(rq.entry.Tag())
+		err = rq.openFiltered(filter)
 	}
 	if err != nil {
 		return err
 	}
 	var drawn draw
 	if indices == nil {
-		subset, err := rq.entry.Subset(rq.ctx, filter)
+		subset, err := filter.Apply(rq.ctx, rq.entry)
 		if err != nil {
 			return err
 		}
 		var epoch int64
-		indices, epoch = dataset.Batch(subset.Len(), uint64(seed), step, size)
-		for i, rank := range indices {
-			indices[i] = subset.At(rank)
-		}
+		indices, epoch = subset.Batch(uint64(seed), step, size)
 		drawn = draw{&seed, &step, &epoch}
 		rq.w.Header()["X-Seed"] = []string{strconv.FormatInt(seed, 10)}
 	}

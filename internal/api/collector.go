@@ -5,6 +5,7 @@ import (
 
 	"laltweb/internal/analysis"
 	"laltweb/internal/catalog"
+	"laltweb/internal/query"
 )
 
 func datasetMetric(name, help string, labels ...string) *prometheus.Desc {
@@ -48,7 +49,7 @@ func (c datasetCollector) Collect(out chan<- prometheus.Metric) {
 			}
 			gauge(stateGauge, &current, string(state))
 		}
-		if report, ok := entry.KnownFindings(); ok {
+		if report, ok := query.KnownFindings(entry); ok {
 			for _, check := range analysis.Checks() {
 				gauge(findingsGauge, new(report.Find(check.Code).Count), check.Code, string(check.Severity))
 			}

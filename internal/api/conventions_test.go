@@ -14,6 +14,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 
 	"laltweb/internal/catalog"
+	"laltweb/internal/dataset"
 	"laltweb/internal/format/lalt/lalttest"
 )
 
@@ -62,7 +63,9 @@ func FuzzParameters(f *testing.F) {
 	f.Fuzz(func(t *testing.T, query string) {
 		var p params
 		p.parse(query)
-		v, page, lengths := p.view(), p.page(), p.lengths()
+		v, page := p.view(), p.page()
+		lengths, _ := dataset.ParseRange(p.text("length"))
+		p.filter()
 		wait, _ := p.seconds("wait")
 		p.integers("indices")
 		if v.maxLen < 0 || page.offset+page.limit < 0 || page.limit > maxLimit || lengths.Lo > lengths.Hi || wait < 0 {

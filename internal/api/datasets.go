@@ -7,6 +7,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"laltweb/internal/catalog"
+	"laltweb/internal/query"
 )
 
 const maxBins = 10_000
@@ -81,12 +82,16 @@ func listShards(rq *request) error {
 }
 
 func getHistogram(rq *request) error {
-	bins, scale, lengths := rq.integer("bins", 50, 1, maxBins), choice(&rq.params, "scale", "linear", "log"), rq.lengths()
-	d, err := rq.open()
+	bins, scale, filter := rq.integer("bins", 50, 1, maxBins), choice(&rq.params, "scale", "linear", "log"), rq.filter()
+	subset, err := rq.openSubset(filter)
 	if err != nil {
 		return err
 	}
-	return rq.jsonOnce(rq.entry.Tag(), func() any { return d.Lengths.Within(lengths).Histogram(int(bins), scale == "log") })
+	lengths, err := subset.Lengths(rq.ctx)
+	if err != nil {
+		return err
+	}
+	return rq.jsonOnce(rq.entry.Tag()+subset.Tag(), func() any { return lengths.Histogram(int(bins), scale == "log") })
 }
 
 func getPacking(rq *request) error {
@@ -94,7 +99,7 @@ func getPacking(rq *request) error {
 	if _, err := rq.open(); err != nil {
 		return err
 	}
-	packings, err := rq.entry.Pack(rq.ctx, seqLen)
+	packings, err := query.Pack(rq.ctx, rq.entry, seqLen)
 	if err != nil {
 		return err
 	}

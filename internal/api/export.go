@@ -5,8 +5,8 @@ import (
 	"mime"
 	"net/http"
 
-	"laltweb/internal/catalog"
 	"laltweb/internal/export"
+	"laltweb/internal/query"
 )
 
 // maxExports bounds the downloads under way, as each holds some megabytes for as long as its client takes.
@@ -22,19 +22,11 @@ func (s *server) admitExport() error {
 
 func exportSamples(rq *request) error {
 	format := choice(&rq.params, "format", export.JSONL, export.LALT, export.LALT16)
-	wanted := catalog.ExportRequest{
-		Format: format, Include: rq.include(),
-		Filter:  catalog.Filter{Lengths: rq.lengths(), Finding: rq.findingCode("finding")},
-		Exclude: rq.list("exclude"), Dedup: rq.boolean("dedup", false),
-	}
-	d, err := rq.openUntagged()
-	if err != nil {
+	wanted := query.ExportRequest{Format: format, Include: rq.include(), Filter: rq.filter()}
+	if err := rq.done(); err != nil {
 		return err
 	}
-	if err := wanted.Check(d); err != nil {
-		return badValue("%v", err)
-	}
-	file, err := rq.entry.Export(rq.ctx, wanted)
+	file, err := query.Export(rq.ctx, rq.entry, wanted)
 	if _, unfit := errors.AsType[*export.UnfitError](err); unfit {
 		return newProblem(http.StatusUnprocessableEntity, "format_cannot_hold", "%v", err)
 	} else if err != nil {

@@ -35,9 +35,9 @@ func (rq *request) listing(p page, total int64) listing {
 
 // urlAt returns the request's URL with another offset, relative to itself.
 func (rq *request) urlAt(offset int64) *string {
-	query := url.Values{}
-	maps.Copy(query, rq.values)
-	query.Del(keyParameter)
-	query.Set("offset", strconv.FormatInt(offset, 10))
-	return new("?" + query.Encode())
+	values := url.Values{}
+	maps.Copy(values, rq.values)
+	values.Del(keyParameter)
+	values.Set("offset", strconv.FormatInt(offset, 10))
+	return new("?" + values.Encode())
 }

@@ -10,8 +10,6 @@ import (
 	"strings"
 	"time"
 	"unicode"
-
-	"laltweb/internal/dataset"
 )
 
 const unlimited = math.MaxInt64
@@ -23,16 +21,16 @@ type params struct {
 	values url.Values
 	// known are the names asked for. Any other is a fault.
 	known   []string
-	storage [12]string
+	storage [32]string
 	err     error
 }
 
-func (p *params) parse(query string) {
-	if p.known = p.storage[:0]; query == "" {
+func (p *params) parse(rawQuery string) {
+	if p.known = p.storage[:0]; rawQuery == "" {
 		return
 	}
 	// A semicolon is plain text here, as in a search for code.
-	values, err := url.ParseQuery(strings.ReplaceAll(query, ";", "%3B"))
+	values, err := url.ParseQuery(strings.ReplaceAll(rawQuery, ";", "%3B"))
 	if p.values = values; err != nil {
 		p.reject("the query cannot be read (%v); percent-encode the values, and POST a long list of indices", err)
 	}
@@ -189,10 +187,13 @@ func (p *params) seconds(name string) (time.Duration, bool) {
 	return time.Duration(min(seconds, year) * float64(time.Second)), true
 }
 
-func (p *params) lengths() dataset.Range {
-	lengths, err := dataset.ParseRange(p.text("length"))
-	if err != nil {
-		p.reject("%v", err)
+// repeated returns each value of a parameter that may be given several times.
+func (p *params) repeated(name string) (values []string) {
+	p.known = append(p.known, name)
+	for _, value := range slices.Concat(p.values[name], p.values[name+"[]"]) {
+		if value != "" {
+			values = append(values, value)
+		}
 	}
-	return lengths
+	return values
 }

@@ -7,7 +7,8 @@ import (
 	"net/http"
 
 	"laltweb/internal/analysis"
-	"laltweb/internal/catalog"
+	"laltweb/internal/jobs"
+	"laltweb/internal/query"
 	"laltweb/internal/storage"
 )
 
@@ -50,13 +51,16 @@ func problemOf(err error) *problem {
 	if p, ok := errors.AsType[*problem](err); ok {
 		return p
 	}
+	if _, ok := errors.AsType[query.Invalid](err); ok {
+		return newProblem(http.StatusBadRequest, "invalid_parameter", "%v", err)
+	}
 	if _, ok := errors.AsType[analysis.Unanswerable](err); ok {
 		return newProblem(http.StatusUnprocessableEntity, "unanswerable", "%v", err)
 	}
 	switch {
 	case errors.Is(err, storage.ErrChanged):
 		return unavailable("file_changed", "%v; ask again", err)
-	case errors.Is(err, catalog.ErrBusy):
+	case errors.Is(err, jobs.ErrBusy):
 		return unavailable("busy", "%v; ask again", err)
 	case errors.Is(err, context.Canceled):
 		return unavailable("cancelled", "the work was stopped; ask again")
@@ -77,7 +81,7 @@ func (rq *request) fail(err error) {
 		delete(header, meantForSuccess)
 	}
 	header.Set("Cache-Control", "no-store")
-	if pending, ok := errors.AsType[*catalog.Pending](err); ok {
+	if pending, ok := errors.AsType[*jobs.Pending](err); ok {
 		body, _ := marshal(pending)
 		_ = rq.send(http.StatusAccepted, jsonType, body)
 		return

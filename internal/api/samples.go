@@ -4,9 +4,9 @@ import (
 	"encoding/json"
 	"strconv"
 
-	"laltweb/internal/catalog"
 	"laltweb/internal/dataset"
 	"laltweb/internal/export"
+	"laltweb/internal/query"
 )
 
 // A view is how much of each sample a request wants.
@@ -43,13 +43,8 @@ func getSample(rq *request) error {
 
 func listSamples(rq *request) error {
 	page, v := rq.page(), rq.view()
-	filter := catalog.Filter{Lengths: rq.lengths(), Finding: rq.findingCode("finding")}
-	order := choice(&rq.params, "sort", catalog.ByIndex, catalog.ShortestFirst, catalog.LongestFirst)
-	d, err := rq.open()
-	if err != nil {
-		return err
-	}
-	subset, err := rq.entry.Subset(rq.ctx, filter)
+	filter, order := rq.filter(), choice(&rq.params, "sort", query.ByIndex, query.ShortestFirst, query.LongestFirst)
+	subset, err := rq.openSubset(filter)
 	if err != nil {
 		return err
 	}
@@ -57,7 +52,7 @@ func listSamples(rq *request) error {
 	if err != nil {
 		return err
 	}
-	return rq.sendSampleList(d, indices, v, rq.listing(page, subset.Len()))
+	return rq.sendSampleList(subset.Data, indices, v, rq.listing(page, subset.Len()))
 }
 
 // sendSampleList replies with head's members, and the samples as one more.

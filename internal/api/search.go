@@ -3,7 +3,7 @@ package api
 import (
 	"laltweb/internal/analysis"
 	"laltweb/internal/analysis/search"
-	"laltweb/internal/catalog"
+	"laltweb/internal/query"
 )
 
 const (
@@ -23,7 +23,7 @@ type searchReply struct {
 
 func searchDataset(rq *request) error {
 	page, ids := rq.page(), rq.list("ids")
-	wanted := catalog.SearchRequest{
+	wanted := query.SearchRequest{
 		Query:  search.Query{Text: rq.raw("q"), IgnoreCase: rq.boolean("ignore_case", false)},
 		Offset: page.offset, Limit: page.limit, Context: rq.integer("context", 16, 0, maxContext), Count: rq.boolean("count", true),
 	}
@@ -47,7 +47,7 @@ func searchDataset(rq *request) error {
 	if err := ws.reserve(rq.Context(), 4*quoted, "give a smaller limit or context"); err != nil {
 		return err
 	}
-	found, err := rq.entry.Search(rq.ctx, wanted)
+	found, err := query.Search(rq.ctx, rq.entry, wanted)
 	if err != nil {
 		return err
 	}

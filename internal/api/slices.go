@@ -12,6 +12,7 @@ import (
 	"laltweb/internal/catalog"
 	"laltweb/internal/export"
 	"laltweb/internal/npy"
+	"laltweb/internal/query"
 	"laltweb/internal/tensor"
 )
 
@@ -44,7 +45,7 @@ func getTensorValues(rq *request, f *catalog.TensorFile) error {
 	return out.Flush()
 }
 
-func (rq *request) streamNPY(slice catalog.Slice, name string) error {
+func (rq *request) streamNPY(slice query.Slice, name string) error {
 	if err := slice.Verify(); err != nil {
 		return err
 	}
@@ -122,7 +123,7 @@ func (rq *request) reserveValues(count int64) (release func(), err error) {
 
 // beginSlice starts a JSON reply with what is said of any slice. The rest is
 // streamed, as its text is many times the size of its values.
-func (rq *request) beginSlice(slice catalog.Slice, bytesRead int64) *bufio.Writer {
+func (rq *request) beginSlice(slice query.Slice, bytesRead int64) *bufio.Writer {
 	rq.w.Header()["Content-Type"] = jsonType
 	out := bufio.NewWriterSize(&rq.w, 32<<10)
 	shape := strings.ReplaceAll(fmt.Sprint(slice.Shape()), " ", ",")

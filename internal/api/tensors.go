@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"laltweb/internal/catalog"
+	"laltweb/internal/query"
 	"laltweb/internal/tensor"
 )
 
@@ -105,14 +106,14 @@ func listTensors(rq *request, f *catalog.TensorFile) error {
 
 // openSlice reads the parameters that choose a tensor and a part of it, after
 // all others. Like [request.open], it may find that the client has the answer.
-func (rq *request) openSlice(f *catalog.TensorFile, transpose bool) (catalog.Slice, *tensor.Tensor, error) {
+func (rq *request) openSlice(f *catalog.TensorFile, transpose bool) (query.Slice, *tensor.Tensor, error) {
 	const none = -1
-	name, id, expression := rq.raw("name"), rq.integer("id", none, 0, unlimited), rq.parts("select")
+	name, id, expression := rq.raw("name"), rq.integer("id", none, 0, unlimited), strings.Join(rq.repeated("select"), ",")
 	if (name == "") == (id == none) {
 		rq.reject("give the tensor's name or its id, and not both; /api/v1/tensors/%s lists them", f.Name)
 	}
 	if err := rq.done(); err != nil {
-		return catalog.Slice{}, nil, err
+		return query.Slice{}, nil, err
 	}
 	missing := fmt.Sprintf("%s has no tensor %d; it has %d, counted from 0", f.Name, id, len(f.Tensors))
 	if name != "" {
@@ -120,18 +121,12 @@ func (rq *request) openSlice(f *catalog.TensorFile, transpose bool) (catalog.Sli
 		missing = fmt.Sprintf("%s has no tensor %.200q; /api/v1/tensors/%[1]s lists them", f.Name, name)
 	}
 	if id < 0 || id >= int64(len(f.Tensors)) {
-		return catalog.Slice{}, nil, cmp.Or(f.Check(), f.Damage, notFound("tensor", "%s", missing))
+		return query.Slice{}, nil, cmp.Or(f.Check(), f.Damage, notFound("tensor", "%s", missing))
 	}
 	t := f.Tensors[id]
-	slice, err := f.Slice(int(id), expression, transpose)
+	slice, err := query.SliceOf(f, int(id), expression, transpose)
 	if err := cmp.Or(f.Check(t), err); err != nil {
 		return slice, t, err
 	}
 	return slice, t, rq.unlessCached(f.Revision)
-}
-
-// parts returns a value whose comma-separated parts may also come as a repeated parameter.
-func (p *params) parts(name string) string {
-	p.known = append(p.known, name)
-	return strings.Join(slices.Concat(p.values[name], p.values[name+"[]"]), ",")
 }

@@ -7,6 +7,7 @@ import (
 
 	"laltweb/internal/analysis"
 	"laltweb/internal/export"
+	"laltweb/internal/query"
 	"laltweb/internal/vocab"
 )
 
@@ -62,7 +63,7 @@ func listTokens(rq *request) error {
 	if err != nil {
 		return err
 	}
-	survey, err := rq.entry.Survey(rq.ctx)
+	survey, err := query.Survey(rq.ctx, rq.entry)
 	if err != nil {
 		return err
 	}
@@ -123,7 +124,7 @@ func getToken(rq *request) error {
 	if err != nil {
 		return err
 	}
-	survey, err := rq.entry.Survey(rq.ctx)
+	survey, err := query.Survey(rq.ctx, rq.entry)
 	if err != nil {
 		return err
 	}
@@ -137,7 +138,7 @@ func getToken(rq *request) error {
 	if token.Piece != nil {
 		token.Hex = new(hex.EncodeToString(d.Vocabulary.Bytes(id)))
 	}
-	near, err := rq.entry.Neighborhood(rq.ctx, id)
+	near, err := query.NeighborhoodOf(rq.ctx, rq.entry, id)
 	if err != nil {
 		return err
 	}

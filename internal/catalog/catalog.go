@@ -1,6 +1,5 @@
-// Package catalog knows what is open. It finds datasets, names them, opens
-// them in the background, replaces them when their files change, and runs the
-// work that is asked of them. HTTP and the command line both start here.
+// Package catalog knows what is open. It opens the datasets that package
+// discover finds, in the background, and replaces them when their files change.
 package catalog
 
 import (
@@ -13,6 +12,8 @@ import (
 	"github.com/rs/zerolog"
 
 	"laltweb/internal/analysis"
+	"laltweb/internal/discover"
+	"laltweb/internal/jobs"
 	"laltweb/internal/storage"
 	"laltweb/internal/vocab"
 )
@@ -35,22 +36,16 @@ type Options struct {
 	// Watch keeps the catalog current, and lets a folder start out empty.
 	Watch bool
 	// Only, if set, passes over files of the other kind.
-	Only Kind
+	Only discover.Kind
 	// Share, if set, opens only some of each dataset's shards.
-	Share Share
+	Share discover.Share
 	Log   zerolog.Logger
 	// Quiet leaves the datasets' states out of the log, for a caller that prints them.
 	Quiet bool
 }
 
-// A Kind is what a file is opened as.
-type Kind string
-
-// The kinds.
-const (
-	Datasets Kind = "token"
-	Tensors  Kind = "tensor"
-)
+// A Source is a place to look for datasets.
+type Source = discover.Source
 
 // datasetsAtOnce bounds the threads that wait on a slow filesystem.
 const datasetsAtOnce = 16
@@ -61,7 +56,7 @@ type Catalog struct {
 	store    *storage.Store
 	cache    *storage.Cache
 	library  *vocab.Library
-	jobs     jobs
+	jobs     *jobs.Runner
 	analyzer *analysis.Analyzer
 
 	lifetime   context.Context //nolint:containedctx // Background work outlives the requests that start it.
@@ -71,10 +66,10 @@ type Catalog struct {
 	// opening has a slot for each dataset that is being indexed.
 	opening chan struct{}
 
-	entries atomic.Pointer[entrySet]
-	tensors atomic.Pointer[map[string]*TensorFile]
-	// first are closed as the datasets found at the start are indexed.
-	first []chan struct{}
+	entries registry[*Entry]
+	tensors registry[*TensorFile]
+	// firstIndexed has a channel for each dataset found at the start, which closes once it is indexed.
+	firstIndexed []chan struct{}
 
 	warnedOfCache atomic.Bool
 
@@ -82,13 +77,8 @@ type Catalog struct {
 	snapshot    *storage.Snapshot
 	loadedAt    time.Time
 	unread      map[string]bool
-	names       names
-	tensorNames names
-}
-
-type entrySet struct {
-	byName map[string]*Entry
-	sorted []*Entry
+	names       *discover.Names
+	tensorNames *discover.Names
 }
 
 // Open finds the datasets and starts to index them. It fails only if a source
@@ -97,15 +87,11 @@ func Open(ctx context.Context, options Options) (*Catalog, error) {
 	if err := options.validate(); err != nil {
 		return nil, err
 	}
-	c := &Catalog{options: options, store: storage.NewStore(), library: vocab.NewLibrary()}
+	c := &Catalog{options: options, store: storage.NewStore(), library: vocab.NewLibrary(), jobs: jobs.NewRunner()}
 	c.store.InstanceRole = options.InstanceRole
-	c.jobs.runs, c.jobs.budget = map[jobKey]*run{}, min(options.Memory/4, maxResultBytes)
 	c.lifetime, c.stop = context.WithCancel(context.WithoutCancel(ctx))
 	c.opening = make(chan struct{}, datasetsAtOnce)
-	c.names.reserve(options.Sources)
-	c.tensorNames.reserve(options.Sources)
-	c.entries.Store(&entrySet{})
-	c.tensors.Store(&map[string]*TensorFile{})
+	c.names, c.tensorNames = discover.NewNames(options.Sources), discover.NewNames(options.Sources)
 	defer context.AfterFunc(ctx, c.stop)()
 
 	var err error
@@ -121,7 +107,7 @@ func Open(ctx context.Context, options Options) (*Catalog, error) {
 		return nil, err
 	}
 	for _, e := range c.Entries() {
-		c.first = append(c.first, e.done)
+		c.firstIndexed = append(c.firstIndexed, e.done)
 	}
 	for name := range options.PerDataset {
 		if c.Lookup(name) == nil {
@@ -137,24 +123,22 @@ func Open(ctx context.Context, options Options) (*Catalog, error) {
 // Close stops all work, waits for it, and closes the files.
 func (c *Catalog) Close() {
 	c.stop()
-	// Work starts only under these locks, and not once it is stopped.
-	for _, lock := range []*sync.Mutex{&c.refreshing, &c.jobs.mu} {
-		lock.Lock()
-		lock.Unlock() //nolint:staticcheck // Whoever held it has started all that they will.
-	}
+	c.refreshing.Lock()
+	c.refreshing.Unlock() //nolint:staticcheck // Indexing starts under the lock, and none will from now on.
 	c.background.Wait()
+	c.jobs.Wait()
 	c.store.Close()
 }
 
 // Lookup returns the current version of a dataset, or nil.
-func (c *Catalog) Lookup(name string) *Entry { return c.entries.Load().byName[name] }
+func (c *Catalog) Lookup(name string) *Entry { return c.entries.lookup(name) }
 
 // Entries returns the current version of every dataset, by name. The slice must not be changed.
-func (c *Catalog) Entries() []*Entry { return c.entries.Load().sorted }
+func (c *Catalog) Entries() []*Entry { return c.entries.all() }
 
 // Ready reports whether the first indexing is over.
 func (c *Catalog) Ready() bool {
-	return !slices.ContainsFunc(c.first, func(done chan struct{}) bool { return !isClosed(done) })
+	return !slices.ContainsFunc(c.firstIndexed, func(done chan struct{}) bool { return !isClosed(done) })
 }
 
 // Progress returns the share of all bytes that is indexed.
@@ -169,3 +153,6 @@ func (c *Catalog) Progress() float64 {
 
 // Cache returns the cache, which may be nil.
 func (c *Catalog) Cache() *storage.Cache { return c.cache }
+
+// Analyzer returns what runs the analyses, within the cache and the memory budget.
+func (c *Catalog) Analyzer() *analysis.Analyzer { return c.analyzer }

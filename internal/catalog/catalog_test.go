@@ -11,6 +11,7 @@ import (
 
 	"laltweb/internal/dataset"
 	"laltweb/internal/dataset/datasettest"
+	"laltweb/internal/discover"
 	"laltweb/internal/format/lalt/lalttest"
 	"laltweb/internal/storage/storagetest"
 )
@@ -26,7 +27,7 @@ func writeLALT(t *testing.T, dir string, names ...string) {
 func optionsFor(args ...string) Options {
 	options := Options{Memory: 1 << 30, Log: zerolog.Nop()}
 	for _, arg := range args {
-		options.Sources = append(options.Sources, ParseSource(arg))
+		options.Sources = append(options.Sources, discover.ParseSource(arg))
 	}
 	return options
 }
@@ -58,7 +59,7 @@ func shardsByName(c *Catalog) map[string]string {
 	all := map[string]string{}
 	for _, e := range c.Entries() {
 		var paths []string
-		for _, m := range e.group.members {
+		for _, m := range e.group.Members {
 			paths = append(paths, m.Path)
 		}
 		all[e.Name] = strings.Join(paths, " ")
@@ -174,7 +175,7 @@ func TestCacheChangesNoAnswer(t *testing.T) {
 	}
 	for part := range 2 {
 		share := options
-		share.Share = Share{Part: part, Of: 2}
+		share.Share = discover.Share{Part: part, Of: 2}
 		if mustOpen(t, share); len(entries()) != part+2 {
 			t.Errorf("%d entries after part %d", len(entries()), part)
 		}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"laltweb/internal/discover"
+
 	"github.com/BurntSushi/toml"
 )
 
@@ -69,7 +71,7 @@ func decodeTable(meta *toml.MetaData, table map[string]toml.Primitive) (config d
 
 func (c *datasetConfig) anchor(folder string) {
 	anchored := func(path string) string {
-		if path = ExpandHome(path); path == "" || filepath.IsAbs(path) || strings.Contains(path, "://") {
+		if path = discover.ExpandHome(path); path == "" || filepath.IsAbs(path) || strings.Contains(path, "://") {
 			return path
 		}
 		return filepath.Join(folder, path)

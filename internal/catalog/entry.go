@@ -15,30 +15,29 @@ import (
 
 	"laltweb/internal/analysis"
 	"laltweb/internal/dataset"
+	"laltweb/internal/discover"
 	"laltweb/internal/format"
+	"laltweb/internal/jobs"
 	"laltweb/internal/pool"
 	"laltweb/internal/storage"
 	"laltweb/internal/vocab"
 )
 
-// An Entry is one revision of a dataset. When the files change, the catalog
-// makes a new entry, and work on the old one ends with [storage.ErrChanged].
+// An Entry is one version of a dataset.
 type Entry struct {
-	Name     string
-	Revision string
+	Version
+	// Tokenization and Embedding are known before the index is.
+	Tokenization dataset.Tokenization
+	Embedding    analysis.Embedding
 
-	catalog      *Catalog
-	group        *group
-	others       map[*format.Header]bool // the shards left to other shares
-	settings     format.Settings
-	tokenization dataset.Tokenization
-	embedding    analysis.Embedding
+	catalog  *Catalog
+	group    *discover.Group
+	others   map[*format.Header]bool // the shards left to other shares
+	settings format.Settings
 	// claimed is the stats that are known without an index.
 	claimed  Stats
 	progress dataset.Progress
 
-	lifetime context.Context //nolint:containedctx // It ends when the revision does.
-	cancel   context.CancelCauseFunc
 	// outdated is when a change was first seen while it was still being indexed.
 	outdated atomic.Pointer[time.Time]
 
@@ -52,41 +51,41 @@ type Entry struct {
 
 // newEntry resolves a group's settings. If they are faulty, it also returns an
 // entry that will fail with the same error.
-func (c *Catalog) newEntry(snapshot *storage.Snapshot, g *group, models models) (*Entry, error) {
-	e := &Entry{Name: g.name, catalog: c, group: g, done: make(chan struct{})}
-	settings := c.options.PerDataset[g.name].over(c.options.Settings)
+func (c *Catalog) newEntry(snapshot *storage.Snapshot, g *discover.Group, models models) (*Entry, error) {
+	e := &Entry{Version: Version{Name: g.Name}, catalog: c, group: g, done: make(chan struct{})}
+	settings := c.options.PerDataset[g.Name].over(c.options.Settings)
 
 	var hint string
 	var headerSize int64
-	for _, m := range g.members {
+	for _, m := range g.Members {
 		hint, headerSize = cmp.Or(hint, m.Tokenizer), max(headerSize, m.VocabSize)
 	}
 	assumed := []string{}
-	if slices.ContainsFunc(g.members, func(m format.Member) bool { return m.VocabSize > 0 && m.VocabSize < headerSize }) {
+	if slices.ContainsFunc(g.Members, func(m format.Member) bool { return m.VocabSize > 0 && m.VocabSize < headerSize }) {
 		assumed = append(assumed, fmt.Sprintf("vocabulary size %d: the largest that the shards' headers claim, as they differ", headerSize))
 	}
 	var vocabulary *vocab.Vocabulary
 	var note string
 	if settings.Tokenizer == "" {
-		vocabulary, note = c.library.Find(g.folder(), hint, headerSize)
+		vocabulary, note = c.library.Find(g.Folder(), hint, headerSize)
 	} else if vocabulary, e.err = c.library.Open(snapshot, settings.Tokenizer); e.err != nil {
 		e.err = fmt.Errorf("--tokenizer: %w", e.err)
 	}
 	if note != "" {
 		assumed = append(assumed, note)
 	}
-	e.tokenization = settings.tokenization(vocabulary, headerSize)
-	e.settings = settings.forFormat(e.tokenization)
+	e.Tokenization = settings.tokenization(vocabulary, headerSize)
+	e.settings = settings.forFormat(e.Tokenization)
 	tableNotes, model := e.findEmbedding(models, settings)
 	assumed = append(assumed, tableNotes...)
 
 	revision := xxh3.New()
 	fmt.Fprint(revision, model)
-	fmt.Fprintf(revision, "%+v %q %q %v", e.settings, assumed, g.missing, e.err)
+	fmt.Fprintf(revision, "%+v %q %q %v", e.settings, assumed, g.Missing, e.err)
 	if vocabulary != nil {
 		fmt.Fprint(revision, vocabulary.Identity())
 	}
-	for _, m := range g.members {
+	for _, m := range g.Members {
 		fmt.Fprintln(revision, m.Path, m.Identity())
 	}
 	e.Revision = revisionOf(revision)
@@ -94,11 +93,7 @@ func (c *Catalog) newEntry(snapshot *storage.Snapshot, g *group, models models) 
 	return e, e.err
 }
 
-// revisionOf spells a hash of files and settings as users see it.
-func revisionOf(hash *xxh3.Hasher) string { return fmt.Sprintf("%016x", hash.Sum64())[:12] }
-
 func (e *Entry) start() {
-	e.lifetime, e.cancel = context.WithCancelCause(e.catalog.lifetime)
 	e.catalog.background.Go(func() {
 		began := time.Now()
 		var assumed []string
@@ -108,7 +103,7 @@ func (e *Entry) start() {
 				return err
 			})
 		}
-		e.err = cmp.Or(context.Cause(e.lifetime), e.tooOld(), e.err)
+		e.err = cmp.Or(context.Cause(e.Scope.Context()), e.tooOld(), e.err)
 		e.stats, e.finishedAt = e.measuredStats(assumed), time.Now()
 		if e.stats.State != Indexing {
 			encoded, _ := json.Marshal(e.stats)
@@ -117,7 +112,7 @@ func (e *Entry) start() {
 		if e.err == nil && e.stats.State == Failed {
 			e.err = errors.New(*e.stats.Problem)
 		}
-		if e.lifetime.Err() == nil && e.stats.State != Indexing {
+		if e.Scope.Context().Err() == nil && e.stats.State != Indexing {
 			e.log(time.Since(began))
 		}
 		close(e.done)
@@ -128,21 +123,21 @@ func (e *Entry) open() (*dataset.Dataset, []string, error) {
 	select {
 	case e.catalog.opening <- struct{}{}:
 		defer func() { <-e.catalog.opening }()
-	case <-e.lifetime.Done():
-		return nil, nil, e.lifetime.Err()
+	case <-e.Scope.Context().Done():
+		return nil, nil, e.Scope.Context().Err()
 	}
 	opener := format.Opener{Settings: e.settings, Cache: e.catalog.cache, Progress: &e.progress}
-	plan, err := opener.Plan(e.lifetime, e.group.members)
+	plan, err := opener.Plan(e.Scope.Context(), e.group.Members)
 	if err != nil {
 		return nil, nil, err
 	}
-	members := slices.DeleteFunc(slices.Clone(e.group.members), func(m format.Member) bool { return e.others[m.Header] })
-	shards, err := opener.Open(e.lifetime, members, plan)
+	members := slices.DeleteFunc(slices.Clone(e.group.Members), func(m format.Member) bool { return e.others[m.Header] })
+	shards, err := opener.Open(e.Scope.Context(), members, plan)
 	if err != nil {
 		return nil, nil, err
 	}
-	data := dataset.New(shards, e.tokenization)
-	data.MissingShards = e.group.missing
+	data := dataset.New(shards, e.Tokenization)
+	data.MissingShards = e.group.Missing
 	return data, plan.Assumed, nil
 }
 
@@ -173,13 +168,13 @@ func isClosed(done <-chan struct{}) bool {
 }
 
 // Wait returns the dataset once it is indexed, or why it failed. If ctx
-// reaches its deadline first, the error is a [*Pending].
+// reaches its deadline first, the error is a [*jobs.Pending].
 func (e *Entry) Wait(ctx context.Context) (*dataset.Dataset, error) {
 	if !isClosed(e.done) {
 		select {
 		case <-e.done:
 		case <-ctx.Done():
-			return nil, interrupted(ctx, Indexing, e.progress.Fraction())
+			return nil, jobs.Interrupted(ctx, string(Indexing), e.progress.Fraction())
 		}
 	}
 	if e.err != nil {
@@ -196,3 +191,9 @@ func (e *Entry) Tag() string {
 	}
 	return e.tag
 }
+
+// Catalog returns the catalog that the entry is in.
+func (e *Entry) Catalog() *Catalog { return e.catalog }
+
+// Source returns the source in which the dataset was found.
+func (e *Entry) Source() *Source { return e.group.Source }

@@ -1,4 +1,4 @@
-package catalog
+package catalog_test
 
 import (
 	"encoding/json"
@@ -12,13 +12,14 @@ import (
 	"sync/atomic"
 	"testing"
 	"testing/fstest"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/rs/zerolog"
 
 	"laltweb/internal/analysis/search"
+	"laltweb/internal/catalog"
 	"laltweb/internal/dataset"
+	"laltweb/internal/query"
 	"laltweb/internal/tensor"
 )
 
@@ -84,7 +85,7 @@ func (tr *transcript) add(question string, answer any, err error) {
 	fmt.Fprintf(tr, "%s: %s\n", question, encoded)
 }
 
-func askEverything(t *testing.T, c *Catalog) string {
+func askEverything(t *testing.T, c *catalog.Catalog) string {
 	var tr transcript
 	for _, e := range c.Entries() {
 		d, err := e.Wait(t.Context())
@@ -96,10 +97,10 @@ func askEverything(t *testing.T, c *Catalog) string {
 			err := new(dataset.Reader).Read(samples, dataset.Extras{Labels: true, Attention: true})
 			tr.add("sample", [][]int64{samples[0].Tokens, samples[0].Labels}, err)
 		}
-		report, err := e.Findings(t.Context())
+		report, err := query.Findings(t.Context(), e)
 		tr.add("findings", report, err)
-		for _, query := range []search.Query{{IDs: []int64{20, 21}}, {Text: "rs"}} {
-			page, err := e.Search(t.Context(), SearchRequest{Query: query, Limit: 10, Context: 2, Count: true})
+		for _, wanted := range []search.Query{{IDs: []int64{20, 21}}, {Text: "rs"}} {
+			page, err := query.Search(t.Context(), e, query.SearchRequest{Query: wanted, Limit: 10, Context: 2, Count: true})
 			tr.add("search", page, err)
 		}
 	}
@@ -107,7 +108,7 @@ func askEverything(t *testing.T, c *Catalog) string {
 		tr.add(f.Name, len(f.Tensors), f.Problem())
 		for id := range f.Tensors {
 			var folded tensor.Folded
-			slice, err := f.Slice(id, "", false)
+			slice, err := query.SliceOf(f, id, "", false)
 			if err == nil {
 				folded, err = slice.Fold(t.Context(), []tensor.Op{tensor.Sum}, nil)
 			}
@@ -118,30 +119,18 @@ func askEverything(t *testing.T, c *Catalog) string {
 }
 
 // openAndAsk returns the warnings and the answers. The catalog is nil if it does not open.
-func openAndAsk(t *testing.T, fsys fs.FS, cacheDir string) (*Catalog, string) {
+func openAndAsk(t *testing.T, fsys fs.FS, cacheDir string) (*catalog.Catalog, string) {
 	var warnings strings.Builder
-	options := optionsFor()
+	options := catalog.OptionsFor()
 	options.Log = zerolog.New(zerolog.SyncWriter(&warnings)).Level(zerolog.WarnLevel)
-	options.Sources, options.CacheDir = []Source{{Path: "files", Files: fsys}}, cacheDir
-	c, err := Open(t.Context(), options)
+	options.Sources, options.CacheDir = []catalog.Source{{Path: "files", Files: fsys}}, cacheDir
+	c, err := catalog.Open(t.Context(), options)
 	if err != nil {
 		return nil, warnings.String() + err.Error()
 	}
 	t.Cleanup(c.Close)
 	_ = c.WaitIndexed(t.Context())
 	return c, warnings.String() + askEverything(t, c)
-}
-
-// pollLater does what the watcher would once the pause before a retry is over.
-func pollLater(c *Catalog) {
-	for _, e := range c.Entries() {
-		e.finishedAt = time.Time{}
-	}
-	for _, f := range c.TensorFiles() {
-		f.probedAt = time.Time{}
-	}
-	c.loadedAt = time.Time{}
-	c.refresh(true)
 }
 
 func TestEveryReadFailsInTurn(t *testing.T) {
@@ -176,7 +165,7 @@ func failOnce(t *testing.T, files specimen, n int64, cache fs.FS, want string) b
 		t.Errorf("read %d failed, and the answers changed without saying so:\n%s", n, cmp.Diff(want, got))
 	}
 	if c != nil {
-		pollLater(c)
+		catalog.PollLater(c)
 		if diff := cmp.Diff(want, askEverything(t, c)); diff != "" {
 			t.Errorf("read %d failed, and later answers stay wrong:\n%s", n, diff)
 		}

@@ -3,10 +3,9 @@ package catalog
 import (
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
+	"laltweb/internal/discover"
 	"laltweb/internal/storage"
 )
 
@@ -15,51 +14,33 @@ import (
 // is something that happened to the files, and the rest goes on.
 func (c *Catalog) load(snapshot *storage.Snapshot) error {
 	starting := c.snapshot == nil
-	found, err := discover(snapshot, &c.options)
+	search := discover.Search{Sources: c.options.Sources, Only: c.options.Only, AllowEmpty: c.options.Watch}
+	found, err := search.Run(snapshot)
 	models, modelErr := c.options.openModels(snapshot)
 	if err = errors.Join(err, modelErr); starting && err != nil {
-		c.warnOfUnread(found.unread)
+		c.warnOfUnread(found.Unread)
 		return err
 	} else if err != nil {
-		found.unread = append(found.unread, err)
+		found.Unread = append(found.Unread, err)
 	}
-	c.warnOfUnread(found.unread)
-	groups := groupShards(found.shards)
-	c.names.assign(groups)
+	c.warnOfUnread(found.Unread)
+	c.names.Assign(found.Groups)
 
-	old, next := c.entries.Load().byName, make(map[string]*Entry, len(groups))
-	others := c.options.Share.others(groups)
-	for _, g := range groups {
-		e, err := c.newEntry(snapshot, g, models)
-		if starting && err != nil {
-			return fmt.Errorf("%s: %w", g.name, err)
+	entries, others := make([]*Entry, len(found.Groups)), c.options.Share.Others(found.Groups)
+	for i, g := range found.Groups {
+		if entries[i], err = c.newEntry(snapshot, g, models); starting && err != nil {
+			return fmt.Errorf("%s: %w", g.Name, err)
 		}
-		e.others = others
-		if current := old[e.Name]; current != nil && current.keepsPlaceOver(e) {
-			e = current
-		}
-		next[e.Name] = e
+		entries[i].others = others
 	}
 	if err := snapshot.Err(); err != nil {
 		return err // An outage must not pass for files that were removed.
 	}
-	sorted := slices.SortedFunc(maps.Values(next), func(a, b *Entry) int { return compareNaturally(a.Name, b.Name) })
-	for _, e := range sorted {
-		if old[e.Name] != e {
-			e.start()
-		}
-	}
 	c.snapshot, c.loadedAt = snapshot, time.Now()
-	c.entries.Store(&entrySet{byName: next, sorted: sorted})
-	c.replaceTensors(append(found.tensors, models.files()...))
-	for name, e := range old {
-		if next[name] != e {
-			e.retire()
-		}
-		if next[name] == nil {
-			c.options.Log.Info().Str("dataset", name).Msg("removed")
-		}
+	for _, name := range c.entries.replace(c, entries) {
+		c.options.Log.Info().Str("dataset", name).Msg("removed")
 	}
+	c.tensors.replace(c, c.newTensorFiles(append(found.Tensors, models.files()...)))
 	return nil
 }
 

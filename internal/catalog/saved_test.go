@@ -1,4 +1,4 @@
-package catalog
+package catalog_test
 
 import (
 	"bytes"
@@ -16,6 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rs/zerolog"
 
+	"laltweb/internal/catalog"
 	"laltweb/internal/storage/storagetest"
 )
 
@@ -30,7 +31,7 @@ var particulars = regexp.MustCompile(`"(revision|bytes)":[^,]*`)
 
 // answersFor leaves out what depends on how the files were saved.
 func answersFor(t *testing.T, dir string) string {
-	return particulars.ReplaceAllString(strings.ToLower(askEverything(t, mustOpen(t, optionsFor("x="+dir)))), "")
+	return particulars.ReplaceAllString(strings.ToLower(askEverything(t, catalog.MustOpen(t, catalog.OptionsFor("x="+dir)))), "")
 }
 
 func written(t *testing.T, files specimen) string {
@@ -71,22 +72,22 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
-func TestStandInsAreNamed(t *testing.T) {
+func TestPlaceholdersAreNamed(t *testing.T) {
 	for _, files := range allSpecimens(t) {
 		for name, data := range files {
 			if name == "mine.json" || name == "dataset_dict.json" {
 				continue // Nothing says that the first is a tokenizer, and the second is not needed.
 			}
-			standIns := specimen{"git lfs": pack("version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n")}
+			placeholders := specimen{"git lfs": pack("version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n")}
 			if path.Ext(name) != ".gz" {
-				standIns["gzip"] = gzipped(data)
+				placeholders["gzip"] = gzipped(data)
 			}
 			if isText(name) {
-				standIns["utf-16"] = pack(utf16.Encode([]rune("\uFEFF" + string(data))))
+				placeholders["utf-16"] = pack(utf16.Encode([]rune("\uFEFF" + string(data))))
 			}
-			for cause, standIn := range standIns {
+			for cause, placeholder := range placeholders {
 				changed := maps.Clone(files)
-				changed[name] = standIn
+				changed[name] = placeholder
 				if _, got := openAndAsk(t, failAt(0, changed), ""); !strings.Contains(strings.ToLower(got), cause) {
 					t.Errorf("%s in place of %s is not named:\n%s", cause, name, got)
 				}
@@ -96,7 +97,7 @@ func TestStandInsAreNamed(t *testing.T) {
 }
 
 func TestACutMagicIsNoToken(t *testing.T) {
-	c := mustOpen(t, optionsFor(written(t, specimen{"a.bin": pack("LA"), "b.npy": pack("\x93NUM")})))
+	c := catalog.MustOpen(t, catalog.OptionsFor(written(t, specimen{"a.bin": pack("LA"), "b.npy": pack("\x93NUM")})))
 	for _, name := range []string{"a", "b"} {
 		if _, err := c.Lookup(name).Wait(t.Context()); err == nil || !strings.Contains(err.Error(), "cut short") {
 			t.Errorf("%s gives %v", name, err)
@@ -105,16 +106,16 @@ func TestACutMagicIsNoToken(t *testing.T) {
 }
 
 func TestStrippingNothingIsMentioned(t *testing.T) {
-	options := optionsFor(written(t, tokenSpecimens(t)["npy"]))
+	options := catalog.OptionsFor(written(t, tokenSpecimens(t)["npy"]))
 	options.Settings.StripPadding = new(true)
-	if assumed := mustOpen(t, options).Lookup("a").Stats().Assumed; !strings.Contains(fmt.Sprint(assumed), "--pad") {
+	if assumed := catalog.MustOpen(t, options).Lookup("a").Stats().Assumed; !strings.Contains(fmt.Sprint(assumed), "--pad") {
 		t.Errorf("assumed is %q", assumed)
 	}
 }
 
 func TestAPairOpensByItsPrefix(t *testing.T) {
 	prefix := filepath.Join(written(t, tokenSpecimens(t)["megatron"]), "a_text_document")
-	if d := mustWait(t, mustOpen(t, optionsFor(prefix)).Lookup("a_text_document")); d.Len() != 3 {
+	if d := catalog.MustWait(t, catalog.MustOpen(t, catalog.OptionsFor(prefix)).Lookup("a_text_document")); d.Len() != 3 {
 		t.Errorf("it has %d samples", d.Len())
 	}
 }
@@ -124,16 +125,16 @@ func TestWhatCannotBeReadIsMentioned(t *testing.T) {
 		t.Skip("permissions do not bind this user")
 	}
 	dir := t.TempDir()
-	writeLALT(t, dir, "open.bin", "shut.bin", "notes.docx", "private/a.bin")
+	catalog.WriteLALT(t, dir, "open.bin", "shut.bin", "notes.docx", "private/a.bin")
 	for _, name := range []string{"shut.bin", "notes.docx", "private"} {
 		_ = os.Chmod(filepath.Join(dir, name), 0)
 		t.Cleanup(func() { _ = os.Chmod(filepath.Join(dir, name), 0o700) })
 	}
 	var log strings.Builder
-	options := optionsFor(dir)
+	options := catalog.OptionsFor(dir)
 	options.Log = zerolog.New(zerolog.SyncWriter(&log))
-	if c := mustOpen(t, options); len(c.Entries()) != 2 || c.Lookup("shut").Stats().State != Failed {
-		t.Errorf("the datasets are %v", shardsByName(c))
+	if c := catalog.MustOpen(t, options); len(c.Entries()) != 2 || c.Lookup("shut").Stats().State != catalog.Failed {
+		t.Errorf("the datasets are %v", catalog.ShardsByName(c))
 	}
 	for _, name := range []string{"shut.bin", "notes.docx", "private"} {
 		if !strings.Contains(log.String(), name+": permission denied") {

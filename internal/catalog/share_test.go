@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"laltweb/internal/discover"
 	"laltweb/internal/format/lalt/lalttest"
 	"laltweb/internal/storage/storagetest"
 )
@@ -16,7 +17,7 @@ func TestSharesAreEvenInBytes(t *testing.T) {
 	storagetest.Write(t, dir, files)
 	for part := range 4 {
 		options := optionsFor(dir)
-		options.Share = Share{Part: part, Of: 4}
+		options.Share = discover.Share{Part: part, Of: 4}
 		if got := mustWait(t, mustOpen(t, options).Lookup("x")).Tokens(); got != 1000 {
 			t.Errorf("part %d has %d of the 4000 tokens", part, got)
 		}

@@ -15,7 +15,7 @@ import (
 	"laltweb/internal/vocab"
 )
 
-// A State is how far a dataset, a shard or a job has come.
+// A State is how far a dataset or a shard has come.
 type State string
 
 // The states.
@@ -24,7 +24,6 @@ const (
 	Ready    State = "ready"
 	Damaged  State = "damaged" // a part is readable
 	Failed   State = "failed"
-	Working  State = "working" // of a job only
 )
 
 // Stats describe a dataset to users. What is not known is nil.
@@ -96,16 +95,16 @@ func (e *Entry) Stats() *Stats {
 }
 
 func (e *Entry) claimedStats(assumed []string) Stats {
-	t := e.tokenization
+	t := e.Tokenization
 	stats := Stats{
 		Name: e.Name, Format: "unknown", State: Indexing, Revision: e.Revision,
-		VocabSize: unless(t.VocabSize, 0), Shards: len(e.group.members), Assumed: assumed,
+		VocabSize: unless(t.VocabSize, 0), Shards: len(e.group.Members), Assumed: assumed,
 	}
 	if v := t.Vocabulary; v != nil {
 		stats.ByteIDs = v.ByteIDs
 		stats.Tokenizer = &TokenizerStats{v.Name, v.Size(), unless(t.BOS, vocab.None), unless(t.EOS, vocab.None), unless(t.Pad, vocab.None)}
 	}
-	for _, m := range e.group.members {
+	for _, m := range e.group.Members {
 		for _, file := range m.Files {
 			if stats.Bytes += file.Size(); file.ModTime().After(stats.Modified) {
 				stats.Modified = file.ModTime()

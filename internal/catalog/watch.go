@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"laltweb/internal/jobs"
 	"laltweb/internal/storage"
 )
 
@@ -70,7 +71,7 @@ func (c *Catalog) reloadFor(ctx context.Context, remote bool, stillCurrent func(
 	case <-done:
 		return nil
 	case <-ctx.Done():
-		return interrupted(ctx, Indexing, 0)
+		return jobs.Interrupted(ctx, string(Indexing), 0)
 	}
 }
 
@@ -85,7 +86,7 @@ func (c *Catalog) reload(remote bool) {
 	}
 }
 
-func (e *Entry) remote() bool { return e.group.members[0].Files[0].Remote() }
+func (e *Entry) remote() bool { return e.group.Members[0].Files[0].Remote() }
 
 // WaitIndexed waits until every dataset is indexed or has failed. One whose files
 // change meanwhile is opened again, a few times.

@@ -6,6 +6,7 @@ import (
 
 	"laltweb/internal/catalog"
 	"laltweb/internal/demo"
+	"laltweb/internal/query"
 )
 
 func open(t *testing.T) (clean, faulty *catalog.Entry) {
@@ -29,7 +30,7 @@ func TestOnlyThePlantedFaultsAreFound(t *testing.T) {
 		"missing_separator", "repeated_run", "special_as_text", "trailing_bytes",
 	}
 	for entry, want := range map[*catalog.Entry][]string{clean: nil, faulty: planted} {
-		report, err := entry.Findings(t.Context())
+		report, err := query.Findings(t.Context(), entry)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -45,7 +46,7 @@ func TestOnlyThePlantedFaultsAreFound(t *testing.T) {
 
 func TestSomeSamplesLeak(t *testing.T) {
 	clean, faulty := open(t)
-	comparison, err := faulty.Compare(t.Context(), clean)
+	comparison, err := query.Compare(t.Context(), faulty, clean)
 	if err != nil {
 		t.Fatal(err)
 	}

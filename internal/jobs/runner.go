@@ -1,25 +1,24 @@
-package catalog
+package jobs
 
 import (
 	"context"
-	"maps"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"laltweb/internal/budget"
 	"laltweb/internal/dataset"
 )
 
 const (
 	maxRunningJobs = 64
 	maxResults     = 1024
-	maxResultBytes = 256 << 20
 	// pollGrace is how long a job that was polled goes on with nobody waiting.
 	pollGrace = 30 * time.Second
 )
 
 type jobKey struct {
-	owner Owner
+	scope *Scope
 	key   string
 }
 
@@ -33,7 +32,7 @@ type run struct {
 	progress dataset.Progress
 	inner    atomic.Pointer[run]
 
-	// These are guarded by jobs.mu.
+	// These are guarded by Runner.mu.
 	waiters   int
 	grace     *time.Timer // set while the run goes on for a poller
 	lastUse   uint64
@@ -52,9 +51,18 @@ func (r *run) fraction() float64 {
 	return r.progress.Fraction()
 }
 
-// jobs holds the runs under way and the results.
-type jobs struct {
-	budget int64
+func (r *run) finished() bool {
+	select {
+	case <-r.done:
+		return true
+	default:
+		return false
+	}
+}
+
+// A Runner holds the runs under way and the results.
+type Runner struct {
+	goroutines sync.WaitGroup
 
 	mu      sync.Mutex
 	runs    map[jobKey]*run
@@ -62,51 +70,61 @@ type jobs struct {
 	clock   uint64
 }
 
+// NewRunner returns a runner with no jobs.
+func NewRunner() *Runner { return &Runner{runs: map[jobKey]*run{}} }
+
+// Wait returns once all runs are over. Every scope must have ended.
+func (rn *Runner) Wait() {
+	rn.mu.Lock()
+	rn.mu.Unlock() //nolint:staticcheck // Runs start under the lock, and none will from now on.
+	rn.goroutines.Wait()
+}
+
 // join counts the caller among the waiters of a run, which it starts if need be.
 // A run that is part of another is never refused.
-func (js *jobs) join(lifetime context.Context, key jobKey, nested bool, start func(*run)) (*run, error) {
-	js.mu.Lock()
-	defer js.mu.Unlock()
-	r := js.runs[key]
+func (rn *Runner) join(key jobKey, nested bool, work func(*run)) (*run, error) {
+	rn.mu.Lock()
+	defer rn.mu.Unlock()
+	r := rn.runs[key]
 	if r == nil {
-		if err := context.Cause(lifetime); err != nil {
+		if err := context.Cause(key.scope.ctx); err != nil {
 			return nil, err
-		} else if js.running >= maxRunningJobs && !nested {
+		} else if rn.running >= maxRunningJobs && !nested {
 			return nil, ErrBusy
 		}
 		r = &run{key: key, done: make(chan struct{})}
-		r.ctx, r.cancel = context.WithCancel(lifetime)
-		js.runs[key] = r
-		js.running++
-		start(r)
+		r.ctx, r.cancel = context.WithCancel(key.scope.ctx)
+		rn.runs[key] = r
+		rn.running++
+		rn.goroutines.Go(func() { work(r) })
 	} else if r.err != nil {
-		js.drop(r) // This poll hears of the failure, and the next tries again.
+		rn.drop(r) // This poll hears of the failure, and the next tries again.
 	}
-	js.clock++
-	r.lastUse = js.clock
+	rn.clock++
+	r.lastUse = rn.clock
 	r.waiters++
 	return r, nil
 }
 
 // leave is for a waiter who gives up before the run is over.
-func (js *jobs) leave(r *run, willPoll bool) {
-	js.mu.Lock()
-	defer js.mu.Unlock()
+func (rn *Runner) leave(r *run, willPoll bool) {
+	rn.mu.Lock()
+	defer rn.mu.Unlock()
 	r.waiters--
-	if willPoll && !isClosed(r.done) {
+	if willPoll && !r.finished() {
 		r.endGrace()
 		var grace *time.Timer
 		grace = time.AfterFunc(pollGrace, func() {
-			js.mu.Lock()
-			defer js.mu.Unlock()
+			rn.mu.Lock()
+			defer rn.mu.Unlock()
 			if r.grace == grace {
 				r.grace = nil
-				js.cancelIfAbandoned(r)
+				rn.cancelIfAbandoned(r)
 			}
 		})
 		r.grace = grace
 	}
-	js.cancelIfAbandoned(r)
+	rn.cancelIfAbandoned(r)
 }
 
 // endGrace also keeps the timer from holding the result in memory.
@@ -117,33 +135,33 @@ func (r *run) endGrace() {
 	}
 }
 
-func (js *jobs) cancelIfAbandoned(r *run) {
-	if r.waiters == 0 && r.grace == nil && !isClosed(r.done) {
+func (rn *Runner) cancelIfAbandoned(r *run) {
+	if r.waiters == 0 && r.grace == nil && !r.finished() {
 		r.cancel()
-		js.drop(r)
+		rn.drop(r)
 	}
 }
 
-func (js *jobs) drop(r *run) {
-	if js.runs[r.key] == r {
-		delete(js.runs, r.key)
+func (rn *Runner) drop(r *run) {
+	if rn.runs[r.key] == r {
+		delete(rn.runs, r.key)
 	}
 }
 
-func (js *jobs) finish(r *run, value any, err error, keep bool) {
-	js.mu.Lock()
-	defer js.mu.Unlock()
+func (rn *Runner) finish(r *run, value any, err error, keep bool) {
+	rn.mu.Lock()
+	defer rn.mu.Unlock()
 	if r.err = err; err == nil {
 		r.value = value
 	}
 	close(r.done)
 	r.cancel()
 	defer r.endGrace()
-	js.running--
+	rn.running--
 	if err != nil {
 		// A poller that is between two polls has yet to hear of the failure.
 		if r.grace == nil || r.waiters > 0 {
-			js.drop(r)
+			rn.drop(r)
 		} else {
 			r.evictable = true
 		}
@@ -152,31 +170,25 @@ func (js *jobs) finish(r *run, value any, err error, keep bool) {
 	if sized, ok := value.(interface{ Size() int64 }); ok {
 		r.size = sized.Size()
 	}
-	js.evict()
+	rn.evict()
 	r.evictable = !keep
 }
 
-// evict drops the least recently used results that are over the limits.
-func (js *jobs) evict() {
+// evict drops the least recently used (LRU) results that are over the limits.
+func (rn *Runner) evict() {
 	for {
 		var oldest *run
 		var count, size int64
-		for _, r := range js.runs {
+		for _, r := range rn.runs {
 			if r.evictable {
 				if count, size = count+1, size+r.size; oldest == nil || r.lastUse < oldest.lastUse {
 					oldest = r
 				}
 			}
 		}
-		if count < maxResults && size <= js.budget {
+		if count < maxResults && size <= budget.Results.Limit() {
 			return
 		}
-		js.drop(oldest)
+		rn.drop(oldest)
 	}
-}
-
-func (js *jobs) forget(owner Owner) {
-	js.mu.Lock()
-	defer js.mu.Unlock()
-	maps.DeleteFunc(js.runs, func(key jobKey, _ *run) bool { return key.owner == owner })
 }

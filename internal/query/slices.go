@@ -1,35 +1,37 @@
-package catalog
+package query
 
 import (
 	"context"
 	"fmt"
 
+	"laltweb/internal/catalog"
 	"laltweb/internal/dataset"
+	"laltweb/internal/jobs"
 	"laltweb/internal/tensor"
 )
 
 // A Slice is a selection from one tensor of a file.
 type Slice struct {
 	*tensor.Selection
-	file *TensorFile
+	file *catalog.TensorFile
 	key  string
 }
 
-// Slice selects from the tensor with an id. See [tensor.Tensor.Select].
-func (f *TensorFile) Slice(id int, expression string, transpose bool) (Slice, error) {
+// SliceOf selects from the tensor with an id. See [tensor.Tensor.Select].
+func SliceOf(f *catalog.TensorFile, id int, expression string, transpose bool) (Slice, error) {
 	selection, err := f.Tensors[id].Select(expression, transpose)
 	return Slice{selection, f, fmt.Sprintf("%d %q %v", id, expression, transpose)}, err
 }
 
 // Preview is [tensor.Selection.Preview] as a job.
 func (s Slice) Preview(ctx context.Context, limit int64) (tensor.Preview, error) {
-	return Job[tensor.Preview]{
+	return jobs.Job[tensor.Preview]{
 		Key: fmt.Sprint("preview ", s.key, " ", limit),
 		Work: func(ctx context.Context, progress *dataset.Progress) (tensor.Preview, error) {
 			progress.Expect(min(limit, s.Count()))
 			return s.Reporting(progress.Advance).Preview(ctx, limit)
 		},
-	}.Do(ctx, s.file)
+	}.Do(ctx, s.file.Scope)
 }
 
 // Fold is [tensor.Selection.Fold] as a job, or with an axis [tensor.Selection.FoldAlong].
@@ -38,7 +40,7 @@ func (s Slice) Fold(ctx context.Context, ops []tensor.Op, axis *int) (tensor.Fol
 	if axis != nil {
 		key += fmt.Sprint(*axis)
 	}
-	return Job[tensor.Folded]{
+	return jobs.Job[tensor.Folded]{
 		Key: key,
 		Work: func(ctx context.Context, progress *dataset.Progress) (tensor.Folded, error) {
 			progress.Expect(s.Count())
@@ -47,5 +49,5 @@ func (s Slice) Fold(ctx context.Context, ops []tensor.Op, axis *int) (tensor.Fol
 			}
 			return s.Reporting(progress.Advance).FoldAlong(ctx, ops, *axis)
 		},
-	}.Do(ctx, s.file)
+	}.Do(ctx, s.file.Scope)
 }

@@ -1,4 +1,4 @@
-package catalog
+package discover
 
 import (
 	"fmt"
@@ -10,23 +10,28 @@ import (
 	"laltweb/internal/storage"
 )
 
-// A group is the shards of one dataset.
-type group struct {
-	// key identifies the dataset from one search to the next.
-	key string
-	// name is the user's, or else empty until [names.assign] sets it.
-	name string
+// A Group is the shards of one dataset.
+type Group struct {
+	// Key identifies the dataset from one search to the next.
+	Key string
+	// Name is the user's, or else empty until [Names.Assign] sets it.
+	Name    string
+	Members []format.Member
+	// Missing describes each gap in the shards' numbering.
+	Missing []string
+	// Source is where the first shard was found.
+	Source *Source
+
 	// stem and extension are those of its files, without shard numbers.
 	stem, extension string
-	members         []format.Member
-	missing         []string
 }
 
-func (g *group) folder() *storage.Folder { return g.members[0].Files[0].Folder() }
+// Folder returns the folder of the first shard.
+func (g *Group) Folder() *storage.Folder { return g.Members[0].Files[0].Folder() }
 
 // groupShards makes one dataset of the files in a folder that differ only in
 // shard numbers, and one of all that a named source matches.
-func groupShards(shards []foundShard) []*group {
+func groupShards(shards []foundShard) []*Group {
 	type family struct{ sourceName, folder, skeleton string }
 	families := map[family][]foundShard{}
 	for _, shard := range distinct(shards) {
@@ -35,24 +40,24 @@ func groupShards(shards []foundShard) []*group {
 		families[key] = append(families[key], shard)
 	}
 
-	groups := map[string]*group{}
+	groups := map[string]*Group{}
 	for key, family := range families {
 		for _, s := range splitFamily(family) {
 			g := s.group()
-			if g.key = key.folder + "/" + s.pattern; key.sourceName != "" {
-				g.key, g.name = key.sourceName, key.sourceName
+			if g.Key = key.folder + "/" + s.pattern; key.sourceName != "" {
+				g.Key, g.Name = key.sourceName, key.sourceName
 			}
-			if earlier := groups[g.key]; earlier != nil {
-				g.members, g.missing = append(earlier.members, g.members...), append(earlier.missing, g.missing...)
+			if earlier := groups[g.Key]; earlier != nil {
+				g.Members, g.Missing = append(earlier.Members, g.Members...), append(earlier.Missing, g.Missing...)
 			}
-			groups[g.key] = g
+			groups[g.Key] = g
 		}
 	}
 	for _, g := range groups {
-		sortByPath(g.members, func(m format.Member) *storage.File { return m.Files[0] })
-		slices.SortFunc(g.missing, compareNaturally)
+		sortByPath(g.Members, func(m format.Member) *storage.File { return m.Files[0] })
+		slices.SortFunc(g.Missing, CompareNaturally)
 	}
-	return slices.SortedFunc(maps.Values(groups), func(a, b *group) int { return compareNaturally(a.key, b.key) })
+	return slices.SortedFunc(maps.Values(groups), func(a, b *Group) int { return CompareNaturally(a.Key, b.Key) })
 }
 
 // distinct drops a shard that was reached twice, as an .idx/.bin pair is, and
@@ -102,8 +107,8 @@ func splitFamily(family []foundShard) map[string]*series {
 	return all
 }
 
-func (s *series) group() *group {
-	g := &group{stem: s.names[0].stem(s.roles), extension: s.names[0].extension}
+func (s *series) group() *Group {
+	g := &Group{Source: s.shards[0].source, stem: s.names[0].stem(s.roles), extension: s.names[0].extension}
 	withHeader := slices.IndexFunc(s.shards, func(shard foundShard) bool { return !shard.headerless && shard.Err == nil })
 	for _, shard := range s.shards {
 		if shard.headerless && withHeader >= 0 {
@@ -111,10 +116,10 @@ func (s *series) group() *group {
 			shard.Err = fmt.Errorf("its %d bytes lack the %s header or index that the other shards have; it is corrupt or unfinished",
 				shard.Files[0].Size(), s.shards[withHeader].Format)
 		}
-		g.members = append(g.members, shard.Member)
+		g.Members = append(g.Members, shard.Member)
 	}
 	if alone := len(s.shards) == 1 && s.shards[0].named; !alone {
-		g.missing = s.gaps()
+		g.Missing = s.gaps()
 	}
 	return g
 }
@@ -123,9 +128,9 @@ func sortByPath[T any](items []T, file func(T) *storage.File) {
 	slices.SortFunc(items, func(a, b T) int {
 		x, y := file(a), file(b)
 		if x.Folder() != y.Folder() {
-			return compareNaturally(x.Folder().Path(), y.Folder().Path())
+			return CompareNaturally(x.Folder().Path(), y.Folder().Path())
 		}
-		return compareNaturally(x.Name(), y.Name())
+		return CompareNaturally(x.Name(), y.Name())
 	})
 }
 

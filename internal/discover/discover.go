@@ -1,4 +1,6 @@
-package catalog
+// Package discover turns the paths that a user gives into named groups of
+// shards, and into tensor files. It reads headers only.
+package discover
 
 import (
 	"cmp"
@@ -44,32 +46,53 @@ type foundShard struct {
 	headerless bool
 }
 
-type discovery struct {
-	shards  []foundShard
-	tensors []*TensorFile
-	// unread says why files and folders that may hold data were passed over.
-	unread []error
+// A Kind is what a file is opened as.
+type Kind string
+
+// The kinds.
+const (
+	Datasets Kind = "token"
+	Tensors  Kind = "tensor"
+)
+
+// A Search says where to look, and for what.
+type Search struct {
+	Sources []Source
+	// Only, if set, passes over files of the other kind.
+	Only Kind
+	// AllowEmpty accepts a folder that has no data yet.
+	AllowEmpty bool
 }
 
-// discover probes all that the sources match. It goes on past a faulty source.
-func discover(snapshot *storage.Snapshot, options *Options) (found discovery, err error) {
+// Found is the outcome of a search.
+type Found struct {
+	Groups  []*Group
+	Tensors []*TensorFile
+	// Unread says why files and folders that may hold data were passed over.
+	Unread []error
+
+	shards []foundShard
+}
+
+// Run probes all that the sources match. It goes on past a faulty source.
+func (s Search) Run(snapshot *storage.Snapshot) (found Found, err error) {
 	var shared sync.Map
-	for i := range options.Sources {
-		source := &options.Sources[i]
+	for i := range s.Sources {
+		source := &s.Sources[i]
 		match, matchErr := source.match(snapshot)
 		if matchErr != nil {
 			err = errors.Join(err, matchErr)
 			continue
 		}
-		more := probeAll(match, source, options.Only, &shared)
-		if len(more.shards)+len(more.tensors) == 0 && (!options.Watch || match.Glob) {
-			err = errors.Join(err, fmt.Errorf("%s: no %s files found", source.Path, cmp.Or(options.Only, Datasets)))
+		more := probeAll(match, source, s.Only, &shared)
+		if len(more.shards)+len(more.Tensors) == 0 && (!s.AllowEmpty || match.Glob) {
+			err = errors.Join(err, fmt.Errorf("%s: no %s files found", source.Path, cmp.Or(s.Only, Datasets)))
 		}
-		found.shards, found.tensors = append(found.shards, more.shards...), append(found.tensors, more.tensors...)
-		found.unread = append(found.unread, more.unread...)
+		found.shards, found.Tensors = append(found.shards, more.shards...), append(found.Tensors, more.Tensors...)
+		found.Unread = append(found.Unread, more.Unread...)
 		for _, folder := range match.Unlisted {
 			if source.Name == "" {
-				found.unread = append(found.unread, folder.Check())
+				found.Unread = append(found.Unread, folder.Check())
 				continue
 			}
 			// The user's dataset lacks whatever is in there, so it must not pass for whole.
@@ -77,6 +100,7 @@ func discover(snapshot *storage.Snapshot, options *Options) (found discovery, er
 			found.shards = append(found.shards, foundShard{Member: member, source: source})
 		}
 	}
+	found.Groups = groupShards(found.shards)
 	return found, err
 }
 
@@ -95,7 +119,7 @@ func (s *Source) match(snapshot *storage.Snapshot) (storage.Match, error) {
 	return match, err
 }
 
-func probeAll(match storage.Match, source *Source, only Kind, shared *sync.Map) discovery {
+func probeAll(match storage.Match, source *Source, only Kind, shared *sync.Map) Found {
 	n := len(match.Entries)
 	shards, tensors, unread := make([]foundShard, n), make([]*TensorFile, n), make([]error, n)
 	var group errgroup.Group
@@ -128,10 +152,10 @@ func probeAll(match storage.Match, source *Source, only Kind, shared *sync.Map) 
 		})
 	}
 	_ = group.Wait()
-	return discovery{
+	return Found{
 		shards:  slices.DeleteFunc(shards, func(shard foundShard) bool { return shard.Header == nil }),
-		tensors: slices.DeleteFunc(tensors, func(f *TensorFile) bool { return f == nil }),
-		unread:  slices.DeleteFunc(unread, func(err error) bool { return err == nil }),
+		Tensors: slices.DeleteFunc(tensors, func(f *TensorFile) bool { return f == nil }),
+		Unread:  slices.DeleteFunc(unread, func(err error) bool { return err == nil }),
 	}
 }
 

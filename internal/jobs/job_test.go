@@ -1,4 +1,4 @@
-package catalog
+package jobs
 
 import (
 	"context"
@@ -13,18 +13,17 @@ import (
 	"laltweb/internal/storage"
 )
 
-// slowJobs are jobs on one entry that take a minute of the test's fake time.
+// slowJobs are jobs on one scope that take a minute of the test's fake time.
 type slowJobs struct {
-	entry             *Entry
+	scope             *Scope
 	started, canceled atomic.Int32
 }
 
 func newSlowJobs(t *testing.T) *slowJobs {
 	t.Helper()
-	c := mustOpen(t, optionsFor())
-	e := &Entry{catalog: c}
-	e.lifetime, e.cancel = context.WithCancelCause(c.lifetime)
-	return &slowJobs{entry: e}
+	runner := NewRunner()
+	t.Cleanup(runner.Wait)
+	return &slowJobs{scope: runner.NewScope(t.Context())}
 }
 
 // ask waits for a job, for at most the given time.
@@ -45,7 +44,7 @@ func (s *slowJobs) ask(ctx context.Context, key string, wait time.Duration) (str
 			return "", errors.New("unreadable")
 		}
 		return "result of " + key, nil
-	}}.Do(ctx, s.entry)
+	}}.Do(ctx, s.scope)
 }
 
 func (s *slowJobs) want(t *testing.T, started, canceled int32) {
@@ -86,7 +85,7 @@ func TestWorkThatNobodyWantsIsCanceled(t *testing.T) {
 		time.Sleep(pollGrace)
 		s.want(t, 2, 2)
 
-		time.AfterFunc(time.Second, s.entry.retire)
+		time.AfterFunc(time.Second, func() { s.scope.End(storage.ErrChanged) })
 		if _, err := s.ask(t.Context(), "outdated", time.Hour); !errors.Is(err, storage.ErrChanged) {
 			t.Errorf("got %v", err)
 		}
@@ -108,7 +107,7 @@ func TestRunsAndResultsAreBounded(t *testing.T) {
 			_, _ = s.ask(t.Context(), fmt.Sprint(i), time.Hour)
 		}
 		synctest.Wait()
-		if n := len(s.entry.catalog.jobs.runs); n > maxResults+1 {
+		if n := len(s.scope.runner.runs); n > maxResults+1 {
 			t.Errorf("%d results are held", n)
 		}
 	})

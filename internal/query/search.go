@@ -1,11 +1,13 @@
-package catalog
+package query
 
 import (
 	"context"
 	"fmt"
 
 	"laltweb/internal/analysis/search"
+	"laltweb/internal/catalog"
 	"laltweb/internal/dataset"
+	"laltweb/internal/jobs"
 )
 
 // A SearchRequest asks for one page of a query's matches.
@@ -34,12 +36,12 @@ func (p SearchPage) Size() int64 {
 }
 
 // Search returns a page of matches. The pages of a counted query share its scan.
-func (e *Entry) Search(ctx context.Context, r SearchRequest) (SearchPage, error) {
+func Search(ctx context.Context, e *catalog.Entry, r SearchRequest) (SearchPage, error) {
 	d, err := e.Wait(ctx)
 	if err != nil {
 		return SearchPage{}, err
 	}
-	scan := Job[*search.Result]{
+	scan := jobs.Job[*search.Result]{
 		Key: fmt.Sprintf("search %#v", r.Query),
 		Work: func(ctx context.Context, progress *dataset.Progress) (*search.Result, error) {
 			s, err := search.New(d, r.Query)
@@ -48,14 +50,14 @@ func (e *Entry) Search(ctx context.Context, r SearchRequest) (SearchPage, error)
 			} else if !r.Count {
 				return s.First(ctx, r.Offset+r.Limit+1, progress)
 			}
-			return s.Count(ctx, e.catalog.cache, progress)
+			return s.Count(ctx, e.Catalog().Cache(), progress)
 		},
 	}
-	return Job[SearchPage]{
+	return jobs.Job[SearchPage]{
 		Key: fmt.Sprintf("search page %#v", r),
 		Work: func(ctx context.Context, progress *dataset.Progress) (page SearchPage, err error) {
 			if r.Count {
-				page.Result, err = scan.Do(ctx, e)
+				page.Result, err = scan.Do(ctx, e.Scope)
 			} else {
 				page.Result, err = scan.Work(ctx, progress)
 			}
@@ -64,5 +66,5 @@ func (e *Entry) Search(ctx context.Context, r SearchRequest) (SearchPage, error)
 			}
 			return page, err
 		},
-	}.Do(ctx, e)
+	}.Do(ctx, e.Scope)
 }

@@ -1,4 +1,4 @@
-package catalog
+package discover
 
 import (
 	"cmp"
@@ -111,8 +111,8 @@ func (n fileName) with(place int, number int64) string {
 	return name.String() + n.text[len(n.numbers)] + n.extension
 }
 
-// compareNaturally orders text so that shard_2 comes before shard_10.
-func compareNaturally(a, b string) int {
+// CompareNaturally orders text so that shard_2 comes before shard_10.
+func CompareNaturally(a, b string) int {
 	for x, y := a, b; x != "" && y != ""; {
 		restX, restY := strings.TrimLeft(x, "0123456789"), strings.TrimLeft(y, "0123456789")
 		if len(restX) == len(x) || len(restY) == len(y) {

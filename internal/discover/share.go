@@ -1,4 +1,4 @@
-package catalog
+package discover
 
 import (
 	"cmp"
@@ -11,16 +11,16 @@ import (
 // A Share is the Part-th of Of shares of all shards, counting from 0.
 type Share struct{ Part, Of int }
 
-// others returns the shards of the other shares. From the largest down, each
+// Others returns the shards of the other shares. From the largest down, each
 // goes to the share with the fewest bytes so far, so that processes which see
 // the same files agree without talking.
-func (s Share) others(groups []*group) map[*format.Header]bool {
+func (s Share) Others(groups []*Group) map[*format.Header]bool {
 	if s.Of <= 1 {
 		return nil
 	}
 	var shards []*format.Header
 	for _, g := range groups {
-		for _, m := range g.members {
+		for _, m := range g.Members {
 			shards = append(shards, m.Header)
 		}
 	}

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"laltweb/internal/query"
+)
+
+// filterFlags are the flags that choose samples: one for each of [query.FilterParameters].
+type filterFlags struct{ kong.Plugins }
+
+// newFilterFlags makes a struct for kong to fill in, with a field for each parameter.
+func newFilterFlags() filterFlags {
+	var fields []reflect.StructField
+	for i, p := range query.FilterParameters() {
+		tag := fmt.Sprintf(`group:"Filters" name:%q placeholder:%q help:%q`, flagName(p), p.Placeholder, p.Help)
+		fieldType := reflect.TypeFor[string]()
+		switch p.Form {
+		case query.Switch:
+			fieldType = reflect.TypeFor[bool]()
+		case query.List:
+			fieldType = reflect.TypeFor[[]string]()
+		case query.Repeated:
+			fieldType, tag = reflect.TypeFor[[]string](), tag+` sep:"none"`
+		}
+		fields = append(fields, reflect.StructField{Name: fmt.Sprint("Flag", i), Type: fieldType, Tag: reflect.StructTag(tag)})
+	}
+	return filterFlags{kong.Plugins{reflect.New(reflect.StructOf(fields)).Interface()}}
+}
+
+func flagName(p query.Parameter) string { return strings.ReplaceAll(p.Name, "_", "-") }
+
+// given returns the values of the flags that are set, as typed.
+func (f filterFlags) given() query.Values {
+	values, flags := query.Values{}, reflect.ValueOf(f.Plugins[0]).Elem()
+	for i, p := range query.FilterParameters() {
+		if flags.Field(i).IsZero() {
+			continue
+		}
+		switch value := flags.Field(i).Interface().(type) {
+		case bool:
+			values[p.Name] = nil
+		case string:
+			values[p.Name] = []string{value}
+		case []string:
+			if p.Form == query.List {
+				value = trimmed(value)
+			}
+			values[p.Name] = value
+		}
+	}
+	return values
+}
+
+// trimmed drops the spaces of a list such as "text, labels".
+func trimmed(list []string) []string { return strings.Fields(strings.Join(list, " ")) }

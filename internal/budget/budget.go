@@ -1,0 +1,83 @@
+// Package budget divides --memory among the things that grow with the data or
+// with the number of clients. As package pool shares the processors, there is
+// one budget for the whole process.
+//
+// Each use has an account of its own, so that work which holds memory of one
+// kind never waits for itself when it needs another.
+package budget
+
+import (
+	"context"
+	"sync/atomic"
+
+	"golang.org/x/sync/semaphore"
+)
+
+// The process's accounts.
+var (
+	// Analyses is the working memory of scans, such as tables of hashes.
+	Analyses = new(Account)
+	// Pages holds decoded pages and blocks of compressed files.
+	Pages = new(Account)
+	// Replies holds the replies and exports under way.
+	Replies = new(Account)
+	// Results holds the answers that are remembered.
+	Results = new(Account)
+)
+
+const defaultTotal = 4 << 30
+
+func init() { Set(defaultTotal) }
+
+// Set divides total bytes among the accounts. Call it before the work starts.
+func Set(total int64) {
+	eighth := total / 8
+	Analyses.setLimit(3 * eighth)
+	Pages.setLimit(2 * eighth)
+	Replies.setLimit(2 * eighth)
+	Results.setLimit(eighth)
+}
+
+// An Account is a number of bytes that concurrent work shares.
+type Account struct{ current atomic.Pointer[balance] }
+
+type balance struct {
+	limit int64
+	free  *semaphore.Weighted
+}
+
+// NewAccount returns an account apart from the process's, as a test needs.
+func NewAccount(limit int64) *Account {
+	a := new(Account)
+	a.setLimit(limit)
+	return a
+}
+
+func (a *Account) setLimit(limit int64) {
+	limit = max(limit, 1)
+	a.current.Store(&balance{limit, semaphore.NewWeighted(limit)})
+}
+
+// Limit returns the account's size. A cache evicts down to it, and an analysis plans its passes by it.
+func (a *Account) Limit() int64 { return a.current.Load().limit }
+
+// Reserve waits its turn for some bytes, or for the whole account if it is
+// smaller. The caller must not hold bytes of this account already.
+func (a *Account) Reserve(ctx context.Context, bytes int64) (release func(), err error) {
+	b := a.current.Load()
+	bytes = min(bytes, b.limit)
+	if err := b.free.Acquire(ctx, bytes); err != nil {
+		return nil, err
+	}
+	return func() { b.free.Release(bytes) }, nil
+}
+
+// TryReserve is [Account.Reserve] without the wait.
+func (a *Account) TryReserve(bytes int64) (release func(), ok bool) {
+	b := a.current.Load()
+	bytes = min(bytes, b.limit)
+	if !b.free.TryAcquire(bytes) {
+		return nil, false
+	}
+	return func() { b.free.Release(bytes) }, true
+}

@@ -1,0 +1,35 @@
+package budget
+
+import (
+	"context"
+	"errors"
+	"testing"
+)
+
+func TestWorkLargerThanTheAccountRunsAlone(t *testing.T) {
+	account := NewAccount(100)
+	release, err := account.Reserve(t.Context(), 1000)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, ok := account.TryReserve(1); ok {
+		t.Error("a byte was left")
+	}
+	impatient, giveUp := context.WithCancel(t.Context())
+	giveUp()
+	if _, err := account.Reserve(impatient, 1); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	release()
+	if _, ok := account.TryReserve(100); !ok {
+		t.Error("the bytes did not come back")
+	}
+}
+
+func TestTheAccountsAddUpToTheBudget(t *testing.T) {
+	const total = 256 << 20
+	Set(total)
+	if sum := Analyses.Limit() + Pages.Limit() + Replies.Limit() + Results.Limit(); sum != total {
+		t.Errorf("they hold %d bytes", sum)
+	}
+}

@@ -1,0 +1,32 @@
+package dataset
+
+import (
+	"context"
+	"math"
+)
+
+// SelectAll returns the subset that has all of n samples.
+func SelectAll(n int64) *Selection {
+	s := NewSelection(n)
+	for i := range s.words {
+		s.words[i] = math.MaxUint64 >> max(int64(i+1)*64-n, 0)
+	}
+	return s
+}
+
+// Intersect unmarks all but the members of another subset of the same samples.
+func (s *Selection) Intersect(other *Selection) {
+	for i, word := range other.words {
+		s.words[i] &= word
+	}
+}
+
+// LengthsOf returns the table of some samples' lengths.
+func (d *Dataset) LengthsOf(ctx context.Context, samples *Selection) (Lengths, error) {
+	var counts tally
+	err := d.eachLength(ctx, samples, AnyLength, func(_, length int64) bool {
+		counts.add(length, 1)
+		return true
+	})
+	return newLengths(&counts), err
+}

@@ -1,0 +1,44 @@
+package query
+
+import (
+	"context"
+
+	"laltweb/internal/dataset"
+)
+
+// A Removal is what one condition of a filter takes out of what those before it kept.
+type Removal struct {
+	Filter  string `json:"filter"`
+	Samples int64  `json:"n_samples"`
+	Tokens  int64  `json:"n_tokens"`
+}
+
+// Removals returns what each condition removed. They add up to all that the subset lacks.
+func (s Subset) Removals(ctx context.Context) ([]Removal, error) {
+	return compute(ctx, s.entry, "removals "+s.tag, func(ctx context.Context, d *dataset.Dataset, _ *dataset.Progress) ([]Removal, error) {
+		removals, kept := []Removal{}, dataset.SelectAll(d.Len())
+		samples, tokens := d.Len(), d.Tokens()
+		for _, c := range s.filter.conditions {
+			if err := c.narrow(ctx, s.entry, kept); err != nil {
+				return nil, err
+			}
+			left, err := d.LengthsOf(ctx, kept)
+			if err != nil {
+				return nil, err
+			}
+			removals = append(removals, Removal{c.label, samples - left.Samples(), tokens - left.Tokens()})
+			samples, tokens = left.Samples(), left.Tokens()
+		}
+		return removals, nil
+	})
+}
+
+// Lengths returns the table of the kept samples' lengths.
+func (s Subset) Lengths(ctx context.Context) (dataset.Lengths, error) {
+	if lengths, ok := s.filter.onlyLengths(); ok {
+		return s.Data.Lengths.Within(lengths), nil
+	}
+	return compute(ctx, s.entry, "lengths of "+s.tag, func(ctx context.Context, d *dataset.Dataset, _ *dataset.Progress) (dataset.Lengths, error) {
+		return d.LengthsOf(ctx, s.Selection)
+	})
+}
