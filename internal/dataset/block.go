@@ -15,11 +15,18 @@ type Block struct {
 	IDs          []int32
 	Starts, Ends []int32
 	// Labels and Attention run parallel to IDs, if they were asked for and exist.
+	// Attention is 0 for padding, which includes what lies outside a packed row's examples.
 	Labels, Attention []int32
+	// BadMasks lists the impossible values in the masks that were asked for.
+	BadMasks []BadMask
 	// Offset and Rest count the tokens of a long sample that come before and after this fragment.
 	Offset, Rest int64
 
-	exact []int64
+	shard *Shard
+	// slot is where IDs starts in the shard's columns.
+	slot     int64
+	exact    []int64
+	examples []Span
 }
 
 // Len returns the number of samples.

@@ -34,12 +34,21 @@ type Dataset struct {
 	Lengths Lengths
 	// MissingShards describes each gap in the shards' numbering.
 	MissingShards []string
+	// Side and Partner are set for half of a preference pair. The two share sample numbers.
+	Side    Side
+	Partner *Dataset
 
 	shardEnds []int64
 }
 
 // New joins shards, in the order given.
 func New(shards []*Shard, tokenization Tokenization) *Dataset {
+	d := join(shards, tokenization)
+	d.joinPartners()
+	return d
+}
+
+func join(shards []*Shard, tokenization Tokenization) *Dataset {
 	d := &Dataset{Tokenization: tokenization, Shards: shards}
 	runs := make([]*Index, len(shards))
 	for i, shard := range shards {

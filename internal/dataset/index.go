@@ -107,7 +107,7 @@ func before(ends []int64, k int) int64 {
 // zero value is ready to use.
 type IndexBuilder struct {
 	coded   lorenzo.Builder
-	tally   tally
+	tally   Tally
 	samples int64
 	tokens  int64
 	held    int
@@ -143,7 +143,7 @@ func (b *IndexBuilder) Len() int64 { return b.samples + int64(b.held) }
 // flush turns the pending lengths into the samples' starts and codes those.
 func (b *IndexBuilder) flush() {
 	batch, tokens := b.pending[:b.held], b.tokens
-	b.tally.addEach(batch)
+	b.tally.AddEach(batch)
 	for i, length := range batch {
 		batch[i] = tokens
 		tokens += length
@@ -157,6 +157,6 @@ func (b *IndexBuilder) Finish() *Index {
 	b.flush()
 	b.coded.Append(b.tokens)
 	index := &Index{}
-	index.add(segment{bounds: b.coded.Finish(), lengths: b.tally.pack()})
+	index.add(segment{bounds: b.coded.Finish(), lengths: b.tally.Pack()})
 	return index
 }

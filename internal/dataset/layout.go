@@ -1,10 +1,8 @@
 package dataset
 
 import (
-	"encoding/json"
-	"errors"
+	"sort"
 
-	"laltweb/internal/lorenzo"
 	"laltweb/internal/tensor"
 )
 
@@ -31,6 +29,21 @@ type Fault struct {
 // A Run is the samples of a shard from First up to but excluding End.
 type Run struct{ First, End int64 }
 
+// AppendSample adds a sample to runs, all of whose samples precede it.
+func AppendSample(runs []Run, sample int64) []Run {
+	if last := len(runs) - 1; last >= 0 && runs[last].End == sample {
+		runs[last].End++
+		return runs
+	}
+	return append(runs, Run{sample, sample + 1})
+}
+
+// Within reports whether a sample is in one of runs, which are in order.
+func Within(runs []Run, sample int64) bool {
+	i := sort.Search(len(runs), func(i int) bool { return runs[i].End > sample })
+	return i < len(runs) && runs[i].First <= sample
+}
+
 // A Layout is all that indexing learns of a shard, and what the cache keeps of it.
 type Layout struct {
 	// Index covers the intact samples, as they are stored.
@@ -48,64 +61,18 @@ type Layout struct {
 	Unjudged []Run
 	// CutStart and CutEnd say that the first or last sample may be a fragment.
 	CutStart, CutEnd bool
+	// Mask describes the labels of a table.
+	Mask Mask
+	// Fields are a table's columns, and Lists those among them that were indexed.
+	Fields []Field `json:",omitempty"`
+	Lists  []List  `json:",omitempty"`
 	// Private is whatever else the format needs in order to read, such as a page table.
 	Private []byte `json:"-"`
 
-	// Once padding is stripped, these have the tokens kept of each sample and those dropped before them.
-	kept, lead *Index
-}
-
-var errBadLayout = errors.New("malformed layout")
-
-// storedLayout is the first section of a cached layout. Private is the second.
-// Two follow for each segment of Index, kept and lead.
-type storedLayout struct {
-	*Layout
-	Segments []int
-}
-
-// Sections returns the layout in the form that the cache stores.
-func (l *Layout) Sections() [][]byte {
-	stored, sections := storedLayout{Layout: l}, [][]byte{nil, l.Private}
-	for _, index := range []*Index{l.Index, l.kept, l.lead} {
-		if index == nil {
-			break
-		}
-		stored.Segments = append(stored.Segments, len(index.segments))
-		for _, s := range index.segments {
-			sections = append(sections, s.bounds.Bytes(), s.lengths)
-		}
-	}
-	sections[0], _ = json.Marshal(stored) // It has only strings and integers.
-	return sections
-}
-
-// LoadLayout is the inverse of [Layout.Sections]. The result shares their memory.
-func LoadLayout(sections [][]byte) (*Layout, error) {
-	l := &Layout{}
-	stored := storedLayout{Layout: l}
-	if len(sections) < 2 || json.Unmarshal(sections[0], &stored) != nil || max(l.DType, l.LabelType) > tensor.Int64 {
-		return nil, errBadLayout
-	}
-	if n := len(stored.Segments); n != 1 && n != 3 {
-		return nil, errBadLayout
-	}
-	l.Private, sections = sections[1], sections[2:]
-	targets := []**Index{&l.Index, &l.kept, &l.lead}
-	for i, count := range stored.Segments {
-		if count > len(sections)/2 {
-			return nil, errBadLayout
-		}
-		index := &Index{}
-		for range count {
-			bounds, err := lorenzo.Load(sections[0])
-			if err != nil {
-				return nil, err
-			}
-			index.add(segment{bounds: bounds, lengths: sections[1]})
-			sections = sections[2:]
-		}
-		*targets[i] = index
-	}
-	return l, nil
+	// examples are those of packed rows, and examplesPerRow counts each row's.
+	examples       spans
+	examplesPerRow *Index
+	// served are the samples once padding is stripped or the rows are unpacked.
+	served   spans
+	unpacked bool
 }

@@ -14,13 +14,13 @@ type Lengths struct {
 	samples, tokens []int64
 }
 
-func newLengths(t *tally) Lengths {
+func newLengths(t *Tally) Lengths {
 	n := 0
-	for range t.all() {
+	for range t.All() {
 		n++
 	}
 	l := Lengths{values: make([]int64, 0, n), samples: make([]int64, 1, n+1), tokens: make([]int64, 1, n+1)}
-	for length, count := range t.all() {
+	for length, count := range t.All() {
 		l.samples = append(l.samples, l.samples[len(l.values)]+count)
 		l.tokens = append(l.tokens, l.tokens[len(l.values)]+count*length)
 		l.values = append(l.values, length)
@@ -30,9 +30,9 @@ func newLengths(t *tally) Lengths {
 
 // Lengths returns the index's table.
 func (x *Index) Lengths() Lengths {
-	var t tally
+	var t Tally
 	for _, s := range x.segments {
-		t.addPacked(s.lengths)
+		t.AddPacked(s.lengths)
 	}
 	return newLengths(&t)
 }

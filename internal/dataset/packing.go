@@ -64,10 +64,10 @@ type rowGroup struct{ room, rows int64 }
 // number of distinct lengths. That works because the tightest row which takes
 // a piece stays the tightest until it can take no more.
 func bestFitRows(lengths Lengths, seqLen int64) (rows int64) {
-	var remainders tally
+	var remainders Tally
 	for length, count := range lengths.All() {
 		rows += length / seqLen * count
-		remainders.add(length%seqLen, count)
+		remainders.Add(length%seqLen, count)
 	}
 	pieces := newLengths(&remainders).Within(Range{1, seqLen})
 

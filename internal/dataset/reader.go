@@ -183,12 +183,3 @@ func (r *Reader) gather() error {
 	}
 	return nil
 }
-
-// applyLossMask turns a mask into labels, in place.
-func applyLossMask[T int32 | int64](mask, ids []T) {
-	for i, trained := range mask {
-		if mask[i] = ids[i]; trained == 0 {
-			mask[i] = IgnoredLabel
-		}
-	}
-}

@@ -3,7 +3,9 @@ package dataset
 import (
 	"cmp"
 	"context"
+	"slices"
 
+	"laltweb/internal/pool"
 	"laltweb/internal/tensor"
 )
 
@@ -37,6 +39,13 @@ func (s *Shard) Parts() (parts []Part) {
 		first, start = end, lastStart+lastLength
 	}
 	return parts
+}
+
+// ScanParts scans parts side by side, with copies of an unused scanner. It calls
+// begin on a worker before each part, for the function that visits its blocks.
+func ScanParts(ctx context.Context, parts []Part, scanner Scanner, begin func(part int) (visit func(*Block) error)) error {
+	scanners := slices.Repeat([]Scanner{scanner}, pool.Workers())
+	return pool.Parallel(ctx, len(parts), func(worker, i int) error { return scanners[worker].Scan(ctx, parts[i], begin(i)) })
 }
 
 // A Scanner reads parts block by block, with positioned reads. Give one to
@@ -116,7 +125,8 @@ func (sc *Scanner) emit(starts, ends []int64, size int64, deliver func(from, to 
 // load reads the slots from one up to another into the block.
 func (sc *Scanner) load(shard *Shard, from, to int64) (err error) {
 	b, n := &sc.block, int(to-from)
-	b.Labels, b.Attention, b.exact = nil, nil, nil
+	b.Labels, b.Attention, b.BadMasks, b.exact = nil, nil, b.BadMasks[:0], nil
+	b.shard, b.slot = shard, from
 	if err := sc.loadIDs(&shard.IDs, from, n); err != nil {
 		return err
 	}
@@ -125,13 +135,33 @@ func (sc *Scanner) load(shard *Shard, from, to int64) (err error) {
 			return err
 		}
 		if shard.LossMask {
+			b.findBadMasks(b.Labels, false)
 			applyLossMask(b.Labels, b.IDs)
 		}
 	}
-	if sc.Attention && shard.Attention.Source != nil {
-		b.Attention, err = sc.loadExtra(&sc.attention, &shard.Attention, from, n)
+	if sc.Attention && shard.MarksPadding() {
+		return sc.loadAttention(shard, from, n)
 	}
-	return err
+	return nil
+}
+
+func (sc *Scanner) loadAttention(shard *Shard, from int64, n int) (err error) {
+	b := &sc.block
+	if shard.Attention.Source == nil {
+		sc.attention = tensor.Resize(sc.attention, n+1)
+		b.Attention = sc.attention[:n]
+		for i := range b.Attention {
+			b.Attention[i] = 1
+		}
+	} else if b.Attention, err = sc.loadExtra(&sc.attention, &shard.Attention, from, n); err != nil {
+		return err
+	} else {
+		b.findBadMasks(b.Attention, true)
+	}
+	if shard.Packed() {
+		b.markPadding()
+	}
+	return nil
 }
 
 func (sc *Scanner) loadIDs(column *Column, from int64, n int) error {

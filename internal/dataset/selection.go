@@ -15,14 +15,14 @@ const rankStride = 16
 // A Selection is a subset of a dataset's samples, at one bit each. Mark it
 // first and ask afterwards: the first Len or At fixes it.
 type Selection struct {
-	words []uint64
+	words Bitmap
 	once  sync.Once
 	// ends counts the members up to the end of each stride.
 	ends []int64
 }
 
 // NewSelection returns an empty subset of n samples.
-func NewSelection(n int64) *Selection { return &Selection{words: make([]uint64, (n+63)/64)} }
+func NewSelection(n int64) *Selection { return &Selection{words: NewBitmap(n)} }
 
 // Add marks a sample. Goroutines may mark at the same time.
 func (s *Selection) Add(sample int64) { atomic.OrUint64(&s.words[sample/64], 1<<(sample%64)) }
@@ -35,7 +35,7 @@ func (s *Selection) Remove(other *Selection) {
 }
 
 // Has reports whether a sample is marked.
-func (s *Selection) Has(sample int64) bool { return s.words[sample/64]>>(sample%64)&1 != 0 }
+func (s *Selection) Has(sample int64) bool { return s.words.Has(sample) }
 
 // Size returns the bytes of memory that the selection holds.
 func (s *Selection) Size() int64 { return 8 * int64(len(s.words)+len(s.words)/rankStride) }
@@ -61,25 +61,16 @@ func (s *Selection) At(rank int64) int64 {
 }
 
 // All yields the members in order.
-func (s *Selection) All() iter.Seq[int64] {
-	return func(yield func(int64) bool) {
-		for i, word := range s.words {
-			for ; word != 0; word &= word - 1 {
-				if !yield(int64(i)*64 + int64(bits.TrailingZeros64(word))) {
-					return
-				}
-			}
-		}
-	}
-}
+func (s *Selection) All() iter.Seq[int64] { return s.words.From(0) }
+
+// Bitmap returns the members' bits, which may be changed until the selection is fixed.
+func (s *Selection) Bitmap() Bitmap { return s.words }
 
 func (s *Selection) ranks() []int64 {
 	s.once.Do(func() {
 		var total int64
 		for stride := range slices.Chunk(s.words, rankStride) {
-			for _, word := range stride {
-				total += int64(bits.OnesCount64(word))
-			}
+			total += stride.Count()
 			s.ends = append(s.ends, total)
 		}
 	})

@@ -43,6 +43,8 @@ type Columns struct {
 	// FileOffset maps a byte of IDs.Source to its place in the file, or to -1
 	// if it has none. Nil means that the two are the same.
 	FileOffset func(offset int64) int64
+	// Table reads the columns that [Layout.Fields] lists. It is nil if there are none.
+	Table Table
 }
 
 // A Shard is the samples of one file, with its sidecars.
@@ -52,8 +54,16 @@ type Shard struct {
 	// Path is relative to the path that the user gave.
 	Path  string
 	Files []*storage.File
+	// Format, Tokenizer and Claims are those of the shard's header.
+	Format, Tokenizer string
+	Claims            map[string]any
 	// Key identifies the files and the settings under which they were read, in any process.
 	Key string
+	// Partitions are the columns that the shard's folders give it.
+	Partitions []Partition
+	// Side and Partner are set for half of a preference pair. The partner has as many samples.
+	Side    Side
+	Partner *Shard
 	// Failed is set when nothing could be read. Problem says why.
 	Failed bool
 	// Unreachable is set when that may pass, as a network fault does.
@@ -62,8 +72,8 @@ type Shard struct {
 
 // Samples returns the boundaries of the samples as they are served.
 func (s *Shard) Samples() *Index {
-	if s.kept != nil {
-		return s.kept
+	if s.served.lengths != nil {
+		return s.served.lengths
 	}
 	return s.Index
 }
@@ -86,11 +96,10 @@ func (s *Shard) Remote() bool { return len(s.Files) > 0 && s.Files[0].Remote() }
 
 // place returns where in the columns sample i starts, and its length.
 func (s *Shard) place(i int64) (slot, length int64) {
-	slot, length = s.Index.Span(i)
-	if s.kept != nil {
-		_, lead := s.lead.Span(i)
-		_, length = s.kept.Span(i)
-		slot += lead
+	if s.served.lengths != nil {
+		slot, length = s.served.at(i)
+	} else {
+		slot, length = s.Index.Span(i)
 	}
 	return slot + (i+1)*s.Gap, length
 }
@@ -99,20 +108,14 @@ func (s *Shard) place(i int64) (slot, length int64) {
 // and ends, which are both one longer than the run.
 func (s *Shard) places(starts, ends []int64, first int64) {
 	n := len(starts) - 1
-	s.Index.Bounds(starts, first)
-	if s.kept == nil {
-		for i := range n {
-			gaps := (first + int64(i) + 1) * s.Gap
-			starts[i], ends[i] = starts[i]+gaps, starts[i+1]+gaps
-		}
-		return
+	if s.served.lengths != nil {
+		s.served.fill(starts, ends, first)
+	} else {
+		s.Index.Bounds(starts, first)
+		copy(ends, starts[1:])
 	}
-	s.lead.Bounds(ends, first)
-	for i := range n {
-		starts[i] += (first+int64(i)+1)*s.Gap + ends[i+1] - ends[i]
-	}
-	s.kept.Bounds(ends, first)
-	for i := range n {
-		ends[i] = starts[i] + ends[i+1] - ends[i]
+	for i := 0; i < n && s.Gap != 0; i++ {
+		gaps := (first + int64(i) + 1) * s.Gap
+		starts[i], ends[i] = starts[i]+gaps, ends[i]+gaps
 	}
 }

@@ -14,9 +14,9 @@ import (
 func (d *Dataset) SortByLength(ctx context.Context, within Range, among *Selection, longestFirst bool, from, n int64) ([]int64, error) {
 	table := d.Lengths.Within(within)
 	if among != nil {
-		var counts tally
+		var counts Tally
 		err := d.eachLength(ctx, among, within, func(_, length int64) bool {
-			counts.add(length, 1)
+			counts.Add(length, 1)
 			return true
 		})
 		if err != nil {

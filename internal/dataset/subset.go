@@ -23,9 +23,9 @@ func (s *Selection) Intersect(other *Selection) {
 
 // LengthsOf returns the table of some samples' lengths.
 func (d *Dataset) LengthsOf(ctx context.Context, samples *Selection) (Lengths, error) {
-	var counts tally
+	var counts Tally
 	err := d.eachLength(ctx, samples, AnyLength, func(_, length int64) bool {
-		counts.add(length, 1)
+		counts.Add(length, 1)
 		return true
 	})
 	return newLengths(&counts), err

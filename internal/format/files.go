@@ -30,6 +30,7 @@ func (h *Header) checkSidecars(layout *dataset.Layout) error {
 		if err := file.CheckNotPlaceholder(); storage.IsReadError(err) {
 			return err
 		} else if err != nil {
+			layout.Mask.Lost = layout.Mask.Lost || layout.LabelType != 0
 			layout.Problem, layout.LabelType = err.Error(), 0
 		}
 	}

@@ -57,6 +57,18 @@ type Reader interface {
 	Columns(layout *dataset.Layout) (dataset.Columns, error)
 }
 
+// A TableReader is a [Reader] of rows with named columns, which may hold no dataset, one or two.
+type TableReader interface {
+	// Sides reads the schema. It returns both sides for preference pairs, else
+	// one empty side, or a [NoIDs] error. Column is the user's, or empty.
+	Sides(column string) ([]dataset.Side, error)
+}
+
+// NoIDs is the error of a table that has no column of token ids, such as raw text.
+type NoIDs string
+
+func (reason NoIDs) Error() string { return string(reason) }
+
 // Settings are what the user and the tokenizer say of a dataset.
 type Settings struct {
 	// DType is 0 when not given.
@@ -65,15 +77,17 @@ type Settings struct {
 	SeqLen, VocabSize int64
 	// These are ids, or vocab.None.
 	Separator, BOS, EOS, Pad int64
-	Column                   string
-	StripPadding             bool
+	// Column and MaskColumn are empty when not given.
+	Column, MaskColumn   string
+	StripPadding, Unpack bool
 }
 
 // A Reading is the part of the settings that can shape an index.
 type Reading struct {
 	// DType is the user's, or 0.
-	DType  tensor.DType
-	Column string
+	DType              tensor.DType
+	Column, MaskColumn string
+	Side               dataset.Side
 	// Plan is zero unless the shard's reader is a [Planner].
 	Plan Plan
 }

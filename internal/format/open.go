@@ -30,6 +30,10 @@ type Member struct {
 	*Header
 	// Path is how users see it.
 	Path string
+	// Side is the half of its preference pairs that the dataset serves, if it holds pairs.
+	Side dataset.Side
+	// Partitions are the columns that its Hive folders give it.
+	Partitions []dataset.Partition
 	// Err is set when the probe failed. The header then has only Files.
 	Err error
 }
@@ -56,7 +60,10 @@ type Opener struct {
 func (o *Opener) Open(ctx context.Context, members []Member, plan Plan) ([]*dataset.Shard, error) {
 	shards := make([]*dataset.Shard, len(members))
 	for i, m := range members {
-		shards[i] = &dataset.Shard{Path: m.Path, Files: m.Files}
+		shards[i] = &dataset.Shard{
+			Path: m.Path, Files: m.Files, Format: m.Format, Tokenizer: m.Tokenizer, Claims: m.Claims,
+			Partitions: m.Partitions, Side: m.Side,
+		}
 		o.Progress.Expect(shards[i].Bytes())
 	}
 	group, ctx := errgroup.WithContext(ctx)
@@ -68,7 +75,7 @@ func (o *Opener) Open(ctx context.Context, members []Member, plan Plan) ([]*data
 	for i, m := range members {
 		group.Go(func() error {
 			shard := shards[i]
-			err := pool.Recover(func() error { return o.open(ctx, shard, m, plan) })
+			err := pool.Recover(func() error { return o.openWithPartner(ctx, shard, m, plan) })
 			if err == nil {
 				return nil
 			}
@@ -92,6 +99,22 @@ func fail(shard *dataset.Shard, err error) {
 	shard.Failed, shard.Unreachable = true, storage.IsTransient(err)
 }
 
+// openWithPartner fills in a shard, and for half of a pair the other half too.
+func (o *Opener) openWithPartner(ctx context.Context, shard *dataset.Shard, m Member, plan Plan) error {
+	partner := *shard
+	if err := o.open(ctx, shard, m, plan); err != nil || m.Side == "" {
+		return err
+	}
+	m.Side = m.Side.Other()
+	partner.Side, partner.Partner = m.Side, shard
+	o.Progress.Expect(partner.Bytes())
+	if err := o.open(ctx, &partner, m, plan); err != nil {
+		return err
+	}
+	shard.Partner = &partner
+	return nil
+}
+
 // open fills in a shard, from the cache if it can.
 func (o *Opener) open(ctx context.Context, shard *dataset.Shard, m Member, plan Plan) (err error) {
 	// Readers only estimate their progress, so it is held to the shard's size, and topped up at the end.
@@ -103,7 +126,8 @@ func (o *Opener) open(ctx context.Context, shard *dataset.Shard, m Member, plan 
 		return err
 	}
 
-	task := &Task{Reading: Reading{DType: o.Settings.DType, Column: o.Settings.Column}, Advance: advance}
+	reading := Reading{DType: o.Settings.DType, Column: o.Settings.Column, MaskColumn: o.Settings.MaskColumn, Side: m.Side}
+	task := &Task{Reading: reading, Advance: advance}
 	if _, ok := m.Reader.(Planner); ok {
 		task.Plan = plan
 		task.Plan.Assumed = nil
@@ -111,6 +135,9 @@ func (o *Opener) open(ctx context.Context, shard *dataset.Shard, m Member, plan 
 	shard.Key = fmt.Sprintf("%s %+v", m.Identity(), task.Reading)
 	if o.Settings.StripPadding {
 		shard.Key += fmt.Sprint(" stripped ", o.Settings.Pad, o.Settings.EOS)
+	}
+	if o.Settings.Unpack {
+		shard.Key += " unpacked"
 	}
 	key := "index " + shard.Key
 
@@ -146,6 +173,9 @@ func (o *Opener) index(ctx context.Context, shard *dataset.Shard, m Member, task
 	}
 	if shard.Columns, err = m.Reader.Columns(shard.Layout); err != nil {
 		return err
+	}
+	if o.Settings.Unpack {
+		shard.Layout = shard.Unpacked().Layout
 	}
 	if o.Settings.StripPadding {
 		err = shard.StripPadding(ctx, o.Settings.Pad, o.Settings.EOS)

@@ -38,6 +38,7 @@ func (l labels) attach(ctx context.Context, layout *dataset.Layout) error {
 	if storage.IsReadError(err) || err == nil || ctx.Err() != nil {
 		return err
 	}
+	layout.Mask.Lost = true
 	layout.Problem = cmp.Or(layout.Problem, fmt.Sprintf("no sample has labels, because %s cannot be used: %v", cmp.Or(l.bin, l.idx).Name(), err))
 	return nil
 }
