@@ -5,21 +5,23 @@ import (
 	"errors"
 	"maps"
 	"slices"
+
+	"laltweb/internal/pickle"
 )
 
 // nanoGPT's meta.pkl is a pickled dict: vocab_size, itos from id to character,
 // and stoi the other way. Its forks also save itos as a list, or only stoi.
 func isMetaPickle(head []byte) bool {
-	return len(head) > 2 && head[0] == opProto && 2 <= head[1] && head[1] <= 5 &&
+	return pickle.HasMagic(head) &&
 		slices.ContainsFunc([]string{"vocab_size", "itos", "stoi"}, func(key string) bool { return bytes.Contains(head, []byte(key)) })
 }
 
 func parseMetaPickle(b *builder, data []byte) error {
-	value, err := unpickle(data)
+	value, err := pickle.Load(data, 2*maxSize)
 	if err != nil {
 		return err
 	}
-	meta, _ := value.(pickledDict)
+	meta, _ := value.(pickle.Dict)
 	texts := map[int64]string{}
 	note := func(key, value any) {
 		id, isID := key.(int64)
@@ -30,16 +32,16 @@ func parseMetaPickle(b *builder, data []byte) error {
 		texts[id] = text
 	}
 	switch itos := meta["itos"].(type) {
-	case pickledDict:
+	case pickle.Dict:
 		for id, text := range itos {
 			note(id, text)
 		}
-	case *pickledList:
+	case *pickle.List:
 		for id, text := range *itos {
 			note(int64(id), text)
 		}
 	default:
-		stoi, ok := meta["stoi"].(pickledDict)
+		stoi, ok := meta["stoi"].(pickle.Dict)
 		if !ok {
 			return errors.New("it is a pickle with no itos or stoi table, so it holds no vocabulary")
 		}
