@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"iter"
 	"slices"
 
 	"laltweb/internal/tensor"
@@ -26,11 +27,12 @@ func (b *ExamplesBuilder) AddRow(length int64, examples []Span) {
 	b.packed = b.packed || len(examples) != 1 || examples[0] != Span{0, length}
 }
 
-// Finish gives the layout the examples, unless each row is just one.
-func (b *ExamplesBuilder) Finish(layout *Layout) {
+// Finish gives the layout the examples, unless each row is just one, and reports whether it did.
+func (b *ExamplesBuilder) Finish(layout *Layout) bool {
 	if b.packed {
 		layout.examples, layout.examplesPerRow = b.examples.finish(), b.perRow.Finish()
 	}
+	return b.packed
 }
 
 // Packed reports whether the shard's samples are rows that hold examples.
@@ -56,6 +58,23 @@ func (s *Shard) AppendExamples(dst []Span, sample int64) []Span {
 		dst = append(dst, Span{min(max(starts[i]-slot, 0), length), min(max(ends[i]-slot, 0), length)})
 	}
 	return dst
+}
+
+// ExampleStarts yields, in order, the stored tokens from one up to another at which an example starts.
+func (l *Layout) ExampleStarts(from, to int64) iter.Seq[int64] {
+	return func(yield func(int64) bool) {
+		next, _ := l.Index.Locate(from)
+		count, at := l.Index.Len(), l.Index.Span
+		if l.examplesPerRow != nil {
+			next, _ = l.examplesPerRow.Span(next)
+			count, at = l.examplesPerRow.Tokens(), l.examples.at
+		}
+		for ; next < count; next++ {
+			if start, _ := at(next); start >= to || start >= from && !yield(start) {
+				return
+			}
+		}
+	}
 }
 
 // Examples returns the examples of the whole sample, as [Shard.AppendExamples] does.

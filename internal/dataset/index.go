@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"iter"
 	"slices"
 
 	"laltweb/internal/lorenzo"
@@ -86,6 +87,34 @@ func (x *Index) Bounds(dst []int64, first int64) {
 	}
 	if len(dst) > 0 {
 		dst[0] = x.Tokens()
+	}
+}
+
+// All yields each sample's number and length, in order.
+func (x *Index) All() iter.Seq2[int64, int64] {
+	return func(yield func(sample, length int64) bool) {
+		for first, bounds := range x.chunks(Run{0, x.Len()}) {
+			for i := range len(bounds) - 1 {
+				if !yield(first+int64(i), bounds[i+1]-bounds[i]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Zip yields the lengths that each sample has in x and in other, which has no fewer samples.
+func (x *Index) Zip(other *Index) iter.Seq2[int64, [2]int64] {
+	return func(yield func(sample int64, lengths [2]int64) bool) {
+		others := make([]int64, min(sweepChunk, x.Len())+1)
+		for first, bounds := range x.chunks(Run{0, x.Len()}) {
+			other.Bounds(others[:len(bounds)], first)
+			for i := range len(bounds) - 1 {
+				if !yield(first+int64(i), [2]int64{bounds[i+1] - bounds[i], others[i+1] - others[i]}) {
+					return
+				}
+			}
+		}
 	}
 }
 

@@ -17,7 +17,7 @@ type Mask struct {
 	// HidesPrompts says that the mask exists to keep prompts from being trained.
 	// Without it, training on every token is a choice.
 	HidesPrompts bool `json:",omitempty"`
-	// Lost says that labels or a mask are stored but could not be used, so a copy must not pass for whole.
+	// Lost says that labels or a mask are stored but could not be used, so only a copy of the stored columns is whole.
 	Lost bool `json:",omitempty"`
 	// Misfits are the samples, in order, that have too few or too many labels.
 	// Theirs arrive cut, or filled up with [IgnoredLabel], and no check should judge them.

@@ -29,6 +29,8 @@ func (f Field) Scalar() bool { return f.Depth == 0 && (f.DType != 0 || f.Text) }
 // A List is a column of lists of numbers, as stored.
 type List struct {
 	Name string
+	// Role says what the list is to a sample. Package rows sets it.
+	Role string
 	// DType is the type in which its [Column] yields the values.
 	DType tensor.DType
 	// Lengths has each row's number of values.

@@ -65,27 +65,11 @@ func (l labels) match(ctx context.Context, layout *dataset.Layout) error {
 	case lengths.Len() < tokens.Len() || lengths.Len() > tokens.Len() && layout.Problem == "":
 		return fmt.Errorf("it lists %d sequences for the tokens' %d, so they are from different runs", lengths.Len(), tokens.Len())
 	}
-	if sample := firstDifference(tokens, lengths); sample < tokens.Len() {
-		_, want := tokens.Span(sample)
-		_, got := lengths.Span(sample)
-		return fmt.Errorf("sample %d has %d labels for %d tokens, so they are from different runs", sample, got, want)
+	for sample, pair := range tokens.Zip(lengths) {
+		if pair[0] != pair[1] {
+			return fmt.Errorf("sample %d has %d labels for %d tokens, so they are from different runs", sample, pair[1], pair[0])
+		}
 	}
 	layout.LabelType = x.dtype
 	return nil
-}
-
-// firstDifference returns the first sample of a that has another length in b, which is no shorter, or else a.Len().
-func firstDifference(a, b *dataset.Index) int64 {
-	var endsA, endsB [4096]int64
-	for first := int64(0); first < a.Len(); first += int64(len(endsA)) {
-		n := min(int64(len(endsA)), a.Len()-first)
-		a.Bounds(endsA[:n], first+1)
-		b.Bounds(endsB[:n], first+1)
-		for i := range n {
-			if endsA[i] != endsB[i] {
-				return first + i
-			}
-		}
-	}
-	return a.Len()
 }
