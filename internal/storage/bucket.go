@@ -39,10 +39,11 @@ func newBucketVolume(instanceRole bool, patience time.Duration) (*bucketVolume, 
 	if err != nil {
 		return nil, err
 	}
-	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = maxRequests, maxRequests
+	connections := descriptorShare(maxRequests)
+	transport.MaxIdleConns, transport.MaxIdleConnsPerHost, transport.MaxConnsPerHost = connections, connections, connections
 	heads, err := lru.New[headKey, []byte](maxHeads)
 	return &bucketVolume{
-		config: config, patience: patience, transport: transport, requests: semaphore.NewWeighted(maxRequests), heads: heads,
+		config: config, patience: patience, transport: transport, requests: semaphore.NewWeighted(int64(connections)), heads: heads,
 		regions: map[string]string{}, clients: map[string]*minio.Core{},
 	}, err
 }
@@ -108,9 +109,14 @@ func (v *bucketVolume) stat(ctx context.Context, folder string, e entry) (versio
 	return versionOf(&object), err
 }
 
-func (v *bucketVolume) open(ctx context.Context, path string, listed version) content {
-	return &object{ctx: ctx, volume: v, path: path, etag: listed.tag, size: listed.size}
+func (v *bucketVolume) open(ctx context.Context, folder string, e entry) (version, content, error) {
+	listed, err := v.stat(ctx, folder, e)
+	return listed, &object{ctx: ctx, volume: v, path: v.join(folder, e.name), etag: listed.tag, size: listed.size}, err
 }
+
+func (*bucketVolume) listingTag(string) string { return "" }
+
+func (*bucketVolume) place(path string) string { return path }
 
 func (*bucketVolume) join(folder, name string) string { return folder + "/" + name }
 

@@ -42,7 +42,7 @@ func (a *attempt) Write(moved []byte) (int, error) {
 }
 
 // try makes a request about the object at path, and repeats it while it fails
-// in a way that may pass. minio-go's own retries would not cover a body that is cut.
+// with a transient error. minio-go's own retries would not cover a body that is cut.
 func (v *bucketVolume) try(ctx context.Context, path string, request func(*attempt) error) error {
 	bucket, key, _ := strings.Cut(strings.TrimPrefix(path, s3Scheme), "/")
 	for n, pause := 1, firstPause; ; n, pause = n+1, 2*pause {
@@ -57,7 +57,7 @@ func (v *bucketVolume) try(ctx context.Context, path string, request func(*attem
 		reply, _ := errors.AsType[minio.ErrorResponse](err)
 		if reply.Region != "" && reply.Region != region {
 			v.noteRegion(bucket, reply.Region)
-		} else if !mayPass(err, reply) {
+		} else if !isRetryable(err, reply) {
 			return v.describe(err, reply)
 		}
 		if n == maxAttempts {
@@ -86,7 +86,7 @@ func (v *bucketVolume) once(ctx context.Context, a *attempt, request func(*attem
 	return nil
 }
 
-func mayPass(err error, reply minio.ErrorResponse) bool {
+func isRetryable(err error, reply minio.ErrorResponse) bool {
 	status := reply.StatusCode
 	return !errors.Is(err, ErrChanged) && (status < 300 || status >= 500 ||
 		status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || reply.Code == "RequestTimeout")

@@ -17,22 +17,32 @@ const cacheMagic = "laltweb\x01"
 // A Cache keeps derived data between runs. Whatever is wrong with an entry, it
 // is simply not found. A nil Cache keeps nothing.
 //
-// An entry is a list of sections, in one file that is named by its key's hash:
+// An entry is a list of sections, in one file that is named by hashes of its [scope] and its key:
 //
 //	8 bytes  "laltweb" and the version
 //	u64      xxh3 of the key and all that follows
 //	for each section: u64 length, the bytes, zeros up to a multiple of 8
 type Cache struct {
-	backend cacheBackend
-	trimmer trimmer
-	failure atomic.Pointer[error]
+	*cacheState
+	scope scope
 }
 
-// A cacheBackend holds whole entries by name. A reader sees all of one or none of it.
+// cacheState is shared by a cache and all that [Cache.For] derives from it.
+type cacheState struct {
+	backend  cacheBackend
+	trimmer  trimmer
+	versions versionIndex
+	failure  atomic.Pointer[error]
+	// copied counts the bytes that [Cache.Map] has read into memory.
+	copied atomic.Int64
+}
+
+// A cacheBackend holds whole entries by name. A reader sees all of an entry or none of it.
 type cacheBackend interface {
 	load(name string) ([]byte, error)
 	save(name string, pieces [][]byte) error
-	// inventory lists every file, be it the cache's or not.
+	// names lists every file, be it the cache's or not. inventory adds their sizes and times.
+	names() []string
 	inventory() []entry
 	remove(name string) error
 }
@@ -45,11 +55,11 @@ func (s *Store) OpenCache(ctx context.Context, path string, limit int64) (*Cache
 	if err != nil {
 		return nil, err
 	}
-	var backend cacheBackend = folderBackend(path)
+	var backend cacheBackend = folderBackend{path, s.local.handles}
 	if buckets, ok := vol.(*bucketVolume); ok {
 		backend = bucketBackend{ctx, buckets, strings.TrimRight(path, "/")}
 	}
-	return &Cache{backend: backend, trimmer: trimmer{backend: backend, limit: limit}}, nil
+	return &Cache{cacheState: &cacheState{backend: backend, trimmer: trimmer{backend: backend, limit: limit}}}, nil
 }
 
 // Get returns the sections stored under key. Each is 8-byte aligned.
@@ -57,8 +67,15 @@ func (c *Cache) Get(key string) (sections [][]byte, ok bool) {
 	if c == nil {
 		return nil, false
 	}
-	data, err := c.backend.load(entryName(key))
-	if err != nil || len(data) < 16 || !bytes.HasPrefix(data, []byte(cacheMagic)) {
+	data, err := c.backend.load(c.scope.entryName(key))
+	if err != nil {
+		return nil, false
+	}
+	return parseEntry(key, data)
+}
+
+func parseEntry(key string, data []byte) (sections [][]byte, ok bool) {
+	if len(data) < 16 || !bytes.HasPrefix(data, []byte(cacheMagic)) {
 		return nil, false
 	}
 	sum, body := binary.LittleEndian.Uint64(data[8:]), data[16:]
@@ -90,10 +107,14 @@ func (c *Cache) Put(key string, sections ...[]byte) {
 		pieces = append(pieces, length, section, make([]byte, -len(section)&7))
 	}
 	pieces[0] = binary.LittleEndian.AppendUint64([]byte(cacheMagic), checksum(key, pieces[1:]...))
-	if err := c.backend.save(entryName(key), pieces); err != nil {
+	name := c.scope.entryName(key)
+	if err := c.backend.save(name, pieces); err != nil {
 		err = fmt.Errorf("writing to the cache: %w", err)
 		c.failure.CompareAndSwap(nil, &err)
 		return
+	}
+	if c.scope != "" {
+		c.versions.removeReplaced(c.backend, name)
 	}
 	c.trimmer.spend(size)
 }
@@ -104,10 +125,6 @@ func (c *Cache) Err() error {
 		return nil
 	}
 	return *c.failure.Load()
-}
-
-func entryName(key string) string {
-	return fmt.Sprintf("%x.laltweb", xxh3.HashString128(cacheMagic+key).Bytes())
 }
 
 func checksum(key string, pieces ...[]byte) uint64 {

@@ -124,3 +124,48 @@ func FuzzCacheEntry(f *testing.F) {
 		}
 	})
 }
+
+func TestReplacedVersionLeavesTheCache(t *testing.T) {
+	data, dir := t.TempDir(), t.TempDir()
+	storagetest.Write(t, data, map[string][]byte{"a/train.bin": {1}, "b/train.bin": {1}})
+	path, running := filepath.Join(data, "a", "train.bin"), openCache(t, dir, 0)
+	store := func(cache *storage.Cache, path string) *storage.Cache {
+		file, _ := storagetest.Locate(t, path)
+		scoped := cache.For([]*storage.File{file})
+		scoped.Put("index "+file.Identity(), []byte("x"))
+		scoped.Put("scan", []byte("y"))
+		return scoped
+	}
+	namesake := store(running, filepath.Join(data, "b", "train.bin"))
+	store(running, path)
+
+	appendTo(t, path, []byte{2})
+	store(running, path)
+	must(t, os.WriteFile(path+".new", []byte{1, 2, 3}, 0o600))
+	must(t, os.Rename(path+".new", path))
+	latest := store(openCache(t, dir, 0), path) // Another process stores this version.
+
+	_, hasLatest := latest.Get("scan")
+	if _, hasNamesake := namesake.Get("scan"); !hasLatest || !hasNamesake || len(entryFiles(t, dir)) != 4 {
+		t.Errorf("%d entries; the latest version's: %t; another folder's: %t", len(entryFiles(t, dir)), hasLatest, hasNamesake)
+	}
+}
+
+func TestMappedEntriesOutliveTheirFiles(t *testing.T) {
+	dir, want := t.TempDir(), noise(8<<20)
+	cache := openCache(t, dir, 0)
+	cache.Put("key", []byte("abc"), want)
+	for range 20 {
+		sections, mapping, ok := cache.Map("key")
+		if mapping != nil {
+			must(t, os.Remove(entryFiles(t, dir)[0]))
+		}
+		if !ok || !bytes.Equal(sections[1], want) {
+			t.Fatalf("the entry differs; it is mapped: %t", mapping != nil)
+		}
+		if runtime.KeepAlive(mapping); mapping != nil {
+			return
+		}
+	}
+	t.Skip("nothing is mapped from this filesystem")
+}

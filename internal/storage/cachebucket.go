@@ -43,6 +43,13 @@ func (s bucketBackend) save(name string, pieces [][]byte) error {
 	})
 }
 
+func (s bucketBackend) names() (names []string) {
+	for _, e := range s.inventory() {
+		names = append(names, e.name)
+	}
+	return names
+}
+
 func (s bucketBackend) inventory() []entry {
 	entries, _ := s.volume.list(s.ctx, s.folder)
 	return entries

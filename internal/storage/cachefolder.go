@@ -9,24 +9,30 @@ import (
 )
 
 // A folderBackend keeps entries in a folder that many processes may share.
-type folderBackend string
+type folderBackend struct {
+	folder  string
+	handles *handlePool
+}
 
-func (s folderBackend) path(name string) string { return filepath.Join(string(s), name) }
+func (s folderBackend) path(name string) string { return filepath.Join(s.folder, name) }
 
 func (s folderBackend) load(name string) ([]byte, error) {
-	data, err := os.ReadFile(s.path(name))
+	data, err := withDescriptor(s.handles, func() ([]byte, error) { return os.ReadFile(s.path(name)) })
 	if err == nil {
-		_ = os.Chtimes(s.path(name), time.Time{}, time.Now()) // Trimming goes by last use.
+		s.touch(name)
 	}
 	return data, err
 }
 
+// touch records a use of the entry, since trimming goes by last use.
+func (s folderBackend) touch(name string) { _ = os.Chtimes(s.path(name), time.Time{}, time.Now()) }
+
 // save does not sync: an entry that a crash tears fails its checksum.
 func (s folderBackend) save(name string, pieces [][]byte) error {
-	if err := os.MkdirAll(string(s), 0o700); err != nil {
+	if err := os.MkdirAll(s.folder, 0o700); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(string(s), name+".*.tmp")
+	file, err := withDescriptor(s.handles, func() (*os.File, error) { return os.CreateTemp(s.folder, name+".*.tmp") })
 	if err != nil {
 		return err
 	}
@@ -43,8 +49,16 @@ func (s folderBackend) save(name string, pieces [][]byte) error {
 	return err
 }
 
+func (s folderBackend) names() (names []string) {
+	listing, _ := os.ReadDir(s.folder)
+	for _, e := range listing {
+		names = append(names, e.Name())
+	}
+	return names
+}
+
 func (s folderBackend) inventory() (files []entry) {
-	listing, _ := os.ReadDir(string(s))
+	listing, _ := os.ReadDir(s.folder)
 	for _, e := range listing {
 		if info, err := e.Info(); err == nil && info.Mode().IsRegular() {
 			files = append(files, entry{name: e.Name(), listed: version{size: info.Size(), modified: info.ModTime()}})

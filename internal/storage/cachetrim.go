@@ -8,8 +8,12 @@ import (
 	"time"
 )
 
-// ownFile matches entries and their unfinished copies. Nothing else is ever removed.
-var ownFile = regexp.MustCompile(`^[0-9a-f]{32}\.laltweb(\.\d+\.tmp)?$`)
+const entrySuffix = ".laltweb"
+
+var ownFile = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([0-9a-f]{32}){1,2}\.laltweb(\.\d+\.tmp)?$`) })
+
+// isOwnFile reports whether name is that of an entry or its unfinished copy. Nothing else is ever removed.
+func isOwnFile(name string) bool { return ownFile().MatchString(name) }
 
 // abandonedAfter is the age at which an unfinished entry's writer is taken for dead.
 const abandonedAfter = time.Hour
@@ -42,7 +46,7 @@ func (t *trimmer) trim() (total int64) {
 	var entries []entry
 	for _, e := range t.backend.inventory() {
 		switch {
-		case e.isFolder || !ownFile.MatchString(e.name):
+		case e.isFolder || !isOwnFile(e.name):
 		case !strings.HasSuffix(e.name, ".tmp"):
 			entries, total = append(entries, e), total+e.listed.size
 		case time.Since(e.listed.modified) > abandonedAfter:

@@ -4,15 +4,14 @@
 // The files belong to other programs, which rewrite them in place. A [File] is
 // therefore one version of a file. Reading it may return bytes of a later
 // version, so callers copy out what they need and then call [File.Check].
+// Appending to a local file leaves the earlier version readable.
 package storage
 
 import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"slices"
-	"syscall"
+	"sync"
 	"time"
 )
 
@@ -53,6 +52,9 @@ type File struct {
 	name    string
 	version version
 	content content
+
+	findPlace  sync.Once
+	foundPlace string
 }
 
 // Name returns the base name.
@@ -162,30 +164,6 @@ func (f *File) Holds(offset, length int64) error {
 		return fmt.Errorf("%s: need %d bytes at offset %d, but the file has %d in all", f.name, length, offset, f.Size())
 	}
 	return nil
-}
-
-// A ReadError is a failure to get a file's bytes, as opposed to a fault in
-// them. It may pass, so what ended in one is never cached.
-type ReadError struct {
-	Name string
-	Err  error
-}
-
-func (e *ReadError) Error() string { return e.Name + ": " + withoutPath(e.Err).Error() }
-func (e *ReadError) Unwrap() error { return e.Err }
-
-// lasting are the failures that only a change to the files will cure.
-var lasting = []error{fs.ErrPermission, fs.ErrNotExist, syscall.ENOTDIR, syscall.ELOOP}
-
-// IsReadError reports whether err is a [ReadError], and so says nothing of the file's content.
-func IsReadError(err error) bool {
-	_, ok := errors.AsType[*ReadError](err)
-	return ok
-}
-
-// IsTransient reports whether err is a failure to read that may not happen again.
-func IsTransient(err error) bool {
-	return IsReadError(err) && !slices.ContainsFunc(lasting, func(cause error) bool { return errors.Is(err, cause) })
 }
 
 func (f *File) named(err error) error {

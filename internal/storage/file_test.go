@@ -114,3 +114,61 @@ func TestManyFilesStayWithinTheLimit(t *testing.T) {
 		t.Errorf("%d files are open", len(open))
 	}
 }
+
+func appendTo(t *testing.T, path string, data []byte) {
+	t.Helper()
+	writer, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	must(t, err)
+	_, err = writer.Write(data)
+	must(t, errors.Join(err, writer.Close()))
+}
+
+func TestAppendingLeavesTheListedVersionReadable(t *testing.T) {
+	original := noise(100_000)
+	store, dir := storage.NewStore(), t.TempDir()
+	storagetest.Write(t, dir, map[string][]byte{"a.bin": original})
+	snapshot := store.Snapshot(t.Context())
+	file, _, err := snapshot.Locate(filepath.Join(dir, "a.bin"))
+	if must(t, err); file.Grew() {
+		t.Error("it grew before any write")
+	}
+	for range 3 {
+		appendTo(t, file.Path(), []byte("more"))
+		if got, err := file.ReadAll(1 << 20); err != nil || !bytes.Equal(got, original) || file.Check() != nil || !file.Grew() {
+			t.Fatalf("read %d bytes (%v), and Check gives %v", len(got), err, file.Check())
+		}
+		store.Close() // The next read opens the file again.
+	}
+	if !snapshot.Stale(t.Context(), false) {
+		t.Error("a poll does not see the new version")
+	}
+}
+
+func TestOnlyAnAppendPassesForOne(t *testing.T) {
+	original := noise(100_000)
+	longer := append(bytes.Clone(original), "more"...)
+	overwrite := func(path string, offset int64) {
+		writer, err := os.OpenFile(path, os.O_WRONLY, 0)
+		must(t, err)
+		_, err = writer.WriteAt([]byte("new"), offset)
+		must(t, errors.Join(err, writer.Close()))
+	}
+	for name, change := range map[string]func(*storage.File){
+		"rewritten longer": func(f *storage.File) { must(t, os.WriteFile(f.Path(), append([]byte("x"), longer...), 0o600)) },
+		"a new header":     func(f *storage.File) { overwrite(f.Path(), 8); appendTo(t, f.Path(), []byte("more")) },
+		"another file": func(f *storage.File) {
+			must(t, errors.Join(os.WriteFile(f.Path()+".new", longer, 0o600), os.Rename(f.Path()+".new", f.Path())))
+		},
+		"edited, seen, and then appended to": func(f *storage.File) {
+			overwrite(f.Path(), 20_000)
+			_ = f.Check()
+			appendTo(t, f.Path(), []byte("more"))
+		},
+	} {
+		file := storagetest.Folder(t, map[string][]byte{"a.bin": original}).File("a.bin")
+		time.Sleep(20 * time.Millisecond) // The filesystem's clock must tick.
+		if change(file); !errors.Is(file.Check(), storage.ErrChanged) || file.Grew() {
+			t.Errorf("%s: Check gives %v", name, file.Check())
+		}
+	}
+}

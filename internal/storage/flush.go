@@ -13,22 +13,22 @@ const writebackTime = time.Minute
 // may take a while, but only if the file has just been written.
 func (f *File) FlushWriters() {
 	if local, ok := f.content.(*localFile); ok {
-		local.settle()
+		local.flushWriters()
 	}
 }
 
-func (f *localFile) settle() {
+func (f *localFile) flushWriters() {
 	h, err := f.acquire()
 	if err != nil {
 		return
 	}
 	defer f.mu.RUnlock()
-	age := time.Since(time.Unix(0, h.stamp.changed))
+	age := h.opened.age()
 	if age < 0 || age > writebackTime {
 		return
 	}
-	if h.stamp.changed%int64(time.Second) == 0 {
+	if h.opened.changed%int64(time.Second) == 0 {
 		time.Sleep(coarseClockTick - age)
 	}
-	cleanIfOpenForWriting(h.file)
+	syncIfOpenForWriting(h.file)
 }

@@ -7,11 +7,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// cleanIfOpenForWriting flushes a file that some process may be writing
+// syncIfOpenForWriting flushes a file that some process may be writing
 // through a mapping, as np.memmap does. Only the first write to a clean page
 // changes the file's times, so later ones would go unnoticed. A read lease is
 // refused exactly while there is a writer, which spares finished files the wait.
-func cleanIfOpenForWriting(file *os.File) {
+func syncIfOpenForWriting(file *os.File) {
 	_, err := unix.FcntlInt(file.Fd(), unix.F_SETLEASE, unix.F_RDLCK)
 	if err == nil {
 		_, _ = unix.FcntlInt(file.Fd(), unix.F_SETLEASE, unix.F_UNLCK)

@@ -8,7 +8,7 @@ import (
 	"laltweb/internal/storage/storagetest"
 )
 
-func TestWriteThroughADirtyMappingIsNoticedOnceSettled(t *testing.T) {
+func TestWriteThroughADirtyMappingIsNoticedAfterFlushWriters(t *testing.T) {
 	file, mapped := storagetest.DirtyMapping(t)
 	file.FlushWriters()
 	must(t, file.Check())

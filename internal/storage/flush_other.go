@@ -4,5 +4,5 @@ package storage
 
 import "os"
 
-// cleanIfOpenForWriting does nothing where there is no way to ask about writers.
-func cleanIfOpenForWriting(*os.File) {}
+// syncIfOpenForWriting does nothing where there is no way to ask about writers.
+func syncIfOpenForWriting(*os.File) {}

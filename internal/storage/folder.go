@@ -1,11 +1,9 @@
 package storage
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -25,7 +23,10 @@ type Folder struct {
 	listing []entry
 	byLower map[string]string
 	err     error
-	files   map[string]*File
+	// listingTag is the volume's tag for listing, or empty.
+	listingTag string
+	// files has a function for each file that was asked for, which looks at it once.
+	files map[string]func() *File
 }
 
 // Path returns the full path or URL.
@@ -149,39 +150,23 @@ func (f *Folder) unlisted(name string) *File {
 
 func (f *Folder) file(e entry) *File {
 	f.mu.Lock()
-	defer f.mu.Unlock()
-	file := f.files[e.name]
-	if file == nil {
-		file = &File{folder: f, name: e.name}
-		var err error
-		if file.version, err = f.volume.stat(f.snapshot.ctx, f.path, e); err != nil {
-			file.content = unreadable{err}
-			f.snapshot.noteFailure(f.volume, file.named(err))
-		} else {
-			file.content = f.volume.open(f.snapshot.ctx, file.Path(), file.version)
-		}
-		f.files[e.name] = file
+	open := f.files[e.name]
+	if open == nil {
+		open = sync.OnceValue(func() *File { return f.open(e) })
+		f.files[e.name] = open
 	}
-	return file
+	f.mu.Unlock()
+	return open()
 }
 
-func (f *Folder) stale(ctx context.Context) bool {
-	f.mu.Lock()
-	listed, before, denied, files := f.listed, f.listing, errors.Is(f.err, fs.ErrPermission), slices.Collect(maps.Values(f.files))
-	f.mu.Unlock()
-	if !listed {
-		return false
+func (f *Folder) open(e entry) *File {
+	file := &File{folder: f, name: e.name}
+	var err error
+	if file.version, file.content, err = f.volume.open(f.snapshot.ctx, f.path, e); err != nil {
+		file.content = unreadable{err}
+		f.snapshot.noteFailure(f.volume, file.named(err))
 	}
-	now, err := f.volume.list(ctx, f.path)
-	if err != nil && f.volume.remote() && (!denied || !errors.Is(err, fs.ErrPermission)) {
-		return false // An outage is not a change.
-	}
-	sameName := func(a, b entry) bool { return a.name == b.name && a.isFolder == b.isFolder }
-	return !slices.EqualFunc(before, now, sameName) || slices.ContainsFunc(files, func(file *File) bool {
-		e, _ := find(now, file.name)
-		current, _ := f.volume.stat(ctx, f.path, e) // A file that cannot be opened has the zero version.
-		return !current.equal(file.version)
-	})
+	return file
 }
 
 // unreadable is the content of a file that was listed but cannot be opened.

@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/edsrzf/mmap-go"
@@ -23,9 +24,10 @@ const slowCopy = 40 * time.Microsecond
 
 // localFile opens on demand and is closed by its pool.
 type localFile struct {
-	pool   *handlePool
+	volume *localVolume
 	path   string
 	listed version
+	growth *growth
 	used   atomic.Bool
 
 	mu     sync.RWMutex // Readers share it; opening and closing exclude them.
@@ -33,8 +35,10 @@ type localFile struct {
 }
 
 type handle struct {
-	file  *os.File
-	stamp stamp
+	file *os.File
+	// opened is the file's stat at the time of opening.
+	opened fileStat
+	growth *growth
 	// mapping returns nil where the file cannot be mapped.
 	mapping func() mmap.MMap
 	mapped  mmap.MMap
@@ -63,21 +67,19 @@ func (f *localFile) reopen() error {
 	if f.handle != nil {
 		return nil
 	}
-	file, err := os.OpenFile(f.path, openFlags, 0)
-	if errors.Is(err, fs.ErrNotExist) {
-		return ErrChanged
-	} else if err != nil {
-		return err
+	file, err := f.volume.handles.openFile(f.path)
+	if err != nil {
+		return changedIfGone(err)
 	}
-	h := &handle{file: file}
-	if h.stamp, err = stampOf(file); err == nil && !h.stamp.version().equal(f.listed) {
-		err = ErrChanged
+	h := &handle{file: file, growth: f.growth}
+	if h.opened, err = statOf(file); err == nil && !h.opened.version(f.volume.fileID(f.path, h.opened)).equal(f.listed) {
+		err = f.growth.verify(file)
 	}
 	if err != nil {
 		_ = file.Close()
-		return err
+		return changedIfGone(err)
 	}
-	if age := time.Since(time.Unix(0, h.stamp.changed)); age >= 0 {
+	if age := h.opened.age(); age >= 0 {
 		time.Sleep(clockTick - age)
 	}
 	h.mapping = sync.OnceValue(func() mmap.MMap {
@@ -88,7 +90,7 @@ func (f *localFile) reopen() error {
 	})
 	f.handle = h
 	f.used.Store(true)
-	f.pool.add(f)
+	f.volume.handles.add(f)
 	return nil
 }
 
@@ -167,15 +169,15 @@ func copyRanges(data []byte, ranges []Range) {
 }
 
 func (f *localFile) view(offset, length int64, use func([]byte)) error {
-	mapped, err := f.lend(func(data []byte) { use(data[offset : offset+length : offset+length]) })
+	mapped, err := f.withMapping(func(data []byte) { use(data[offset : offset+length : offset+length]) })
 	if mapped || err != nil {
 		return err
 	}
 	return viewCopy(f.read, offset, length, use)
 }
 
-// lend calls use with the whole mapping, unless the file cannot be mapped.
-func (f *localFile) lend(use func([]byte)) (mapped bool, err error) {
+// withMapping calls use with the whole mapping, unless the file cannot be mapped.
+func (f *localFile) withMapping(use func([]byte)) (mapped bool, err error) {
 	h, err := f.acquire()
 	if err != nil {
 		return false, err
@@ -191,15 +193,24 @@ func (f *localFile) lend(use func([]byte)) (mapped bool, err error) {
 }
 
 func (h *handle) check() error {
-	if now, err := stampOf(h.file); err != nil || now != h.stamp {
-		return ErrChanged // NFS reports a removed file as a stale handle.
+	now, err := statOf(h.file)
+	if err == nil && now != h.opened {
+		err = h.growth.verify(h.file)
 	}
-	return nil
+	return changedIfGone(err)
+}
+
+// changedIfGone turns the errors of a removed file into [ErrChanged]. NFS reports one as a stale handle.
+func changedIfGone(err error) error {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ESTALE) {
+		return ErrChanged
+	}
+	return err
 }
 
 func (h *handle) read(dst []byte, offset int64) error {
 	_, err := h.file.ReadAt(dst, offset)
-	if err != nil && (errors.Is(err, io.EOF) || h.check() != nil) {
+	if err != nil && (errors.Is(err, io.EOF) || errors.Is(h.check(), ErrChanged)) {
 		return ErrChanged
 	}
 	return err
@@ -220,5 +231,5 @@ func (h *handle) recoverFault(previous bool, err *error) {
 	if _, isFault := cause.(interface{ Addr() uintptr }); !isFault {
 		panic(cause)
 	}
-	*err = errors.New("input/output error")
+	*err = syscall.EIO
 }

@@ -48,13 +48,21 @@ func (m memoryVolume) stat(_ context.Context, folder string, e entry) (version, 
 	return version{size: int64(len(data)), tag: strconv.FormatUint(xxh3.Hash(data), 16)}, err
 }
 
-func (m memoryVolume) open(_ context.Context, name string, _ version) content {
-	file, err := m.fsys.Open(m.inner(name))
+func (m memoryVolume) open(ctx context.Context, folder string, e entry) (version, content, error) {
+	current, err := m.stat(ctx, folder, e)
 	if err != nil {
-		return unreadable{err}
+		return version{}, nil, err
 	}
-	return memoryContent{file.(io.ReaderAt)}
+	file, err := m.fsys.Open(m.inner(m.join(folder, e.name)))
+	if err != nil {
+		return version{}, nil, err
+	}
+	return current, memoryContent{file.(io.ReaderAt)}, nil
 }
+
+func (memoryVolume) listingTag(string) string { return "" }
+
+func (memoryVolume) place(name string) string { return name }
 
 func (memoryVolume) join(folder, name string) string { return path.Join(folder, name) }
 

@@ -6,8 +6,8 @@ import (
 	"fmt"
 )
 
-// CheckNotPlaceholder returns an error if a file that begins with head has only taken the
-// place of the data: a Git LFS pointer, or the data compressed. The message calls it subject.
+// CheckNotPlaceholder returns an error if head is the start of a Git LFS pointer or of a
+// compressed file, which people get in place of the data. The message calls the file subject.
 func CheckNotPlaceholder(subject string, head []byte) error {
 	switch {
 	case bytes.HasPrefix(head, []byte("version https://git-lfs.github.com/spec/")):
@@ -24,8 +24,9 @@ func CheckNotPlaceholder(subject string, head []byte) error {
 	return nil
 }
 
-// CheckNotPlaceholder is [CheckNotPlaceholder] for a file of bare values, which no magic vouches for. It reads
-// only a file that is small enough to be a pointer: a compressed one shows by its size.
+// CheckNotPlaceholder is [CheckNotPlaceholder] for a file with no header, whose bytes could be anything.
+// It reads only a file that is small enough to be a pointer. The caller notices a
+// compressed file by its size, which does not match the index.
 func (f *File) CheckNotPlaceholder() error {
 	const longestPointer = 1024
 	if f.Size() > longestPointer {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -26,7 +25,7 @@ type Snapshot struct {
 	folders map[string]*Folder
 	missing map[string]bool
 	outage  error
-	// These are what buckets have answered, by path.
+	// locations and listings are what buckets have answered, by path.
 	locations map[string]location
 	listings  map[string][]entry
 }
@@ -97,16 +96,16 @@ func (s *Snapshot) Locate(path string) (*File, *Folder, error) {
 	return s.folder(vol, folder).unlisted(name), nil, nil
 }
 
-// Err returns a failure to list a folder of a bucket, which may pass. While
-// there is one, files are missing from the view that may well exist.
+// Err returns an outage: a bucket did not answer, or the machine ran out of descriptors or
+// memory. While there is one, files are missing from the view that may well exist.
 func (s *Snapshot) Err() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.outage
 }
 
-// HadErrors reports whether a read or a listing has failed in a way that may
-// pass, so that a new snapshot might lead to other conclusions.
+// HadErrors reports whether a read or a listing has had a transient
+// failure, so that a new snapshot might lead to other conclusions.
 func (s *Snapshot) HadErrors() bool { return s.hadErrors.Load() }
 
 func (s *Snapshot) failedRead(name string, cause error) error {
@@ -114,15 +113,23 @@ func (s *Snapshot) failedRead(name string, cause error) error {
 	if IsTransient(err) {
 		s.hadErrors.Store(true)
 	}
+	if isExhaustion(err) {
+		s.noteOutage(err)
+	}
 	return err
 }
 
+// noteFailure is for a failure to find, list or open something.
 func (s *Snapshot) noteFailure(vol volume, err error) {
-	if vol.remote() && err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.outage = err
+	if isExhaustion(err) || vol.remote() && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
+		s.noteOutage(err)
 	}
+}
+
+func (s *Snapshot) noteOutage(err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.outage = err
 }
 
 func (s *Snapshot) folder(vol volume, path string) *Folder {
@@ -130,35 +137,10 @@ func (s *Snapshot) folder(vol volume, path string) *Folder {
 	defer s.mu.Unlock()
 	folder := s.folders[path]
 	if folder == nil {
-		folder = &Folder{snapshot: s, volume: vol, path: path, files: map[string]*File{}}
+		folder = &Folder{snapshot: s, volume: vol, path: path, files: map[string]func() *File{}}
 		s.folders[path] = folder
 	}
 	return folder
-}
-
-// Stale reports whether anything looked at has changed since. It asks the
-// filesystem each time, which unlike change events also works over a network.
-// Buckets are asked only if remote is set, since each listing costs money.
-func (s *Snapshot) Stale(ctx context.Context, remote bool) bool {
-	s.mu.Lock()
-	folders, missing := slices.Collect(maps.Values(s.folders)), slices.Collect(maps.Keys(s.missing))
-	s.mu.Unlock()
-
-	for _, path := range missing {
-		if vol, err := s.store.volumeOf(path); err == nil && (remote || !vol.remote()) {
-			if _, _, err := vol.locate(ctx, path); err == nil {
-				return true
-			}
-		}
-	}
-	var stale atomic.Bool
-	folders = slices.DeleteFunc(folders, func(f *Folder) bool { return !remote && f.volume.remote() })
-	eachFolder(folders, func(f *Folder) {
-		if !stale.Load() && f.stale(ctx) {
-			stale.Store(true)
-		}
-	})
-	return stale.Load()
 }
 
 // eachFolder visits remote folders side by side, since their listings mostly wait.

@@ -16,10 +16,15 @@ type volume interface {
 	locate(ctx context.Context, path string) (canonical string, isFolder bool, err error)
 	// list returns a folder's entries in name order.
 	list(ctx context.Context, folder string) ([]entry, error)
+	// listingTag is far cheaper than list, and stays equal while the listing
+	// does. It is empty where that cannot be told.
+	listingTag(folder string) string
 	// stat returns the current version of a listed file.
 	stat(ctx context.Context, folder string, e entry) (version, error)
-	// open returns a file's content, whose reads stop when ctx ends.
-	open(ctx context.Context, path string, v version) content
+	// open returns the current version and its content, whose reads stop when ctx ends.
+	open(ctx context.Context, folder string, e entry) (version, content, error)
+	// place names where a file lies, alike for all its versions and on all machines.
+	place(path string) string
 	join(folder, name string) string
 	split(path string) (folder, name string)
 	// resolve follows every link in path.
@@ -30,6 +35,7 @@ type volume interface {
 type entry struct {
 	name     string
 	isFolder bool
+	isLink   bool
 	// listed is set by volumes whose listings include versions.
 	listed version
 }
@@ -48,7 +54,7 @@ type Store struct {
 
 // NewStore returns a store with nothing open. Change its fields before using it.
 func NewStore() *Store {
-	s := &Store{Patience: 10 * time.Second, local: &localVolume{}}
+	s := &Store{Patience: 10 * time.Second, local: &localVolume{handles: newHandlePool()}}
 	s.buckets = sync.OnceValues(func() (*bucketVolume, error) { return newBucketVolume(s.InstanceRole, s.Patience) })
 	return s
 }
@@ -58,10 +64,7 @@ func NewStore() *Store {
 func (s *Store) CloseIdle() { s.local.handles.closeIdle() }
 
 // Close closes every file that is not being read.
-func (s *Store) Close() {
-	s.CloseIdle()
-	s.CloseIdle()
-}
+func (s *Store) Close() { s.local.handles.closeAll() }
 
 func (s *Store) volumeOf(path string) (volume, error) {
 	switch scheme, _, isURL := strings.Cut(path, "://"); {

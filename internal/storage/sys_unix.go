@@ -12,11 +12,21 @@ import (
 // openFlags keeps open from hanging if a pipe has taken a file's place.
 const openFlags = os.O_RDONLY | unix.O_NONBLOCK
 
-func stampOf(file *os.File) (stamp, error) {
+func statOf(file *os.File) (fileStat, error) {
 	var info unix.Stat_t
 	err := unix.Fstat(int(file.Fd()), &info)
 	runtime.KeepAlive(file)
-	return stamp{size: info.Size, modified: info.Mtim.Nano(), changed: info.Ctim.Nano(), inode: info.Ino}, err
+	device := uint64(info.Dev) //nolint:unconvert // Its type differs between systems.
+	return fileStat{size: info.Size, modified: info.Mtim.Nano(), changed: info.Ctim.Nano(), device: device, inode: info.Ino}, err
+}
+
+// DescriptorLimit returns how many files and sockets the process may have open.
+func DescriptorLimit() int {
+	var limit unix.Rlimit
+	if err := unix.Getrlimit(unix.RLIMIT_NOFILE, &limit); err != nil {
+		return ampleDescriptors
+	}
+	return int(min(limit.Cur, ampleDescriptors))
 }
 
 // prefetch starts reading the pages of a mapping that hold ranges.

@@ -12,30 +12,36 @@ const faultAround = 64 << 10
 // caching counts the page faults that it takes to map a few places. Asking with
 // mincore would not do: it claims every page of a file that the user cannot write.
 func (f *localFile) caching() Caching {
-	const places, touches = 5, 16
-	var faults int
+	const places, touchesEach = 5, 16
+	var minor, major int
 	for i := range int64(places) {
-		// Elevenths miss the round fractions at which a divided pass starts, and leaves small pages.
+		// A scan in parts starts at halves or quarters of the file, and leaves small pages there. Odd elevenths avoid those.
 		offset := f.listed.size / (2*places + 1) * (2*i + 1)
-		place := Extent{offset, min(touches*faultAround, f.listed.size-offset)}
-		var minor, major int
-		_, err := f.skim([]Extent{place}, func(windows [][]byte) { minor, major = faultsToTouch(windows[0]) })
+		place := Extent{offset, min(touchesEach*faultAround, f.listed.size-offset)}
+		_, err := f.viewOnce([]Extent{place}, func(windows [][]byte) {
+			moreMinor, moreMajor := faultsToTouch(windows[0])
+			minor, major = minor+moreMinor, major+moreMajor
+		})
 		if err != nil || major > 0 {
 			return NotCached
 		}
-		faults += minor
 	}
+	return cachingOf(minor, places*touchesEach)
+}
+
+// cachingOf judges by the faults that some touches caused. With small pages, each touch causes one.
+func cachingOf(faults, touches int) Caching {
 	switch {
-	case faults == 0: // It cannot be mapped, it was already, or this kernel does not count.
+	case faults == 0: // The file cannot be mapped, or is mapped already, or this kernel does not count faults.
 		return NotCached
-	case faults > places*touches/2:
+	case faults > touches/2:
 		return InSmallPages
 	default:
 		return InLargePages
 	}
 }
 
-// faultsToTouch counts those that found their page in memory, and those that did not.
+// faultsToTouch reads through window, and counts the page faults. A minor fault found its page in memory.
 func faultsToTouch(window []byte) (minor, major int) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()

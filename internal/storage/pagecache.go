@@ -4,7 +4,7 @@ package storage
 type Caching int
 
 const (
-	// NotCached also stands for not known. Reads suit it, since they run ahead.
+	// NotCached also stands for not known. Such a file is best read, since the kernel then reads ahead.
 	NotCached Caching = iota
 	// InSmallPages costs as much to map as to copy.
 	InSmallPages
@@ -32,7 +32,7 @@ func (f *File) Skim(extents []Extent, use func(windows [][]byte)) error {
 		}
 	}
 	if local, ok := f.content.(*localFile); ok {
-		if mapped, err := local.skim(extents, use); mapped || err != nil {
+		if mapped, err := local.viewOnce(extents, use); mapped || err != nil {
 			return f.named(err)
 		}
 	}
@@ -47,8 +47,8 @@ func (f *File) Skim(extents []Extent, use func(windows [][]byte)) error {
 	return nil
 }
 
-func (f *localFile) skim(extents []Extent, use func([][]byte)) (mapped bool, err error) {
-	return f.lend(func(data []byte) {
+func (f *localFile) viewOnce(extents []Extent, use func([][]byte)) (mapped bool, err error) {
+	return f.withMapping(func(data []byte) {
 		windows := make([][]byte, len(extents))
 		for i, e := range extents {
 			windows[i] = data[e.Offset:][:e.Length:e.Length]

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package storage
+
+func filesystemKindOf(string) filesystemKind { return otherFilesystem }
