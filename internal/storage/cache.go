@@ -58,6 +58,8 @@ func (s *Store) OpenCache(ctx context.Context, path string, limit int64) (*Cache
 	var backend cacheBackend = folderBackend{path, s.local.handles}
 	if buckets, ok := vol.(*bucketVolume); ok {
 		backend = bucketBackend{ctx, buckets, strings.TrimRight(path, "/")}
+	} else {
+		s.unpacking.scratch.place(path, limit)
 	}
 	return &Cache{cacheState: &cacheState{backend: backend, trimmer: trimmer{backend: backend, limit: limit}}}, nil
 }

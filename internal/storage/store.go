@@ -48,13 +48,14 @@ type Store struct {
 	// Patience is how long an S3 request may go without progress.
 	Patience time.Duration
 
-	local   *localVolume
-	buckets func() (*bucketVolume, error)
+	local     *localVolume
+	buckets   func() (*bucketVolume, error)
+	unpacking unpacking
 }
 
 // NewStore returns a store with nothing open. Change its fields before using it.
 func NewStore() *Store {
-	s := &Store{Patience: 10 * time.Second, local: &localVolume{handles: newHandlePool()}}
+	s := &Store{Patience: 10 * time.Second, local: &localVolume{handles: newHandlePool()}, unpacking: unpacking{scratch: newScratch()}}
 	s.buckets = sync.OnceValues(func() (*bucketVolume, error) { return newBucketVolume(s.InstanceRole, s.Patience) })
 	return s
 }
@@ -64,7 +65,10 @@ func NewStore() *Store {
 func (s *Store) CloseIdle() { s.local.handles.closeIdle() }
 
 // Close closes every file that is not being read.
-func (s *Store) Close() { s.local.handles.closeAll() }
+func (s *Store) Close() {
+	s.local.handles.closeAll()
+	s.unpacking.scratch.close()
+}
 
 func (s *Store) volumeOf(path string) (volume, error) {
 	switch scheme, _, isURL := strings.Cut(path, "://"); {
