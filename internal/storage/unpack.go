@@ -167,7 +167,8 @@ type packedReader struct {
 }
 
 func (r *packedReader) Read(dst []byte) (int, error) {
-	n, err := r.file.ReadAt(dst, r.offset)
+	// Reads start small, for a caller that wants only the first rows.
+	n, err := r.file.ReadAt(dst[:min(int64(len(dst)), max(blockSize, 4*r.offset))], r.offset)
 	if r.offset += int64(n); err != nil && !errors.Is(err, io.EOF) {
 		r.failure = err
 	}

@@ -1,0 +1,71 @@
+package storage
+
+import (
+	"bytes"
+	"context"
+	"os"
+)
+
+// A watch says which changes to a file make its [Snapshot] stale. Its folder's lock guards it.
+type watch struct {
+	// whole is set for any change.
+	whole bool
+	// head, if set, is the bytes that the file must still begin with.
+	head []byte
+}
+
+// Peek returns a listed file whose changes the snapshot ignores, until
+// [Folder.File] returns it too, or it is given to [File.Watch] or [File.WatchHead].
+func (f *Folder) Peek(name string) *File {
+	e, _ := find(f.entries(), name)
+	return f.unwatched(e)
+}
+
+// Watch has any change to the file make the snapshot stale.
+func (f *File) Watch() {
+	f.folder.mu.Lock()
+	defer f.folder.mu.Unlock()
+	f.watch.whole = true
+}
+
+// WatchHead has the snapshot ignore what is appended to the file, as to a log, while it begins with head.
+func (f *File) WatchHead(head []byte) {
+	f.folder.mu.Lock()
+	defer f.folder.mu.Unlock()
+	f.watch.head = head
+}
+
+// watchedFiles returns a copy of each file that is watched. The caller holds the lock.
+func (f *Folder) watchedFiles() (files []File) {
+	for _, file := range f.files {
+		if file.watch.whole || file.watch.head != nil {
+			files = append(files, *file)
+		}
+	}
+	return files
+}
+
+// changed reports whether a watched file, listed now as e, differs in what is watched.
+func (f *File) changed(ctx context.Context, e entry) bool {
+	volume := f.folder.volume
+	current, _ := volume.stat(ctx, f.folder.path, e) // A file that cannot be opened has the zero version.
+	if current.equal(f.version) {
+		return false
+	} else if f.watch.whole || volume.remote() {
+		return true
+	}
+	head, err := readLocalHead(f.Path(), len(f.watch.head))
+	return err != nil || !bytes.Equal(head, f.watch.head)
+}
+
+// readLocalHead reads whichever version is there, as a log may grow between any two calls.
+func readLocalHead(path string, n int) ([]byte, error) {
+	file, err := os.OpenFile(path, openFlags, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	head := make([]byte, n)
+	_, err = file.ReadAt(head, 0)
+	return head, err
+}
