@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,7 +37,7 @@ func (c *Cache) For(files []*File) *Cache {
 }
 
 func (f *File) place() string {
-	f.findPlace.Do(func() { f.foundPlace = f.folder.volume.place(f.Path()) })
+	f.findPlace.Do(func() { f.foundPlace = cmp.Or(f.folder.volume.place(f.Path()), f.Identity()) })
 	return f.foundPlace
 }
 

@@ -26,7 +26,8 @@ type Folder struct {
 	// listingTag is the volume's tag for listing, or empty.
 	listingTag string
 	// files has a function for each file that was asked for, which looks at it once.
-	files map[string]func() *File
+	files   map[string]func() *File
+	watches map[*File]watch
 }
 
 // Path returns the full path or URL.
@@ -149,6 +150,12 @@ func (f *Folder) unlisted(name string) *File {
 }
 
 func (f *Folder) file(e entry) *File {
+	file := f.unwatched(e)
+	file.Watch()
+	return file
+}
+
+func (f *Folder) unwatched(e entry) *File {
 	f.mu.Lock()
 	open := f.files[e.name]
 	if open == nil {

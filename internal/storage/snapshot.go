@@ -137,7 +137,7 @@ func (s *Snapshot) folder(vol volume, path string) *Folder {
 	defer s.mu.Unlock()
 	folder := s.folders[path]
 	if folder == nil {
-		folder = &Folder{snapshot: s, volume: vol, path: path, files: map[string]func() *File{}}
+		folder = &Folder{snapshot: s, volume: vol, path: path, files: map[string]func() *File{}, watches: map[*File]watch{}}
 		s.folders[path] = folder
 	}
 	return folder

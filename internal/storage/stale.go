@@ -36,7 +36,7 @@ func (s *Snapshot) Stale(ctx context.Context, remote bool) bool {
 
 func (f *Folder) stale(ctx context.Context) bool {
 	f.mu.Lock()
-	listed, before, denied, files := f.listed, f.listing, errors.Is(f.err, fs.ErrPermission), slices.Collect(maps.Values(f.files))
+	listed, before, denied, watches := f.listed, f.listing, errors.Is(f.err, fs.ErrPermission), maps.Clone(f.watches)
 	f.mu.Unlock()
 	if !listed {
 		return false
@@ -46,12 +46,11 @@ func (f *Folder) stale(ctx context.Context) bool {
 	if isExhaustion(err) || err != nil && f.volume.remote() && !stillDenied {
 		return false // An outage is not a change.
 	}
-	return changed || slices.ContainsFunc(files, func(open func() *File) bool {
-		file := open()
+	for file, watch := range watches {
 		e, _ := find(now, file.name)
-		current, err := f.volume.stat(ctx, f.path, e) // A file that cannot be opened has the zero version.
-		return !isExhaustion(err) && !current.equal(file.version)
-	})
+		changed = changed || watch.sees(ctx, file, e)
+	}
+	return changed
 }
 
 // listAgain returns the folder's entries, and whether their names differ from before.

@@ -24,6 +24,7 @@ type volume interface {
 	// open returns the current version and its content, whose reads stop when ctx ends.
 	open(ctx context.Context, folder string, e entry) (version, content, error)
 	// place names where a file lies, alike for all its versions and on all machines.
+	// It is empty where files are never replaced.
 	place(path string) string
 	join(folder, name string) string
 	split(path string) (folder, name string)

@@ -6,7 +6,7 @@ import (
 	"os"
 )
 
-// A watch says which changes to a file make its [Snapshot] stale. Its folder's lock guards it.
+// A watch says which changes to a file make its [Snapshot] stale.
 type watch struct {
 	// whole is set for any change.
 	whole bool
@@ -25,37 +25,29 @@ func (f *Folder) Peek(name string) *File {
 func (f *File) Watch() {
 	f.folder.mu.Lock()
 	defer f.folder.mu.Unlock()
-	f.watch.whole = true
+	f.folder.watches[f] = watch{whole: true}
 }
 
 // WatchHead has the snapshot ignore what is appended to the file, as to a log, while it begins with head.
 func (f *File) WatchHead(head []byte) {
 	f.folder.mu.Lock()
 	defer f.folder.mu.Unlock()
-	f.watch.head = head
-}
-
-// watchedFiles returns a copy of each file that is watched. The caller holds the lock.
-func (f *Folder) watchedFiles() (files []File) {
-	for _, file := range f.files {
-		if file.watch.whole || file.watch.head != nil {
-			files = append(files, *file)
-		}
+	if !f.folder.watches[f].whole {
+		f.folder.watches[f] = watch{head: head}
 	}
-	return files
 }
 
-// changed reports whether a watched file, listed now as e, differs in what is watched.
-func (f *File) changed(ctx context.Context, e entry) bool {
+// sees reports whether the file, listed now as e, differs in what is watched.
+func (w watch) sees(ctx context.Context, f *File, e entry) bool {
 	volume := f.folder.volume
-	current, _ := volume.stat(ctx, f.folder.path, e) // A file that cannot be opened has the zero version.
-	if current.equal(f.version) {
+	current, err := volume.stat(ctx, f.folder.path, e) // A file that cannot be opened has the zero version.
+	if isExhaustion(err) || current.equal(f.version) {
 		return false
-	} else if f.watch.whole || volume.remote() {
+	} else if w.whole || volume.remote() {
 		return true
 	}
-	head, err := readLocalHead(f.Path(), len(f.watch.head))
-	return err != nil || !bytes.Equal(head, f.watch.head)
+	head, err := readLocalHead(f.Path(), len(w.head))
+	return err != nil || !bytes.Equal(head, w.head)
 }
 
 // readLocalHead reads whichever version is there, as a log may grow between any two calls.
