@@ -1,0 +1,60 @@
+package chat
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"laltweb/internal/vocab"
+)
+
+// A family must open a turn in at least one of this many samples. A few pages
+// that quote a template do not make a corpus a chat set.
+const atLeastOneIn = 5
+
+// Candidates returns the families whose tokens the vocabulary has.
+func Candidates(families []Family, v *vocab.Vocabulary) []Family {
+	return slices.DeleteFunc(slices.Clone(families), func(f Family) bool {
+		return v == nil || slices.ContainsFunc(f.needs, func(token string) bool { return v.AddedID(token) == vocab.None })
+	})
+}
+
+// Detect returns the candidate that opens turns in the most samples, the first
+// among equals. It reads their text, so that it also knows a family whose
+// markers were tokenized as text by mistake.
+func Detect(candidates []Family, v *vocab.Vocabulary, samples [][]int64) (best Family, ok bool) {
+	texts := make([][]byte, len(samples))
+	for i, ids := range samples {
+		texts[i] = withoutSpaces(v.AppendText(nil, ids, false))
+	}
+	most := 0
+	for _, f := range candidates {
+		openings, holding := f.openings(), 0
+		for _, text := range texts {
+			if slices.ContainsFunc(openings, func(opening []byte) bool { return bytes.Contains(text, opening) }) {
+				holding++
+			}
+		}
+		if holding > most {
+			best, most = f, holding
+		}
+	}
+	return best, most > 0 && most*atLeastOneIn >= len(samples)
+}
+
+// withoutSpaces drops the spaces that SentencePiece may put after a marker.
+func withoutSpaces(text []byte) []byte { return bytes.ReplaceAll(text, []byte{' '}, nil) }
+
+// openings returns the texts with which the family's usual turns begin.
+func (f Family) openings() (openings [][]byte) {
+	texts := slices.Concat([]string{f.System, f.User, f.Assistant}, f.ReplyAfter)
+	for _, role := range []string{"system", "user", "assistant", "model"} {
+		texts = append(texts, strings.Replace(f.Header, rolePlaceholder, role, 1))
+	}
+	for _, text := range texts {
+		if strings.TrimSpace(text) != "" {
+			openings = append(openings, withoutSpaces([]byte(text)))
+		}
+	}
+	return openings
+}
