@@ -15,6 +15,8 @@ type Candidate struct {
 	Head []byte
 	// Named is set when the user named the file itself.
 	Named bool
+	// Root is the folder at which the search began.
+	Root *storage.Folder
 	// Shared lasts for one search of the folders. See [PerFolder].
 	Shared *sync.Map
 }

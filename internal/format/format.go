@@ -43,7 +43,9 @@ type Header struct {
 	VocabSize int64
 	// Tokenizer is the name of the one that the format records or implies.
 	Tokenizer string
-	Reader    Reader
+	// Listing is zero unless a manifest lists the shard.
+	Listing Listing
+	Reader  Reader
 }
 
 // A Reader opens one shard.

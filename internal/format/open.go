@@ -40,7 +40,7 @@ type Member struct {
 
 // Identity names the version of the member's files.
 func (m Member) Identity() string {
-	identity := m.Format
+	identity := m.Format + m.Listing.Entry
 	for _, file := range m.Files {
 		identity += " " + file.Identity()
 	}
