@@ -1,0 +1,170 @@
+package measure
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"laltweb/internal/dataset"
+)
+
+// A Comparison sets a series against a constant, as source=web and trained<10 do.
+type Comparison struct {
+	Name, Operator, Operand string
+	// quoted says that the operand was in quotes, so that "null" is text.
+	quoted bool
+}
+
+// operators tell, for each spelling, whether a value that is below, equal to or above the operand is kept.
+var operators = map[string][3]bool{
+	"=": {false, true, false}, "==": {false, true, false}, "!=": {true, false, true},
+	"<": {true, false, false}, "<=": {true, true, false}, ">": {false, false, true}, ">=": {false, true, true},
+}
+
+var comparisonSyntax = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^(.+?)(==|!=|<=|>=|=|<|>)(.*)$`) })
+
+// ParseComparison reads NAME, an operator and a value. Spaces around the three, and quotes around the value, are left out.
+func ParseComparison(text string) (Comparison, error) {
+	match := comparisonSyntax().FindStringSubmatch(text)
+	if match == nil {
+		return Comparison{}, fmt.Errorf("where is %.60q; give a name, one of = != < <= > >= and a value, such as source=web or trained<10", text)
+	}
+	c := Comparison{Name: strings.TrimSpace(match[1]), Operator: match[2], Operand: strings.TrimSpace(match[3])}
+	if n := len(c.Operand); n >= 2 && c.Operand[0] == c.Operand[n-1] && strings.ContainsAny(c.Operand[:1], `"'`) {
+		c.Operand, c.quoted = c.Operand[1:n-1], true
+	}
+	return c, nil
+}
+
+// Where returns the samples whose value meets a comparison. A sample that has
+// no value meets only =null, and != with any other operand.
+func (s *Series) Where(ctx context.Context, c Comparison) (*dataset.Selection, error) {
+	t, err := s.newTest(c)
+	if err != nil {
+		return nil, err
+	}
+	selected := dataset.NewSelection(s.data.Len())
+	return selected, s.each(ctx, func(r run) error {
+		t.mark(selected.Bitmap(), r)
+		return nil
+	})
+}
+
+// Check returns an [Unavailable] error if the operand is of another type than the series.
+func (s *Series) Check(c Comparison) error {
+	_, err := s.newTest(c)
+	return err
+}
+
+// A test is a comparison that is ready to apply.
+type test struct {
+	// keeps is 1 for each outcome that is kept: below, equal, above, and no value.
+	keeps [4]uint64
+	text  string
+	// number is NaN if the operand is none. integer is set if it is a whole one.
+	number  float64
+	integer *int64
+}
+
+const noValue = 3
+
+func (s *Series) newTest(c Comparison) (test, error) {
+	t := test{text: c.Operand, number: parseNumber(c.Operand)}
+	kept := operators[c.Operator]
+	below, equal := kept[0], kept[1]
+	outcomes := [4]bool{kept[0], kept[1], kept[2], c.Operator == "!="}
+	switch {
+	case !c.quoted && strings.EqualFold(c.Operand, "null") && below == kept[2]:
+		t.number, outcomes = 0, [4]bool{below, below, below, equal}
+	case s.Kind == Boolean:
+		truth, err := strconv.ParseBool(strings.ToLower(c.Operand))
+		if t.number = 0; err != nil {
+			return t, Unavailable(fmt.Sprintf("%s holds true or false, and %.60q is neither", s.Name, c.Operand))
+		} else if truth {
+			t.number = 1
+		}
+	case s.Kind != Text && math.IsNaN(t.number):
+		return t, Unavailable(fmt.Sprintf("%s holds numbers, and %.60q is none; give one such as 10 or 0.5", s.Name, c.Operand))
+	case s.Kind == Real32:
+		t.number = float64(float32(t.number))
+	}
+	if integer, err := strconv.ParseInt(c.Operand, 10, 64); err == nil {
+		t.integer = &integer
+	}
+	for i, keeps := range outcomes {
+		if keeps {
+			t.keeps[i] = 1
+		}
+	}
+	return t, nil
+}
+
+func parseNumber(text string) float64 {
+	if number, err := strconv.ParseFloat(text, 64); err == nil {
+		return number
+	}
+	return math.NaN()
+}
+
+// mark sets the bit of each of the run's samples that the test keeps.
+func (t *test) mark(kept dataset.Bitmap, r run) {
+	if r.Texts == nil && (r.Exact == nil || t.integer == nil) {
+		t.markNumbers(kept, r)
+		return
+	}
+	orders := make([]int, len(r.Texts))
+	for i, text := range r.Texts {
+		orders[i] = t.compareText(text)
+	}
+	for sample, number := range r.among(nil) {
+		outcome := noValue
+		switch {
+		case math.IsNaN(number):
+		case r.Texts != nil:
+			outcome = 1 + orders[int(number)]
+		default:
+			outcome = 1 + cmp.Compare(r.Exact[sample-r.first], *t.integer)
+		}
+		if t.keeps[outcome] != 0 {
+			kept.Set(sample)
+		}
+	}
+}
+
+// markNumbers fills a word at a time without a branch, as the outcomes follow no pattern.
+func (t *test) markNumbers(kept dataset.Bitmap, r run) {
+	// Indexed by whether a value is at most the operand (1), plus whether it is at least that (2).
+	keeps, operand := [4]uint64{t.keeps[noValue], t.keeps[0], t.keeps[2], t.keeps[1]}, t.number
+	for sample, numbers := r.first, r.Numbers; len(numbers) > 0; {
+		n := min(len(numbers), 64-int(sample%64))
+		var word uint64
+		for _, number := range slices.Backward(numbers[:n]) {
+			word = word<<1 | keeps[(bit(number <= operand)|bit(number >= operand)<<1)&3]
+		}
+		kept[sample/64] |= word << (sample % 64)
+		sample, numbers = sample+int64(n), numbers[n:]
+	}
+}
+
+func bit(set bool) uint {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+// compareText orders a text and the operand as numbers if both are, as with the folders month=2 and month=10.
+func (t *test) compareText(text string) int {
+	if !math.IsNaN(t.number) && t.keeps[0] != t.keeps[2] {
+		if number := parseNumber(text); !math.IsNaN(number) {
+			return cmp.Compare(number, t.number)
+		}
+	}
+	return cmp.Compare(text, t.text)
+}
