@@ -139,32 +139,117 @@ paths:
     get:
       tags: [Datasets]
       operationId: getHistogram
-      summary: The distribution of sample lengths
-      description: Bin i holds lengths from `edges[i]` up to, but without, `edges[i+1]`. The edges are integers from the shortest length to the longest plus 1, and those that round alike merge.
+      summary: The distribution of lengths, or of any measure
+      description: Bin i holds the values from `edges[i]` up to, but without, `edges[i+1]`. For whole numbers the edges are integers from the lowest value to the highest plus 1, and those that round alike merge. Otherwise the last bin includes its upper edge.
       parameters:
         - $ref: "#/components/parameters/name"
+        - {name: of, in: query, description: A measure or a column of numbers., schema: {type: string, default: length}}
         - {name: bins, in: query, description: The most bins to return., schema: {type: integer, minimum: 1, default: 50}}
         - {name: scale, in: query, description: How the edges are spaced., schema: {type: string, enum: [linear, log], default: linear}}
         - $ref: "#/components/parameters/length"
+        - $ref: "#/components/parameters/where"
+        - $ref: "#/components/parameters/keep"
+        - $ref: "#/components/parameters/drop"
         - $ref: "#/components/parameters/finding"
         - $ref: "#/components/parameters/exclude"
         - $ref: "#/components/parameters/dedup"
         - $ref: "#/components/parameters/wait"
         - $ref: "#/components/parameters/revision"
       responses:
+        "200": {$ref: "#/components/responses/Histogram"}
+        "202": {$ref: "#/components/responses/Pending"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      tags: [Datasets]
+      operationId: postHistogram
+      summary: The same, for long lists of samples
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      requestBody: {$ref: "#/components/requestBodies/Parameters"}
+      responses:
+        "200": {$ref: "#/components/responses/Histogram"}
+        "202": {$ref: "#/components/responses/Pending"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/datasets/{name}/groups:
+    get:
+      tags: [Analysis]
+      operationId: listGroups
+      summary: Totals and findings by source, shard or any other value
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - {name: by, in: query, description: "`shard`, a column or a measure, with at most 100,000 different values.", schema: {type: string, default: shard}}
+        - $ref: "#/components/parameters/length"
+        - $ref: "#/components/parameters/where"
+        - $ref: "#/components/parameters/keep"
+        - $ref: "#/components/parameters/drop"
+        - $ref: "#/components/parameters/finding"
+        - $ref: "#/components/parameters/exclude"
+        - $ref: "#/components/parameters/dedup"
+        - $ref: "#/components/parameters/offset"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      responses:
+        "200": {$ref: "#/components/responses/Groups"}
+        "202": {$ref: "#/components/responses/Pending"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      tags: [Analysis]
+      operationId: postGroups
+      summary: The same, for long lists of samples
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      requestBody: {$ref: "#/components/requestBodies/Parameters"}
+      responses:
+        "200": {$ref: "#/components/responses/Groups"}
+        "202": {$ref: "#/components/responses/Pending"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/datasets/{name}/map:
+    get:
+      tags: [Analysis]
+      operationId: getMap
+      summary: How the data changes along the file
+      description: Cuts the samples, in order, into stretches of equal count. In shuffled data the stretches are alike.
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - {name: bins, in: query, description: The most stretches to return., schema: {type: integer, minimum: 1, maximum: 2000, default: 200}}
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      responses:
         "200":
-          description: The samples (`counts`) and the tokens in each bin. With no samples, the lists are empty.
+          description: The stretches.
           content:
             application/json:
               schema:
                 type: object
                 additionalProperties: false
-                required: [edges, counts, tokens]
+                required: [bins, skipped]
                 properties:
-                  edges: {$ref: "#/components/schemas/Counts"}
-                  counts: {$ref: "#/components/schemas/Counts"}
-                  tokens: {$ref: "#/components/schemas/Counts"}
-              example: {edges: [3, 66, 129], counts: [7100, 832], tokens: [120400, 67845]}
+                  bins:
+                    type: array
+                    items:
+                      type: object
+                      additionalProperties: false
+                      required: [first_sample, n_samples, n_tokens, findings, means, divergence]
+                      properties:
+                        first_sample: {$ref: "#/components/schemas/Count"}
+                        n_samples: {$ref: "#/components/schemas/Count"}
+                        n_tokens: {$ref: "#/components/schemas/Count"}
+                        findings: {$ref: "#/components/schemas/FindingCounts"}
+                        means: {type: object, additionalProperties: {type: [number, "null"]}, description: The mean of each measure.}
+                        divergence: {type: [number, "null"], description: "The Jensen-Shannon divergence of its token counts from the whole dataset's, in bits, from 0 to 1."}
+                  skipped: {$ref: "#/components/schemas/SkippedCodes"}
+              example:
+                bins: [{first_sample: 0, n_samples: 40, n_tokens: 950, findings: {}, means: {length: 23.75, repeated: 0.01}, divergence: 0.31}]
+                skipped: []
         "202": {$ref: "#/components/responses/Pending"}
         "304": {$ref: "#/components/responses/NotModified"}
         default: {$ref: "#/components/responses/Problem"}
@@ -209,10 +294,13 @@ paths:
       parameters:
         - $ref: "#/components/parameters/name"
         - $ref: "#/components/parameters/length"
+        - $ref: "#/components/parameters/where"
+        - $ref: "#/components/parameters/keep"
+        - $ref: "#/components/parameters/drop"
         - $ref: "#/components/parameters/finding"
         - $ref: "#/components/parameters/exclude"
         - $ref: "#/components/parameters/dedup"
-        - {name: sort, in: query, description: "The order; `-length` is longest first.", schema: {type: string, enum: [index, length, -length], default: index}}
+        - {name: sort, in: query, description: "A measure or a column of numbers, with `-` before it for the highest first. Ties stay in file order, and missing values come last.", schema: {type: string, default: index}}
         - $ref: "#/components/parameters/max_len"
         - $ref: "#/components/parameters/include"
         - $ref: "#/components/parameters/offset"
@@ -220,24 +308,22 @@ paths:
         - $ref: "#/components/parameters/wait"
         - $ref: "#/components/parameters/revision"
       responses:
-        "200":
-          description: A page of samples.
-          content:
-            application/json:
-              schema:
-                type: object
-                additionalProperties: false
-                required: [total, next, samples]
-                properties:
-                  total: {$ref: "#/components/schemas/Count"}
-                  next: {$ref: "#/components/schemas/Next"}
-                  samples: {type: array, items: {$ref: "#/components/schemas/Sample"}}
-              example:
-                total: 7932
-                next: "?limit=1&offset=1"
-                samples: [{index: 0, length: 4, start: 0, truncated: false, tokens: [1, 912, 407, 2]}]
+        "200": {$ref: "#/components/responses/Samples"}
         "202": {$ref: "#/components/responses/Pending"}
         "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      tags: [Samples]
+      operationId: postSamples
+      summary: The same, for long lists of samples
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      requestBody: {$ref: "#/components/requestBodies/Parameters"}
+      responses:
+        "200": {$ref: "#/components/responses/Samples"}
+        "202": {$ref: "#/components/responses/Pending"}
         default: {$ref: "#/components/responses/Problem"}
 
   /api/v1/datasets/{name}/samples/{index}:
@@ -286,6 +372,9 @@ paths:
         - {name: seed, in: query, description: "Left out, the server picks one below 2^53 and returns it.", schema: {type: integer, minimum: 0}, example: 7}
         - {name: step, in: query, description: Which batch of the shuffle., schema: {type: integer, minimum: 0, default: 0}}
         - $ref: "#/components/parameters/length"
+        - $ref: "#/components/parameters/where"
+        - $ref: "#/components/parameters/keep"
+        - $ref: "#/components/parameters/drop"
         - $ref: "#/components/parameters/finding"
         - $ref: "#/components/parameters/exclude"
         - $ref: "#/components/parameters/dedup"
@@ -373,19 +462,29 @@ paths:
         - {name: format, in: query, schema: {type: string, enum: [jsonl, lalt, lalt16], default: jsonl}}
         - $ref: "#/components/parameters/include"
         - $ref: "#/components/parameters/length"
+        - $ref: "#/components/parameters/where"
+        - $ref: "#/components/parameters/keep"
+        - $ref: "#/components/parameters/drop"
         - $ref: "#/components/parameters/finding"
         - $ref: "#/components/parameters/exclude"
         - $ref: "#/components/parameters/dedup"
         - $ref: "#/components/parameters/wait"
         - $ref: "#/components/parameters/revision"
       responses:
-        "200":
-          description: The file. Each line of JSONL is a sample.
-          content:
-            application/x-ndjson:
-              schema: {type: string}
-            application/octet-stream:
-              schema: {$ref: "#/components/schemas/File"}
+        "200": {$ref: "#/components/responses/Export"}
+        "202": {$ref: "#/components/responses/Pending"}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      tags: [Samples]
+      operationId: postExport
+      summary: The same, for long lists of samples
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      requestBody: {$ref: "#/components/requestBodies/Parameters"}
+      responses:
+        "200": {$ref: "#/components/responses/Export"}
         "202": {$ref: "#/components/responses/Pending"}
         default: {$ref: "#/components/responses/Problem"}
 
@@ -952,6 +1051,13 @@ components:
     offset: {name: offset, in: query, description: Items to skip., schema: {type: integer, minimum: 0, default: 0}}
     limit: {name: limit, in: query, description: The most items to return., schema: {type: integer, minimum: 0, maximum: 10000, default: 100}}
     length: {name: length, in: query, description: "`LO..HI`: keep samples of that many tokens, ends included. Either end can be left out.", schema: {type: string}}
+    where:
+      name: where
+      in: query
+      description: "Keep samples by a column or a measure, such as `source=web` or `trained<10`. The operators are `= != < <= > >=`, and `=null` finds missing values. Repeat it for more; commas are plain text."
+      schema: {type: array, items: {type: string}}
+    keep: {name: keep, in: query, explode: false, description: Keep only these samples. POST a long list., schema: {$ref: "#/components/schemas/Counts"}}
+    drop: {name: drop, in: query, explode: false, description: Leave out these samples. POST a long list., schema: {$ref: "#/components/schemas/Counts"}}
     finding: {name: finding, in: query, description: Keep only the samples that this finding names., schema: {$ref: "#/components/schemas/FindingCode"}}
     exclude: {name: exclude, in: query, explode: false, description: Leave out the samples that these findings name., schema: {type: array, items: {$ref: "#/components/schemas/FindingCode"}}}
     dedup: {name: dedup, in: query, description: Keep the first copy of each document. Not for sentences or windows., schema: {type: boolean, default: false}}
@@ -965,6 +1071,14 @@ components:
     tensorName: {name: name, in: query, description: "The tensor's name; give this or `id`.", schema: {type: string}}
     tensorId: {name: id, in: query, description: The tensor's number in its file., schema: {type: integer, minimum: 0}, example: 0}
     select: {name: select, in: query, description: "numpy's basic slicing, such as `0:100:2,-1`. Left out, the whole tensor.", schema: {type: string}}
+
+  requestBodies:
+    Parameters:
+      description: A JSON object of the parameters that `GET` takes. One that is also in the URL is taken from there.
+      content:
+        application/json:
+          schema: {type: object}
+          example: {keep: [5, 0, 7], where: ["trained<10"]}
 
   responses:
     Pending:
@@ -996,6 +1110,72 @@ components:
               code: {type: string, description: "Stable, for programs."}
               detail: {type: string, description: What to change.}
           example: {type: "about:blank", title: Not Found, status: 404, code: not_found, detail: sample 9000 is past the last of 7932}
+    Histogram:
+      description: The samples (`counts`) and the tokens in each bin. With no samples, the lists are empty.
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [edges, counts, tokens]
+            properties:
+              edges: {type: array, items: {type: number}}
+              n_missing: {type: integer, minimum: 0, description: "Samples with no value, or an infinite one. Absent for lengths."}
+              counts: {$ref: "#/components/schemas/Counts"}
+              tokens: {$ref: "#/components/schemas/Counts"}
+          example: {edges: [3, 66, 129], counts: [7100, 832], tokens: [120400, 67845]}
+    Groups:
+      description: A page of groups, the largest first. Shards are in file order.
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [total, next, groups, skipped]
+            properties:
+              total: {$ref: "#/components/schemas/Count"}
+              next: {$ref: "#/components/schemas/Next"}
+              groups:
+                type: array
+                items:
+                  type: object
+                  additionalProperties: false
+                  required: [value, n_samples, n_tokens, n_trained_tokens, findings]
+                  properties:
+                    value: {type: [string, number, boolean, "null"]}
+                    n_samples: {$ref: "#/components/schemas/Count"}
+                    n_tokens: {$ref: "#/components/schemas/Count"}
+                    n_trained_tokens: {$ref: "#/components/schemas/Count"}
+                    findings: {$ref: "#/components/schemas/FindingCounts"}
+              skipped: {$ref: "#/components/schemas/SkippedCodes"}
+          example:
+            total: 1
+            next: null
+            groups: [{value: web, n_samples: 7932, n_tokens: 188245, n_trained_tokens: 90112, findings: {duplicate_sample: 4}}]
+            skipped: []
+    Samples:
+      description: A page of samples.
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [total, next, samples]
+            properties:
+              total: {$ref: "#/components/schemas/Count"}
+              next: {$ref: "#/components/schemas/Next"}
+              samples: {type: array, items: {$ref: "#/components/schemas/Sample"}}
+          example:
+            total: 7932
+            next: "?limit=1&offset=1"
+            samples: [{index: 0, length: 4, start: 0, truncated: false, tokens: [1, 912, 407, 2]}]
+    Export:
+      description: The file. Each line of JSONL is a sample.
+      content:
+        application/x-ndjson:
+          schema: {type: string}
+        application/octet-stream:
+          schema: {$ref: "#/components/schemas/File"}
     Batch:
       description: The batch. `seed`, `step` and `epoch` are null for one chosen by `indices`.
       headers:
@@ -1028,6 +1208,8 @@ components:
     Next: {type: [string, "null"], description: "The next page's URL, relative to this request's."}
     Piece: {type: [string, "null"], description: The token as the tokenizer spells it; null when there is none.}
     Include: {type: array, items: {type: string, enum: [text, spans, labels, source]}}
+    FindingCounts: {type: object, additionalProperties: {$ref: "#/components/schemas/Count"}, description: "The samples that each finding names, by code. One that names none is left out."}
+    SkippedCodes: {type: array, items: {$ref: "#/components/schemas/FindingCode"}, description: The checks that could not run.}
     Number:
       anyOf:
         - {type: [number, "null"]}
@@ -1089,6 +1271,21 @@ components:
             eos: {type: [integer, "null"]}
             pad: {type: [integer, "null"]}
         byte_ids: {type: array, items: {type: integer}, description: "The first and last of the tokenizer's byte-fallback ids, if it has a run of them."}
+        mask: {type: [string, "null"], description: The columns that say which tokens are trained.}
+        packed: {type: boolean, description: Whether a sample holds several examples.}
+        pair: {type: [string, "null"], description: The name of the other side of a preference pair.}
+        columns:
+          type: array
+          description: A row's columns besides its ids, masks and boundaries.
+          items:
+            type: object
+            additionalProperties: false
+            required: [name, type, kind]
+            properties:
+              name: {type: string, description: "As filters take it: `columns.NAME` where a measure has the same name."}
+              type: {type: string}
+              kind: {type: string, enum: [number, bool, text, other], description: "Filters take all but `other`."}
+        measures: {type: array, items: {type: string}, description: The measures that filters and sorting take.}
         assumed: {type: array, items: {type: string}, description: Each guess made in reading the files.}
 
     Sample:

@@ -7,6 +7,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"laltweb/internal/discover"
 	"laltweb/internal/query"
 )
 
@@ -54,6 +55,20 @@ func (f filterFlags) given() query.Values {
 		}
 	}
 	return values
+}
+
+// values returns the flags' values as HTTP would give them: a file of sample numbers is read.
+func (f filterFlags) values() (query.Values, error) {
+	values := f.given()
+	for _, p := range query.FilterParameters() {
+		if path := values[p.Name]; p.Form == query.SampleNumbers && path != nil {
+			var err error
+			if values[p.Name], err = readSampleNumbers(discover.ExpandHome(path[0])); err != nil {
+				return nil, fmt.Errorf("--%s: %w", flagName(p), err)
+			}
+		}
+	}
+	return values, nil
 }
 
 // trimmed drops the spaces of a list such as "text, labels".

@@ -29,6 +29,7 @@ type commandLine struct {
 
 	Serve  serveCommand  `cmd:"" default:"withargs" help:"Serve datasets, and print the URL. This is the default."`
 	Info   infoCommand   `cmd:"" help:"Print stats and a length histogram."`
+	Show   showCommand   `cmd:"" help:"Print samples, as text where there is a tokenizer."`
 	Export exportCommand `cmd:"" help:"Write samples to a JSONL or LALT file."`
 	Check  checkCommand  `cmd:"" help:"Print what is wrong. Exits with 1 on an error or a dataset that cannot be read."`
 	Index  indexCommand  `cmd:"" help:"Fill the cache ahead of time."`
@@ -59,7 +60,7 @@ func main() {
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	var line commandLine
-	line.Export.filterFlags = newFilterFlags()
+	line.Show.filterFlags, line.Export.filterFlags = newFilterFlags(), newFilterFlags()
 	helped := false
 	dropEmptyVariables()
 	parser := kong.Must(&line, append(valuesAsTyped(),

@@ -25,8 +25,12 @@ type terminal struct {
 }
 
 func newTerminal(out io.Writer) *terminal {
+	return &terminal{out: out, interactive: isTerminal(out)}
+}
+
+func isTerminal(out io.Writer) bool {
 	file, ok := out.(*os.File)
-	return &terminal{out: out, interactive: ok && term.IsTerminal(int(file.Fd()))}
+	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 // Write puts text where the bar was. The next redraw puts the bar below it.
@@ -82,10 +86,13 @@ func (t *terminal) draw(label string, fraction float64) {
 }
 
 // printable escapes what a terminal would act on, so that text from data stays text.
-func printable(text string) string {
+func printable(text string) string { return printableBut("", text) }
+
+// printableBut is printable, except that it leaves the kept characters as they are.
+func printableBut(kept, text string) string {
 	var out strings.Builder
 	for _, r := range text {
-		if unicode.IsGraphic(r) {
+		if unicode.IsGraphic(r) || strings.ContainsRune(kept, r) {
 			out.WriteRune(r)
 		} else {
 			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
@@ -96,9 +103,5 @@ func printable(text string) string {
 
 // printableLines is printable for a message of several lines.
 func printableLines(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = printable(line)
-	}
-	return strings.Join(lines, "\n  ")
+	return strings.ReplaceAll(printableBut("\n", text), "\n", "\n  ")
 }

@@ -32,7 +32,7 @@ func TestBadParametersSayWhatToChange(t *testing.T) {
 		"small/samples?limit=10001":                "at most 10000",
 		"small/samples?length=9..2":                "lower end first",
 		"small/samples?length=2-9":                 "LO..HI",
-		"small/samples?sort=size":                  "[index length -length]",
+		"small/samples?sort=size":                  "there are: index, length, trained",
 		"small/batch?size=0":                       "1 or more",
 		"small/batch?seed=99999999999999999999":    "below 2^63",
 		"small/batch?indices=1&seed=2":             "leave out",

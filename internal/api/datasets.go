@@ -10,8 +10,6 @@ import (
 	"laltweb/internal/query"
 )
 
-const maxBins = 10_000
-
 func listDatasets(rq *request) error {
 	rq.seconds("wait") // It never waits, but pollers add this to every request.
 	if err := rq.done(); err != nil {
@@ -79,19 +77,6 @@ func listShards(rq *request) error {
 		listing
 		Shards []shardStats `json:"shards"`
 	}{rq.listing(page, total), shards})
-}
-
-func getHistogram(rq *request) error {
-	bins, scale, filter := rq.integer("bins", 50, 1, maxBins), choice(&rq.params, "scale", "linear", "log"), rq.filter()
-	subset, err := rq.openSubset(filter)
-	if err != nil {
-		return err
-	}
-	lengths, err := subset.Lengths(rq.ctx)
-	if err != nil {
-		return err
-	}
-	return rq.jsonOnce(rq.entry.Tag()+subset.Tag(), func() any { return lengths.Histogram(int(bins), scale == "log") })
 }
 
 func getPacking(rq *request) error {

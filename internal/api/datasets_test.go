@@ -23,7 +23,8 @@ func TestStats(t *testing.T) {
 		"name": "small", "format": "lalt", "dtype": "int32", "unit": "document", "state": "ready", "progress": 1.0, "problem": nil,
 		"revision": s.get("small").Header.Get("X-Revision"), "index_bytes": got["index_bytes"],
 		"n_samples": 5.0, "n_tokens": 12.0, "n_vocab": 256.0, "n_shards": 1.0, "bytes": 80.0, "tokenizer": nil, "assumed": []any{},
-		"header":  map[string]any{"magic": "LALT", "n_samples": 5.0, "n_vocab": 256.0},
+		"header": map[string]any{"magic": "LALT", "n_samples": 5.0, "n_vocab": 256.0},
+		"mask":   nil, "packed": false, "pair": nil, "columns": []any{}, "measures": got["measures"],
 		"lengths": map[string]any{"min": 0.0, "max": 5.0, "mean": 2.4, "std": 1.7435595774162693, "p50": 3.0, "p90": 5.0, "p99": 5.0},
 	}
 	if diff := cmp.Diff(want, got, cmpopts.EquateApprox(1e-12, 0)); diff != "" {

@@ -1,8 +1,6 @@
 package api
 
 import (
-	"maps"
-	"net/url"
 	"strconv"
 )
 
@@ -35,8 +33,7 @@ func (rq *request) listing(p page, total int64) listing {
 
 // urlAt returns the request's URL with another offset, relative to itself.
 func (rq *request) urlAt(offset int64) *string {
-	values := url.Values{}
-	maps.Copy(values, rq.values)
+	values, _ := parseQuery(rq.URL.RawQuery) // A body's parameters are sent again in the next body.
 	values.Del(keyParameter)
 	values.Set("offset", strconv.FormatInt(offset, 10))
 	return new("?" + values.Encode())

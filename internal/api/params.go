@@ -9,7 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
+
+	"laltweb/internal/query"
 )
 
 const unlimited = math.MaxInt64
@@ -29,11 +30,15 @@ func (p *params) parse(rawQuery string) {
 	if p.known = p.storage[:0]; rawQuery == "" {
 		return
 	}
-	// A semicolon is plain text here, as in a search for code.
-	values, err := url.ParseQuery(strings.ReplaceAll(rawQuery, ";", "%3B"))
+	values, err := parseQuery(rawQuery)
 	if p.values = values; err != nil {
 		p.reject("the query cannot be read (%v); percent-encode the values, and POST a long list of indices", err)
 	}
+}
+
+// parseQuery takes a semicolon for plain text, as in a search for code.
+func parseQuery(rawQuery string) (url.Values, error) {
+	return url.ParseQuery(strings.ReplaceAll(rawQuery, ";", "%3B"))
 }
 
 func (p *params) reject(detail string, args ...any) {
@@ -101,14 +106,8 @@ func (p *params) required(name string, lowest, highest int64) int64 {
 	return p.integer(name, lowest, lowest, highest)
 }
 
-// parseInteger also reads 512.0 and 1e6, as a notebook's floats print, where they are exact.
-func parseInteger(text string) (int64, bool) {
-	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
-		return n, true
-	}
-	f, err := strconv.ParseFloat(text, 64)
-	return int64(f), err == nil && f == math.Trunc(f) && math.Abs(f) < 1<<53
-}
+// parseInteger is the reading of whole numbers that the command line shares.
+var parseInteger = query.ParseInteger
 
 func (p *params) boolean(name string, otherwise bool) bool {
 	switch text := p.text(name); strings.ToLower(text) {
@@ -149,9 +148,7 @@ func (p *params) list(name string) (items []string) {
 			if value != "" && items == nil {
 				items = []string{}
 			}
-			items = append(items, strings.FieldsFunc(value, func(r rune) bool {
-				return unicode.IsSpace(r) || strings.ContainsRune(`,[]()'"`, r)
-			})...)
+			items = append(items, query.SplitList(value)...)
 		}
 	}
 	return items
@@ -163,12 +160,9 @@ func (p *params) integers(name string) []int64 {
 	if items == nil {
 		return nil
 	}
-	numbers := make([]int64, len(items))
-	for i, item := range items {
-		var ok bool
-		if numbers[i], ok = parseInteger(item); !ok {
-			p.reject("%s has %.60q; give whole numbers, separated by commas", name, item)
-		}
+	numbers, err := query.ParseIntegers(name, items)
+	if err != nil {
+		p.reject("%v", err)
 	}
 	return numbers
 }
@@ -191,7 +185,7 @@ func (p *params) seconds(name string) (time.Duration, bool) {
 func (p *params) repeated(name string) (values []string) {
 	p.known = append(p.known, name)
 	for _, value := range slices.Concat(p.values[name], p.values[name+"[]"]) {
-		if value != "" {
+		if value != "" && value != "[]" {
 			values = append(values, value)
 		}
 	}

@@ -84,6 +84,9 @@ func newReplyCache() *replyCache {
 func (rq *request) jsonOnce(tag string, value func() any) error {
 	const largest = 16 << 10
 	key := replyKey{tag, rq.URL.Path, rq.URL.RawQuery}
+	if rq.Method == http.MethodPost {
+		return rq.json(value()) // The body shapes it too.
+	}
 	body, ok := rq.server.replies.Get(key)
 	if !ok {
 		var err error

@@ -24,13 +24,10 @@ func (s *server) addRoutes() {
 	for path, h := range map[string]handler{
 		"":                 getStats,
 		"/shards":          listShards,
-		"/histogram":       getHistogram,
+		"/map":             getMap,
 		"/packing":         getPacking,
-		"/samples":         listSamples,
 		"/samples/{index}": getSample,
-		"/batch":           getBatch,
 		"/search":          searchDataset,
-		"/export":          exportSamples,
 		"/locate":          locateToken,
 		"/findings":        getFindings,
 		"/tokens":          listTokens,
@@ -40,7 +37,16 @@ func (s *server) addRoutes() {
 	} {
 		s.get(datasets+"/{name}"+path, apiUser, onDataset(h))
 	}
-	s.router.Post(datasets+"/{name}/batch", s.serve(datasets+"/{name}/batch", apiUser, withJSONBody(onDataset(getBatch))))
+	// A route that filters also takes its parameters by POST, as a list of samples may not fit in a URL.
+	for path, h := range map[string]handler{
+		"/samples":   listSamples,
+		"/batch":     getBatch,
+		"/histogram": getHistogram,
+		"/groups":    listGroups,
+		"/export":    exportSamples,
+	} {
+		s.getOrPost(datasets+"/{name}"+path, onDataset(h))
+	}
 
 	const tensors = "/api/v1/tensors"
 	s.get(tensors, apiUser, listTensorFiles)
@@ -61,6 +67,11 @@ func (s *server) get(pattern string, who audience, h handler) {
 	serve := s.serve(pattern, who, h)
 	s.router.Get(pattern, serve)
 	s.router.Head(pattern, serve)
+}
+
+func (s *server) getOrPost(pattern string, h handler) {
+	s.get(pattern, apiUser, h)
+	s.router.Post(pattern, s.serve(pattern, apiUser, withJSONBody(h)))
 }
 
 // serve does what every route needs: the access check, parameters, errors, metrics and the log.

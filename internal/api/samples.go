@@ -43,7 +43,7 @@ func getSample(rq *request) error {
 
 func listSamples(rq *request) error {
 	page, v := rq.page(), rq.view()
-	filter, order := rq.filter(), choice(&rq.params, "sort", query.ByIndex, query.ShortestFirst, query.LongestFirst)
+	filter, order := rq.filter(), query.Order(rq.text("sort"))
 	subset, err := rq.openSubset(filter)
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 
 	"laltweb/internal/dataset"
 	"laltweb/internal/export"
+	"laltweb/internal/query"
 )
 
 const (
@@ -49,10 +50,8 @@ func (ws *workspace) release() {
 func (ws *workspace) find(d *dataset.Dataset, indices []int64, v view) (total, longest int64, err error) {
 	ws.samples = ws.samples[:0]
 	for _, index := range indices {
-		if index < -d.Len() || index >= d.Len() {
-			return 0, 0, notFound("sample", "there is no sample %d; the dataset has %d, counted from 0", index, d.Len())
-		} else if index < 0 {
-			index += d.Len()
+		if index, err = query.SampleAt(d, index); err != nil {
+			return 0, 0, notFound("sample", "%v", err)
 		}
 		sample := d.Find(index, v.start, v.maxLen)
 		total, longest = total+sample.Count(), max(longest, sample.Count())

@@ -26,7 +26,9 @@ type Settings struct {
 	DType        string `help:"The ids' type, such as uint16, for files that do not record it." name:"dtype" placeholder:"TYPE"`
 	Separator    *int64 `help:"The id at which to split a stream that has no index. Default: the format's, else EOS or BOS." placeholder:"ID"`
 	SeqLen       *int64 `help:"Cut a stream that has no index into windows of this many tokens. Default: 1024 where there is no separator." placeholder:"N"`
-	Column       string `help:"The column of ids in Arrow and Parquet. Default: input_ids." placeholder:"NAME"`
+	Column       string `help:"The column of ids in a table, such as Parquet or JSONL. Default: input_ids, else tokens." placeholder:"NAME"`
+	MaskColumn   string `help:"The column that says which tokens are trained. Default: labels, else every mask with a usual name." placeholder:"NAME"`
+	Unpack       *bool  `help:"Serve the examples inside packed rows as the samples."`
 	StripPadding *bool  `help:"Leave out the padding that the attention mask or the pad id marks, so that lengths are the real ones."`
 	Model        string `help:"Weights to check the ids against: a safetensors, ONNX, .tet or .npy file, or a model's folder." type:"location" placeholder:"PATH"`
 	Embedding    string `help:"The name of the model's embedding table. Default: found by its name, or by its rows." placeholder:"NAME"`
@@ -101,7 +103,7 @@ func (s Settings) forFormat(t dataset.Tokenization) format.Settings {
 	return format.Settings{
 		DType: s.dtype(), SeqLen: valueOr(s.SeqLen, 0), Separator: valueOr(s.Separator, vocab.None),
 		VocabSize: t.VocabSize, BOS: t.BOS, EOS: t.EOS, Pad: t.Pad,
-		Column: cmp.Or(s.Column, "input_ids"), StripPadding: valueOr(s.StripPadding, false),
+		Column: cmp.Or(s.Column, "input_ids"), MaskColumn: s.MaskColumn, Unpack: valueOr(s.Unpack, false), StripPadding: valueOr(s.StripPadding, false),
 	}
 }
 

@@ -46,8 +46,14 @@ type Stats struct {
 	Lengths    *LengthStats    `json:"lengths"`
 	Tokenizer  *TokenizerStats `json:"tokenizer"`
 	ByteIDs    []int64         `json:"byte_ids,omitempty"`
-	Assumed    []string        `json:"assumed"`
-	Modified   time.Time       `json:"-"`
+	// Mask names the source of the labels, and Pair the other side of a preference pair.
+	Mask     *string   `json:"mask"`
+	Packed   bool      `json:"packed"`
+	Pair     *string   `json:"pair"`
+	Columns  []Column  `json:"columns"`
+	Measures []string  `json:"measures"`
+	Assumed  []string  `json:"assumed"`
+	Modified time.Time `json:"-"`
 }
 
 // LengthStats are all nil when there are no samples.
@@ -98,7 +104,7 @@ func (e *Entry) claimedStats(assumed []string) Stats {
 	t := e.Tokenization
 	stats := Stats{
 		Name: e.Name, Format: "unknown", State: Indexing, Revision: e.Revision,
-		VocabSize: unless(t.VocabSize, 0), Shards: len(e.group.Members), Assumed: assumed,
+		VocabSize: unless(t.VocabSize, 0), Shards: len(e.group.Members), Assumed: assumed, Columns: []Column{}, Measures: []string{},
 	}
 	if v := t.Vocabulary; v != nil {
 		stats.ByteIDs = v.ByteIDs
@@ -158,6 +164,7 @@ func (e *Entry) measuredStats(assumed []string) *Stats {
 	}
 	stats.Assumed = slices.Concat(stats.Assumed, assumed)
 	describeShards(&stats, readable)
+	e.describeRows(&stats)
 	return &stats
 }
 

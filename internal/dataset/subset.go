@@ -14,13 +14,6 @@ func SelectAll(n int64) *Selection {
 	return s
 }
 
-// Intersect unmarks all but the members of another subset of the same samples.
-func (s *Selection) Intersect(other *Selection) {
-	for i, word := range other.words {
-		s.words[i] &= word
-	}
-}
-
 // LengthsOf returns the table of some samples' lengths.
 func (d *Dataset) LengthsOf(ctx context.Context, samples *Selection) (Lengths, error) {
 	var counts Tally

@@ -13,6 +13,8 @@ import (
 // Each gives a parameter to every route that filters, and a flag to every such command.
 var filterKinds = []filterKind{
 	lengthFilter,
+	whereFilter,
+	numbersFilter,
 	findingFilter,
 	dedupFilter,
 }
@@ -63,6 +65,8 @@ type condition struct {
 	names func(context.Context, *catalog.Entry) (*dataset.Selection, error)
 	// drops is set if it keeps all samples but those named.
 	drops bool
+	// bound is set for a limit, such as on length, which both sides of a pair must keep to. Other conditions are met by either side.
+	bound bool
 	// dependsOn, unless nil, identifies whatever shapes the result besides the dataset and the label.
 	dependsOn func(context.Context, *catalog.Entry) (string, error)
 }
@@ -72,7 +76,12 @@ type Filter struct {
 	conditions []condition
 	// lengths is set if the only condition is a range of lengths, which the table of lengths can answer.
 	lengths *dataset.Range
+	// bothSides is set where no side of a pair is singled out.
+	bothSides bool
 }
+
+// OnBothSides returns a filter that judges a pair by both its sides, and not only by the side that is asked.
+func (f Filter) OnBothSides() Filter { return Filter{conditions: f.conditions, bothSides: true} }
 
 // FilterParameters returns all that [ParseFilter] reads.
 func FilterParameters() (parameters []Parameter) {
@@ -112,6 +121,9 @@ func (f Filter) onlyLengths() (dataset.Range, bool) {
 // dataset. It changes when another dataset that the filter refers to does.
 func (f Filter) Tag(ctx context.Context, e *catalog.Entry) (string, error) {
 	var tag []byte
+	if f.bothSides {
+		tag = append(tag, "both sides "...)
+	}
 	for _, c := range f.conditions {
 		tag = strconv.AppendQuote(tag, c.label)
 		if c.dependsOn != nil {

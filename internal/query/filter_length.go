@@ -17,7 +17,7 @@ var lengthFilter = filterKind{
 		if lengths == dataset.AnyLength {
 			return nil, err
 		}
-		return []condition{{label: "length=" + text, names: func(ctx context.Context, e *catalog.Entry) (*dataset.Selection, error) {
+		return []condition{{label: "length=" + text, bound: true, names: func(ctx context.Context, e *catalog.Entry) (*dataset.Selection, error) {
 			return samplesOfLength(ctx, e, lengths)
 		}}}, nil
 	},

@@ -19,7 +19,7 @@ func (s Subset) Removals(ctx context.Context) ([]Removal, error) {
 		removals, kept := []Removal{}, dataset.SelectAll(d.Len())
 		samples, tokens := d.Len(), d.Tokens()
 		for _, c := range s.filter.conditions {
-			if err := c.narrow(ctx, s.entry, kept); err != nil {
+			if err := s.filter.narrow(ctx, s.entry, c, kept); err != nil {
 				return nil, err
 			}
 			left, err := d.LengthsOf(ctx, kept)
@@ -30,15 +30,5 @@ func (s Subset) Removals(ctx context.Context) ([]Removal, error) {
 			samples, tokens = left.Samples(), left.Tokens()
 		}
 		return removals, nil
-	})
-}
-
-// Lengths returns the table of the kept samples' lengths.
-func (s Subset) Lengths(ctx context.Context) (dataset.Lengths, error) {
-	if lengths, ok := s.filter.onlyLengths(); ok {
-		return s.Data.Lengths.Within(lengths), nil
-	}
-	return compute(ctx, s.entry, "lengths of "+s.tag, func(ctx context.Context, d *dataset.Dataset, _ *dataset.Progress) (dataset.Lengths, error) {
-		return d.LengthsOf(ctx, s.Selection)
 	})
 }

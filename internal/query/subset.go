@@ -31,7 +31,7 @@ func (f Filter) Apply(ctx context.Context, e *catalog.Entry) (Subset, error) {
 	subset.Selection, err = compute(ctx, e, "filter "+subset.tag, func(ctx context.Context, d *dataset.Dataset, _ *dataset.Progress) (*dataset.Selection, error) {
 		kept := dataset.SelectAll(d.Len())
 		for _, c := range f.conditions {
-			if err := c.narrow(ctx, e, kept); err != nil {
+			if err := f.narrow(ctx, e, c, kept); err != nil {
 				return nil, err
 			}
 		}
@@ -40,16 +40,32 @@ func (f Filter) Apply(ctx context.Context, e *catalog.Entry) (Subset, error) {
 	return subset, err
 }
 
-// narrow takes out of kept the samples that do not meet the condition.
-func (c condition) narrow(ctx context.Context, e *catalog.Entry, kept *dataset.Selection) error {
+// narrow takes out of kept the samples that do not meet a condition. A pair is
+// one row, which is dropped if either side is.
+func (f Filter) narrow(ctx context.Context, e *catalog.Entry, c condition, kept *dataset.Selection) error {
 	named, err := c.names(ctx, e)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case c.drops:
-		kept.Remove(named)
-	default:
-		kept.Intersect(named)
+	}
+	namedByPartner := named
+	if c.drops || f.bothSides {
+		partner, err := e.Partner(ctx)
+		if partner != nil {
+			namedByPartner, err = c.names(ctx, partner)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for i, own := range named.Bitmap() {
+		switch other := namedByPartner.Bitmap()[i]; {
+		case c.drops:
+			kept.Bitmap()[i] &^= own | other
+		case c.bound:
+			kept.Bitmap()[i] &= own & other
+		default:
+			kept.Bitmap()[i] &= own | other
+		}
 	}
 	return nil
 }
