@@ -56,7 +56,7 @@ type server struct {
 // New returns a server that is ready to Serve. Its Handler also works alone,
 // but then no connection counts as the owner's.
 func New(c *catalog.Catalog, options Options) *http.Server {
-	return &http.Server{
+	return limitConnections(&http.Server{
 		Handler:           newServer(c, options).handler(),
 		ReadHeaderTimeout: readTimeout,
 		IdleTimeout:       idleTimeout,
@@ -64,7 +64,7 @@ func New(c *catalog.Catalog, options Options) *http.Server {
 		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
 			return context.WithValue(ctx, peerKey{}, newPeer(conn))
 		},
-	}
+	})
 }
 
 func newServer(c *catalog.Catalog, options Options) *server {
