@@ -112,3 +112,46 @@ func TestRunsAndResultsAreBounded(t *testing.T) {
 		}
 	})
 }
+
+func TestJobsInsideJobsDoNotCountAgainstTheLimit(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSlowJobs(t)
+		for i := range maxRunningJobs {
+			outer := Job[string]{Key: fmt.Sprint("outer ", i), Work: func(ctx context.Context, _ *dataset.Progress) (string, error) {
+				return s.ask(ctx, fmt.Sprint("inner ", i), time.Hour)
+			}}
+			poll, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+			if _, err := outer.Do(poll, s.scope); errors.Is(err, ErrBusy) {
+				t.Fatalf("job %d was refused", i)
+			}
+			cancel()
+		}
+	})
+}
+
+type hugeResult struct{}
+
+func (hugeResult) Size() int64 { return 1 << 50 }
+
+func TestTheStepsOfOneRequestDoNotEvictEachOther(t *testing.T) {
+	s, runs := newSlowJobs(t), 0
+	do := func(key string) {
+		_, _ = Job[hugeResult]{Key: key, Work: func(context.Context, *dataset.Progress) (hugeResult, error) {
+			runs++
+			return hugeResult{}, nil
+		}}.Do(t.Context(), s.scope)
+	}
+	for range 3 {
+		do("filter")
+		do("sort")
+	}
+	if runs != 2 {
+		t.Errorf("two steps ran %d times", runs)
+	}
+	for i := range 100 {
+		do(fmt.Sprint(i))
+	}
+	if do("filter"); runs != 103 {
+		t.Error("an old result that is over the budget was kept")
+	}
+}

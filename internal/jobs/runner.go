@@ -11,8 +11,12 @@ import (
 )
 
 const (
+	// maxRunningJobs counts those that requests started, and not the jobs inside them.
 	maxRunningJobs = 64
 	maxResults     = 1024
+	// recentRequests is how many of the last requests keep their results, however
+	// large. A poll that takes several jobs in turn would otherwise redo them for ever.
+	recentRequests = 8
 	// pollGrace is how long a job that was polled goes on with nobody waiting.
 	pollGrace = 30 * time.Second
 )
@@ -27,17 +31,19 @@ type runKey struct{}
 
 type run struct {
 	key      jobKey
+	nested   bool
 	ctx      context.Context //nolint:containedctx // It is shared by all who wait.
 	cancel   context.CancelFunc
 	progress dataset.Progress
 	inner    atomic.Pointer[run]
 
 	// These are guarded by Runner.mu.
-	waiters   int
-	grace     *time.Timer // set while the run goes on for a poller
-	lastUse   uint64
-	size      int64
-	evictable bool
+	waiters     int
+	grace       *time.Timer // set while the run goes on for a poller
+	lastUse     uint64
+	lastRequest uint64
+	size        int64
+	evictable   bool
 
 	done  chan struct{} // closed once the fields below are set
 	value any
@@ -67,7 +73,8 @@ type Runner struct {
 	mu      sync.Mutex
 	runs    map[jobKey]*run
 	running int
-	clock   uint64
+	// clock counts the uses of runs, and requests those by a caller that is no job.
+	clock, requests uint64
 }
 
 // NewRunner returns a runner with no jobs.
@@ -92,16 +99,22 @@ func (rn *Runner) join(key jobKey, nested bool, work func(*run)) (*run, error) {
 		} else if rn.running >= maxRunningJobs && !nested {
 			return nil, ErrBusy
 		}
-		r = &run{key: key, done: make(chan struct{})}
+		r = &run{key: key, nested: nested, done: make(chan struct{})}
 		r.ctx, r.cancel = context.WithCancel(key.scope.ctx)
 		rn.runs[key] = r
-		rn.running++
+		if !nested {
+			rn.running++
+		}
 		rn.goroutines.Go(func() { work(r) })
 	} else if r.err != nil {
 		rn.drop(r) // This poll hears of the failure, and the next tries again.
 	}
 	rn.clock++
 	r.lastUse = rn.clock
+	if !nested {
+		rn.requests++
+		r.lastRequest = rn.requests
+	}
 	r.waiters++
 	return r, nil
 }
@@ -157,7 +170,9 @@ func (rn *Runner) finish(r *run, value any, err error, keep bool) {
 	close(r.done)
 	r.cancel()
 	defer r.endGrace()
-	rn.running--
+	if !r.nested {
+		rn.running--
+	}
 	if err != nil {
 		// A poller that is between two polls has yet to hear of the failure.
 		if r.grace == nil || r.waiters > 0 {
@@ -180,13 +195,16 @@ func (rn *Runner) evict() {
 		var oldest *run
 		var count, size int64
 		for _, r := range rn.runs {
-			if r.evictable {
-				if count, size = count+1, size+r.size; oldest == nil || r.lastUse < oldest.lastUse {
-					oldest = r
-				}
+			if !r.evictable {
+				continue
+			}
+			count, size = count+1, size+r.size
+			recent := r.lastRequest > 0 && rn.requests-r.lastRequest < recentRequests
+			if !recent && (oldest == nil || r.lastUse < oldest.lastUse) {
+				oldest = r
 			}
 		}
-		if count < maxResults && size <= budget.Results.Limit() {
+		if oldest == nil || count < maxResults && size <= budget.Results.Limit() {
 			return
 		}
 		rn.drop(oldest)
