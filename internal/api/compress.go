@@ -12,7 +12,7 @@ import (
 func withCompression(next http.Handler) http.HandlerFunc {
 	atLevel := func(level int) http.Handler {
 		wrap, _ := gzhttp.NewWrapper(gzhttp.CompressionLevel(level), gzhttp.PreferZstd(level != gzip.HuffmanOnly)) // It fails only on an unknown level.
-		return wrap(next)
+		return alsoForHEAD(wrap, next)
 	}
 	// Ids hardly repeat, so a search for matches, which zstd always makes, takes most of the time and saves nothing.
 	forIDs, forText := atLevel(gzip.HuffmanOnly), atLevel(gzip.BestSpeed)
@@ -26,6 +26,25 @@ func withCompression(next http.Handler) http.HandlerFunc {
 		default:
 			forText.ServeHTTP(w, r)
 		}
+	}
+}
+
+// alsoForHEAD shows a HEAD request to the compressor as a GET, so that its
+// headers describe the encoding that a GET would have. The server drops the body.
+func alsoForHEAD(compress func(http.Handler) http.HandlerFunc, next http.Handler) http.HandlerFunc {
+	forHEAD := compress(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		r.Method = http.MethodHead
+		next.ServeHTTP(w, r)
+	}))
+	forOthers := compress(next)
+	return func(w http.ResponseWriter, r *http.Request) {
+		if r.Method != http.MethodHead {
+			forOthers(w, r)
+			return
+		}
+		asGET := r.WithContext(r.Context())
+		asGET.Method = http.MethodGet
+		forHEAD(w, asGET)
 	}
 }
 

@@ -146,3 +146,12 @@ func TestMetrics(t *testing.T) {
 		t.Error(problems, err)
 	}
 }
+
+func TestHEADDescribesTheEncodingOfGET(t *testing.T) {
+	s := serveFiles(t, smallSet)
+	get, head := s.get("/openapi.yaml", "Accept-Encoding", "gzip"), s.do(http.MethodHead, "/openapi.yaml", "", "Accept-Encoding", "gzip")
+	length := head.Header.Get("Content-Length")
+	if head.Header.Get("Content-Encoding") != "gzip" || length != "" && length != strconv.Itoa(len(get.body)) {
+		t.Errorf("GET has %d bytes, and HEAD says %v", len(get.body), head.Header)
+	}
+}
