@@ -34,9 +34,15 @@ func (c *Catalog) watch() {
 		}
 		c.refresh(remote)
 		if !remote {
-			pause = max(localPoll, 2*time.Since(began)) // A huge tree must not take a whole core.
+			pause = pauseAfter(time.Since(began))
 		}
 	}
+}
+
+// pauseAfter keeps polling to 2% of a core for as long as a change still shows
+// within two seconds, and to a third of one on any tree.
+func pauseAfter(poll time.Duration) time.Duration {
+	return max(localPoll, min(60*poll, 1500*time.Millisecond), 2*poll)
 }
 
 // refresh looks for changes, in buckets only if remote is set.
