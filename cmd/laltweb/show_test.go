@@ -1,0 +1,79 @@
+package main
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"laltweb/internal/format/lalt/lalttest"
+)
+
+func inFolderOfTexts(t *testing.T, others map[string][]byte, texts ...string) {
+	t.Helper()
+	var samples [][]int64
+	for _, text := range texts {
+		var ids []int64
+		for _, b := range []byte(text) {
+			ids = append(ids, int64(b))
+		}
+		samples = append(samples, ids)
+	}
+	others["a.bin"] = lalttest.File(256, samples...)
+	inFolder(t, others)
+}
+
+func shownIndices(t *testing.T, args ...string) (indices []int64) {
+	t.Helper()
+	code, out, errOut := laltweb(t, append([]string{"show", "a.bin", "--json"}, args...)...)
+	var list struct{ Samples []struct{ Index int64 } }
+	if err := json.Unmarshal([]byte(out), &list); code != 0 || err != nil {
+		t.Fatalf("%v: exit %d, %v: %s%s", args, code, err, out, errOut)
+	}
+	for _, sample := range list.Samples {
+		indices = append(indices, sample.Index)
+	}
+	return indices
+}
+
+func TestShowPrintsTextThatCannotActOnATerminal(t *testing.T) {
+	inFolderOfTexts(t, map[string][]byte{}, "one", "地\x1b[2J\r\nend")
+	const want = "sample 1: 12 tokens\n地\\x1b[2J\\r\nend\n\nsample 0: 3 tokens\none\n\n"
+	if _, out, _ := laltweb(t, "show", "a.bin", "1", "0", "--tokenizer", "bytes"); out != want {
+		t.Errorf("got %q", out)
+	}
+	if _, out, _ := laltweb(t, "show", "a.bin", "--limit=1", "--color=always"); !strings.Contains(out, "\x1b[36m 110") || !strings.HasSuffix(out, "1 of 2 samples shown.\n") {
+		t.Errorf("got %q", out)
+	}
+	if code, _, errOut := laltweb(t, "show", "a.bin", "2"); code != exitUsage || !strings.Contains(errOut, "the dataset has 2") {
+		t.Errorf("exit %d: %s", code, errOut)
+	}
+}
+
+func TestShowFiltersAndSorts(t *testing.T) {
+	inFolderOfTexts(t, map[string][]byte{}, "abcd", strings.Repeat("spam and eggs\n", 9), "aab", "x")
+	if got := shownIndices(t, "--sort=-repeated", "--where", "distinct<1", "--where=length>1"); !slices.Equal(got, []int64{1, 2}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestSampleNumbersAsPeopleSaveThem(t *testing.T) {
+	files := map[string][]byte{
+		"lines": []byte("3\n1\n"), "excel": []byte("\uFEFFindex\r\n1\r\n\r\n3\r\n"), "json": []byte("[\n 1, 3,\n 3]"), "row": []byte("1; 3"),
+		"savetxt": []byte("1.000000000000000000e+00\n3.000000000000000000e+00\n"), "powershell": []byte("\xff\xfe1\x00\r\x00\n\x003\x00"),
+	}
+	good := slices.Collect(maps.Keys(files))
+	files["table"], files["typo"] = []byte(",index\n0,1\n1,3\n"), []byte("1\n3x\n")
+	inFolderOfTexts(t, files, "a", "b", "c", "d")
+	for _, name := range good {
+		if kept, rest := shownIndices(t, "--keep", name), shownIndices(t, "--drop", name); !slices.Equal(append(kept, rest...), []int64{1, 3, 0, 2}) {
+			t.Errorf("%s keeps %v and leaves %v", name, kept, rest)
+		}
+	}
+	for name, want := range map[string]string{"table": "line 2 has 2 values", "typo": `line 2 has "3x"`, "absent": "absent"} {
+		if code, _, errOut := laltweb(t, "show", "a.bin", "--keep", name); code != exitUsage || !strings.Contains(errOut, want) {
+			t.Errorf("%s: exit %d: %s", name, code, errOut)
+		}
+	}
+}
