@@ -1,20 +1,31 @@
 package storage
 
 import (
-	"crypto/rand"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 )
 
-// An Output is a local file to be written whole or not at all.
+// An OutputFile is one file of an [Output].
+type OutputFile struct {
+	// Name is a base name.
+	Name  string
+	Write func(io.Writer) error
+}
+
+// An Output is a set of local files, to be written whole or not at all.
 type Output struct {
-	Path string
-	// Replace allows an existing file at Path to be replaced, unless it is one of Inputs.
+	// Folder is where the files go. Empty means the working folder.
+	Folder string
+	// OwnFolder says that the folder is part of the output, and holds nothing else.
+	OwnFolder bool
+	// Files get their names in this order, so the one that readers start from goes last.
+	Files []OutputFile
+	// Related, unless it is nil, reports whether a reader would take a file of
+	// that name for part of the output, as it would a shard of an earlier one.
+	Related func(name string) bool
+	// Replace allows existing files to be replaced and related ones to be removed, but never Inputs.
 	Replace bool
 	// Inputs are the paths of what is being read.
 	Inputs []string
@@ -22,110 +33,55 @@ type Output struct {
 
 // Check returns the error, if any, that [Output.Write] would refuse with.
 func (o Output) Check() error {
-	_, err := o.target()
+	_, err := o.place()
 	return err
 }
 
-// target returns the path to write, which is where Path leads if it is a link.
-func (o Output) target() (string, error) {
-	if strings.HasPrefix(o.Path, s3Scheme) {
-		return "", fmt.Errorf("%s is in a bucket; name a local file, and upload that", o.Path)
-	}
-	if _, err := os.Lstat(o.Path); errors.Is(err, fs.ErrNotExist) {
-		if _, err := os.Stat(filepath.Dir(o.Path)); err != nil {
-			return "", o.failure(err)
-		}
-		return o.Path, nil
-	}
-	existing, err := os.Stat(o.Path)
-	if err != nil {
-		return "", o.failure(err)
-	}
-	if !existing.Mode().IsRegular() {
-		return "", fmt.Errorf("%s is a folder, a pipe or a device; name a file to write", o.Path)
-	}
-	for _, path := range o.Inputs {
-		if input, err := os.Stat(path); err == nil && os.SameFile(input, existing) {
-			return "", fmt.Errorf("%s is the input %s, which is never replaced; name another file", o.Path, filepath.Base(path))
-		}
-	}
-	if !o.Replace {
-		return "", fmt.Errorf("%s exists; give --force to replace it", o.Path)
-	}
-	return filepath.EvalSymlinks(o.Path)
-}
+// Write names the files once all are complete and on disk. Until then they are [draft]s.
+func (o Output) Write() error { return o.write(createUnnamed) }
 
-// Write gives the file its name once fill has succeeded and its bytes are on
-// disk. Until then it has no name at all, so that not even a killed process
-// leaves it behind, or where the filesystem cannot do that, a hidden one.
-func (o Output) Write(fill func(io.Writer) error) error { return o.write(createUnnamed, fill) }
-
-// A draft is a file that is not yet in its place.
-type draft struct {
-	*os.File
-	// link gives the file one more name, which must be new.
-	link func(name string) error
-}
-
-func (o Output) write(unnamed func(folder string) (draft, error), fill func(io.Writer) error) error {
-	target, err := o.target()
+func (o Output) write(unnamed func(folder string) (*draft, error)) error {
+	p, err := o.place()
 	if err != nil {
 		return err
 	}
-	folder, _ := filepath.Split(target) // Cleaning would change the meaning of link/.. in it.
-	hidden := folder + ".laltweb-" + rand.Text() + ".tmp"
-	defer os.Remove(hidden)
-	d, err := unnamed(folder + ".")
-	named := err != nil
-	if named {
-		d.link = func(name string) error { return os.Link(hidden, name) }
-		if d.File, err = os.OpenFile(hidden, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
-			return o.failure(err)
+	var drafts []*draft
+	defer func() {
+		for _, d := range drafts {
+			d.discard()
+		}
+	}()
+	for i, file := range o.Files {
+		d, err := newDraft(unnamed, p.draftFolder(i), o.path(file.Name))
+		if err != nil {
+			return err
+		}
+		drafts = append(drafts, d)
+		if err := d.fill(file.Write, p.targets[i], len(drafts) <= maxOpenDrafts); err != nil {
+			return err
 		}
 	}
-	defer d.Close()
-	if replaced, err := os.Stat(target); err == nil {
-		_ = d.Chmod(replaced.Mode().Perm()) // Not every filesystem has modes.
-	}
-	if err := fill(outputWriter{o, d.File}); err != nil {
+	// Another program may have written there in the meantime.
+	if p, err = o.place(); err != nil {
 		return err
 	}
-	if err := d.Sync(); err != nil {
-		return o.failure(err)
+	if o.OwnFolder {
+		return p.publishFolder(drafts)
 	}
-	if named {
-		d.Close() // Windows does not rename an open file.
-	}
-
-	// Unlike a rename, a link fails if a file has appeared there in the meantime.
-	if d.link(target) == nil {
-		return nil
-	}
-	if _, err := o.target(); err != nil {
-		return err
-	}
-	if !named {
-		if err := d.link(hidden); err != nil {
-			return o.failure(err)
-		}
-	}
-	return o.failure(os.Rename(hidden, target))
+	return p.publishFiles(drafts)
 }
 
-func (o Output) failure(err error) error {
+// path joins without cleaning, which would change the meaning of link/.. in the folder.
+func (o Output) path(name string) string {
+	if o.Folder == "" || os.IsPathSeparator(o.Folder[len(o.Folder)-1]) {
+		return o.Folder + name
+	}
+	return o.Folder + string(filepath.Separator) + name
+}
+
+func cannotWrite(path string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("cannot write %s: %w", o.Path, withoutPath(err))
-}
-
-// outputWriter puts the output's name in errors, in place of the draft's.
-type outputWriter struct {
-	output Output
-	file   *os.File
-}
-
-func (w outputWriter) Write(p []byte) (int, error) {
-	n, err := w.file.Write(p)
-	return n, w.output.failure(err)
+	return fmt.Errorf("cannot write %s: %w", path, withoutPath(err))
 }

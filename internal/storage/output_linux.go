@@ -8,18 +8,23 @@ import (
 )
 
 // createUnnamed returns a file that the kernel deletes unless it is linked.
-func createUnnamed(folder string) (draft, error) {
+func createUnnamed(folder string) (*draft, error) {
 	file, err := os.OpenFile(folder, os.O_WRONLY|unix.O_TMPFILE, 0o666)
 	if err != nil {
-		return draft{}, err
+		return nil, err
 	}
 	// Without privileges, /proc is the only way to name it.
 	self := fmt.Sprint("/proc/self/fd/", file.Fd())
 	if _, err := os.Stat(self); err != nil {
 		file.Close()
-		return draft{}, err
+		return nil, err
 	}
-	return draft{file, func(name string) error {
+	return &draft{file: file, linkUnnamed: func(name string) error {
 		return unix.Linkat(unix.AT_FDCWD, self, unix.AT_FDCWD, name, unix.AT_SYMLINK_FOLLOW)
 	}}, nil
+}
+
+// startWriteback asks the disk to take a range, and does not wait. The final sync reports any failure.
+func startWriteback(file *os.File, offset, length int64) {
+	_ = unix.SyncFileRange(int(file.Fd()), offset, length, unix.SYNC_FILE_RANGE_WRITE)
 }

@@ -2,6 +2,11 @@
 
 package storage
 
-import "errors"
+import (
+	"errors"
+	"os"
+)
 
-func createUnnamed(string) (draft, error) { return draft{}, errors.ErrUnsupported }
+func createUnnamed(string) (*draft, error) { return nil, errors.ErrUnsupported }
+
+func startWriteback(*os.File, int64, int64) {}

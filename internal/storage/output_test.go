@@ -3,34 +3,40 @@ package storage
 import (
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 )
 
-// contentsOf returns every file in a folder, hidden ones included.
+// contentsOf returns every file under a folder, hidden ones included.
 func contentsOf(t *testing.T, dir string) map[string]string {
 	t.Helper()
-	entries, err := os.ReadDir(dir)
+	contents, folder := map[string]string{}, os.DirFS(dir)
+	err := fs.WalkDir(folder, ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && (!entry.IsDir() || strings.HasSuffix(path, ".tmp")) {
+			data, _ := fs.ReadFile(folder, path)
+			contents[path] = string(data)
+		}
+		return err
+	})
 	if err != nil {
 		t.Fatal(err)
-	}
-	contents := map[string]string{}
-	for _, e := range entries {
-		data, _ := os.ReadFile(filepath.Join(dir, e.Name()))
-		contents[e.Name()] = string(data)
 	}
 	return contents
 }
 
+var draftKinds = map[string]func(string) (*draft, error){
+	"unnamed": createUnnamed,
+	"hidden":  func(string) (*draft, error) { return nil, errors.ErrUnsupported },
+}
+
 func TestOutput(t *testing.T) {
-	drafts := map[string]func(string) (draft, error){
-		"unnamed": createUnnamed,
-		"hidden":  func(string) (draft, error) { return draft{}, errors.ErrUnsupported },
-	}
 	tests := []struct {
 		name, path string
 		replace    bool
@@ -55,7 +61,7 @@ func TestOutput(t *testing.T) {
 			wantErr: "--force", changes: map[string]string{"new": "rival"},
 		},
 	}
-	for kind, create := range drafts {
+	for kind, create := range draftKinds {
 		for _, test := range tests {
 			t.Run(kind+"/"+test.name, func(t *testing.T) {
 				t.Chdir(t.TempDir())
@@ -69,13 +75,14 @@ func TestOutput(t *testing.T) {
 				for name, content := range test.changes {
 					want[name] = content
 				}
-				output := Output{Path: test.path, Replace: test.replace, Inputs: []string{"input"}}
-				err := output.write(create, func(w io.Writer) error {
+				folder, name := filepath.Split(test.path)
+				fill := func(w io.Writer) error {
 					if _, err := io.WriteString(w, "fresh"); err != nil || test.during == nil {
 						return err
 					}
 					return test.during()
-				})
+				}
+				err := Output{Folder: folder, Files: []OutputFile{{name, fill}}, Replace: test.replace, Inputs: []string{"input"}}.write(create)
 				if (err == nil) != (test.wantErr == "") || err != nil && !strings.Contains(err.Error(), test.wantErr) {
 					t.Errorf("error %v, want %q", err, test.wantErr)
 				}
@@ -93,14 +100,109 @@ func TestOutputHasNoNameWhileWritten(t *testing.T) {
 	if err != nil {
 		t.Skip(err)
 	}
-	probe.Close()
-	err = Output{Path: filepath.Join(dir, "new")}.Write(func(io.Writer) error {
+	probe.discard()
+	look := func(io.Writer) error {
 		if left := contentsOf(t, dir); len(left) > 0 {
 			t.Errorf("a killed process would leave %v", left)
 		}
 		return nil
-	})
-	if err != nil {
+	}
+	for _, output := range []Output{{Folder: filepath.Join(dir, "new"), OwnFolder: true}, {Folder: dir}} {
+		output.Files = []OutputFile{{"a", look}, {"b", look}}
+		if err := errors.Join(output.Write(), os.RemoveAll(filepath.Join(dir, "new"))); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestOutputOfSeveralFiles(t *testing.T) {
+	fresh := func(w io.Writer) error {
+		_, err := io.WriteString(w, "fresh")
+		return err
+	}
+	fullDisk := func(io.Writer) error { return syscall.ENOSPC }
+	type tree = map[string]string
+	tests := []struct {
+		name           string
+		folder         string
+		replace        bool
+		last           func(io.Writer) error
+		before, after  tree // A nil after means no change.
+		wantErr, input string
+	}{
+		{name: "new", before: tree{"other": "x"}, after: tree{"other": "x", "a": "fresh", "b": "fresh"}},
+		{name: "one exists", before: tree{"b": "x"}, wantErr: "b exists"},
+		{name: "a related file", before: tree{"related": "x"}, wantErr: "related would be read"},
+		{name: "replaced", replace: true, before: tree{"a": "x", "related": "x"}, after: tree{"a": "fresh", "b": "fresh"}},
+		{name: "a related input", replace: true, before: tree{"related": "x"}, input: "related", wantErr: "is the input"},
+		{name: "a full disk", replace: true, last: fullDisk, before: tree{"a": "x", "related": "x"}, wantErr: "space"},
+		{name: "new folder", folder: "d/", before: tree{}, after: tree{"d/a": "fresh", "d/b": "fresh"}},
+		{name: "existing folder", folder: "d", before: tree{"d/a": "x"}, wantErr: "--force"},
+		{name: "replaced folder", folder: "d", replace: true, before: tree{"d/related": "x"}, after: tree{"d/a": "fresh", "d/b": "fresh"}},
+		{name: "folder of other things", folder: "d", replace: true, before: tree{"d/notes": "x"}, wantErr: "notes, which would be lost"},
+		{name: "the input's folder", folder: "d", replace: true, before: tree{"d/a": "x"}, input: "d/a", wantErr: "is the input"},
+		{name: "a file for a folder", folder: "d", replace: true, before: tree{"d": "x"}, wantErr: "is a file"},
+		{name: "a folder on a full disk", folder: "d", replace: true, last: fullDisk, before: tree{"d/a": "x"}, wantErr: "space"},
+	}
+	for kind, create := range draftKinds {
+		for _, test := range tests {
+			t.Run(kind+"/"+test.name, func(t *testing.T) {
+				t.Chdir(t.TempDir())
+				for path, content := range test.before {
+					if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)); err != nil {
+						t.Fatal(err)
+					}
+				}
+				output := Output{
+					Folder: test.folder, OwnFolder: test.folder != "", Files: []OutputFile{{"a", fresh}, {"b", fresh}},
+					Related: func(name string) bool { return name == "related" }, Replace: test.replace, Inputs: []string{test.input},
+				}
+				if test.last != nil {
+					output.Files[1].Write = test.last
+				}
+				if err := output.write(create); (err == nil) != (test.wantErr == "") || err != nil && !strings.Contains(err.Error(), test.wantErr) {
+					t.Errorf("error %v, want %q", err, test.wantErr)
+				}
+				want := test.after
+				if want == nil {
+					want = test.before
+				}
+				if diff := cmp.Diff(want, contentsOf(t, ".")); diff != "" {
+					t.Error(diff)
+				}
+			})
+		}
+	}
+}
+
+func TestOutputOfMoreFilesThanStayOpen(t *testing.T) {
+	output := Output{Folder: t.TempDir()}
+	for i := range maxOpenDrafts + 3 {
+		output.Files = append(output.Files, OutputFile{strconv.Itoa(i), func(io.Writer) error { return nil }})
+	}
+	if err := output.Write(); err != nil || len(contentsOf(t, output.Folder)) != len(output.Files) {
+		t.Errorf("%v, leaving %v", err, contentsOf(t, output.Folder))
+	}
+}
+
+func TestOldFilesReturnIfANewOneCannotBeNamed(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("a", []byte("old"), 0o600); err != nil {
 		t.Fatal(err)
+	}
+	var drafts []*draft
+	for _, name := range []string{"a", "b"} {
+		d, err := newDraft(createUnnamed, "", name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		drafts = append(drafts, d)
+	}
+	err := placement{targets: []string{"a", "absent/b"}, replaced: []string{"a"}}.publishFiles(drafts)
+	for _, d := range drafts {
+		d.discard()
+	}
+	if left := contentsOf(t, "."); err == nil || !cmp.Equal(left, map[string]string{"a": "old"}) {
+		t.Errorf("%v, leaving %v", err, left)
 	}
 }

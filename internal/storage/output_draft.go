@@ -1,0 +1,160 @@
+package storage
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+const (
+	// maxOpenDrafts keeps an output of many shards within a low limit on open files.
+	maxOpenDrafts = 96
+	// writebackStep is how many bytes gather in the page cache before the disk is asked to take them.
+	writebackStep = 8 << 20
+)
+
+// A draft is a file that is not yet in its place. Where the filesystem allows,
+// it has no name while it stays open, so that not even a killed process leaves
+// it behind. Otherwise it has a hidden name.
+type draft struct {
+	file *os.File
+	// linkUnnamed gives the file a name, which must be new. It is nil once the file has the hidden one.
+	linkUnnamed func(name string) error
+	hidden      string
+	// shown is the path that errors give.
+	shown            string
+	written, started int64
+}
+
+func hiddenName(folder string) string { return folder + ".laltweb-" + rand.Text() + ".tmp" }
+
+func newDraft(unnamed func(folder string) (*draft, error), folder, shown string) (*draft, error) {
+	hidden := hiddenName(folder)
+	d, err := unnamed(folder + ".")
+	if err != nil {
+		d = &draft{}
+		d.file, err = os.OpenFile(hidden, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	}
+	d.hidden, d.shown = hidden, shown
+	return d, cannotWrite(shown, err)
+}
+
+// Write starts the disk's work early, so that the final sync has little left to wait for.
+func (d *draft) Write(p []byte) (int, error) {
+	n, err := d.file.Write(p)
+	if d.written += int64(n); d.written-d.started >= writebackStep {
+		startWriteback(d.file, d.started, d.written-d.started)
+		d.started = d.written
+	}
+	return n, cannotWrite(d.shown, err)
+}
+
+// fill writes the file to the disk, with the permissions of the target that it will replace.
+func (d *draft) fill(write func(io.Writer) error, target string, mayStayOpen bool) error {
+	if replaced, err := os.Stat(target); err == nil {
+		_ = d.file.Chmod(replaced.Mode().Perm()) // Not every filesystem has modes.
+	}
+	if err := write(d); err != nil {
+		return err
+	}
+	if err := d.file.Sync(); err != nil || d.linkUnnamed != nil && mayStayOpen {
+		return cannotWrite(d.shown, err)
+	}
+	return cannotWrite(d.shown, cmp.Or(d.hide(), d.file.Close())) // Windows does not rename an open file.
+}
+
+// hide gives an unnamed draft its hidden name.
+func (d *draft) hide() error {
+	link := d.linkUnnamed
+	if link == nil {
+		return nil
+	}
+	d.linkUnnamed = nil
+	return link(d.hidden)
+}
+
+// create gives the draft a name. Unlike a rename, a link fails if the name has been taken in the meantime.
+func (d *draft) create(path string) error {
+	if d.linkUnnamed != nil {
+		return cannotWrite(d.shown, d.linkUnnamed(path))
+	}
+	if err := os.Link(d.hidden, path); err == nil || errors.Is(err, fs.ErrExist) {
+		return cannotWrite(d.shown, err)
+	}
+	return d.replace(path) // The filesystem has no hard links.
+}
+
+func (d *draft) replace(path string) error {
+	err := d.hide()
+	if err == nil {
+		err = os.Rename(d.hidden, path)
+	}
+	return cannotWrite(d.shown, err)
+}
+
+func (d *draft) discard() {
+	_ = d.file.Close()
+	_ = os.Remove(d.hidden)
+}
+
+// publishFiles names the drafts. No system call names several files at once, so
+// the old files leave before the first new one comes: the two sets never mix.
+func (p placement) publishFiles(drafts []*draft) error {
+	if len(drafts) == 1 && slices.Equal(p.replaced, p.targets) {
+		return drafts[0].replace(p.targets[0])
+	}
+	return withoutOld(p.replaced, func() error {
+		for i, d := range drafts {
+			if err := d.create(p.targets[i]); err != nil {
+				for _, created := range p.targets[:i] {
+					_ = os.Remove(created)
+				}
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// publishFolder gathers the drafts in a hidden folder, and renames that.
+func (p placement) publishFolder(drafts []*draft) error {
+	hidden := hiddenName(folderOf(p.ownFolder))
+	if err := os.Mkdir(hidden, 0o777); err != nil {
+		return cannotWrite(p.ownFolder, err)
+	}
+	defer os.RemoveAll(hidden)
+	for _, d := range drafts {
+		if err := d.create(hidden + string(filepath.Separator) + filepath.Base(d.shown)); err != nil {
+			return err
+		}
+	}
+	var old []string
+	if existing, err := os.Stat(p.ownFolder); err == nil {
+		old = append(old, p.ownFolder)
+		_ = os.Chmod(hidden, existing.Mode()) // Not every filesystem has modes.
+	}
+	return withoutOld(old, func() error { return cannotWrite(p.ownFolder, os.Rename(hidden, p.ownFolder)) })
+}
+
+// withoutOld hides the old paths, last first, and calls publish. Then it removes them, or after a failure puts them back.
+func withoutOld(old []string, publish func() error) (err error) {
+	for _, path := range slices.Backward(old) {
+		hidden := hiddenName(folderOf(path))
+		if err := os.Rename(path, hidden); err != nil {
+			return cannotWrite(path, err)
+		}
+		defer func() {
+			if err != nil {
+				_ = os.Rename(hidden, path)
+			} else {
+				_ = os.RemoveAll(hidden)
+			}
+		}()
+	}
+	return publish()
+}
