@@ -3,116 +3,126 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"io"
-	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
+	"github.com/alecthomas/kong"
 
-	"laltweb/internal/catalog"
+	"laltweb/internal/budget"
 	"laltweb/internal/dataset"
 	"laltweb/internal/export"
 	"laltweb/internal/query"
-	"laltweb/internal/storage"
 )
 
 // toStdout is the output that names no file.
 const toStdout = "-"
 
 type exportCommand struct {
-	Output  string   `short:"o" type:"location" required:"" placeholder:"FILE" help:"The file to write, whole or not at all. With -, standard output."`
-	Force   bool     `help:"Replace FILE if it exists, unless it is an input."`
-	Format  string   `placeholder:"FORMAT" help:"jsonl, lalt or lalt16. Default: by FILE's extension, where .bin is lalt."`
-	Include []string `placeholder:"FIELD" help:"What each line of JSONL has besides its ids: text, spans, labels, source."`
-	Path    string   `arg:"" help:"The dataset to export, or with --tensor the tensor file."`
+	Output      string   `short:"o" type:"location" placeholder:"FILE" help:"What to write, whole or not at all. With -, standard output."`
+	Force       bool     `help:"Replace FILE if it exists, unless it is an input."`
+	Format      string   `type:"word" placeholder:"FORMAT" help:"One of ${exportFormats}. Default: the input's own, unless FILE's extension names another; with -o -, jsonl."`
+	Include     []string `placeholder:"FIELD" help:"What each line of JSONL has besides its ids and columns: ${includeNames}."`
+	IDsOnly     bool     `name:"ids-only" help:"Leave out labels, masks and other columns."`
+	OutDType    string   `name:"out-dtype" placeholder:"TYPE" help:"The type to store ids in, such as uint16. Default: the input's in its own format, else the narrowest that fits."`
+	Shuffle     *int64   `placeholder:"SEED" help:"Write the samples in a seeded random order."`
+	ShardTokens *int64   `placeholder:"N" help:"Cut the output into shards of at most this many tokens."`
+	DryRun      bool     `help:"Print what each filter removes, and write nothing."`
+	Path        string   `arg:"" help:"The dataset to export, or with --tensor the tensor file."`
 	filterFlags
 	tensorFlags
 }
 
-var formatsByName = map[string]export.Format{"jsonl": export.JSONL, "lalt": export.LALT, "lalt16": export.LALT16}
-
-func (cmd *exportCommand) format() (export.Format, error) {
-	name := strings.ToLower(cmp.Or(cmd.Format, strings.TrimPrefix(filepath.Ext(cmd.Output), ".")))
-	switch format, known := formatsByName[name]; {
-	case known:
-		return format, nil
-	case cmd.Format != "":
-		return "", fmt.Errorf("--format is %q; give jsonl, lalt or lalt16", cmd.Format)
-	case name == "bin":
-		return export.LALT, nil
-	case name == "ndjson" || cmd.Output == toStdout:
-		return export.JSONL, nil
-	}
-	return "", fmt.Errorf("the name %s does not tell the format; end it in .jsonl or .bin, or give --format", filepath.Base(cmd.Output))
+// exportVars are the lists that the flags' help gives.
+func exportVars() kong.Vars {
+	return kong.Vars{"exportFormats": strings.Join(export.Names(), ", "), "includeNames": strings.Join(export.IncludeNames(), ", ")}
 }
+
+// options reads the flags. It leaves the format empty where the input and the output's name are to tell it.
+func (cmd *exportCommand) options() (options export.Options, err error) {
+	options = export.Options{Format: strings.TrimSpace(cmd.Format), IDsOnly: cmd.IDsOnly, Shuffle: cmd.Shuffle != nil}
+	switch {
+	case cmd.Output == "" && !cmd.DryRun:
+		return options, errNoOutput
+	case options.Format != "" && !slices.Contains(export.Names(), options.Format):
+		return options, fmt.Errorf("--format is %q; give one of %s", cmd.Format, strings.Join(export.Names(), ", "))
+	case cmd.Shuffle != nil && *cmd.Shuffle < 0:
+		return options, fmt.Errorf("--shuffle is %d; give a seed of 0 or more", *cmd.Shuffle)
+	case cmd.ShardTokens != nil && *cmd.ShardTokens < 1:
+		return options, fmt.Errorf("--shard-tokens is %d; give 1 or more", *cmd.ShardTokens)
+	case options.Format == "" && (cmd.Output == toStdout || cmd.Output == ""):
+		options.Format = export.Names()[0]
+	}
+	options.Seed, options.ShardTokens = uint64(*cmp.Or(cmd.Shuffle, new(int64))), *cmp.Or(cmd.ShardTokens, new(int64))
+	if options.Include, err = export.ParseInclude(trimmed(cmd.Include)); err == nil {
+		options.DType, err = export.ParseType(cmd.OutDType)
+	}
+	return options, err
+}
+
+var errNoOutput = errors.New("give --output=FILE, or -o - for standard output")
 
 func (cmd *exportCommand) Run(ctx context.Context, a *app) error {
 	if cmd.tensorFlags != (tensorFlags{}) {
 		return cmd.runTensor(ctx, a)
 	}
-	format, formatErr := cmd.format()
-	include, includeErr := export.ParseInclude(trimmed(cmd.Include))
-	if err := cmp.Or(formatErr, includeErr); err != nil {
+	options, err := cmd.options()
+	if err != nil {
 		return usageError{err}
 	}
 	entry, filter, err := a.openOne(ctx, cmd.Path, cmd.filterFlags)
 	if err != nil {
 		return err
 	}
-	c, wanted := entry.Catalog(), query.ExportRequest{Format: format, Include: include, Filter: filter}
-	defer c.Close()
+	defer entry.Catalog().Close()
 	d, err := entry.Wait(ctx)
 	if err != nil {
 		return err
 	}
-	write, err := cmd.output(a, c, d)
-	if err != nil {
+	target := cmd.target(a, entry.Catalog(), d)
+	if options, err = target.resolve(options, d); err != nil {
 		return usageError{err}
 	}
-	file, err := await(ctx, a, "checking", func(ctx context.Context) (export.File, error) {
-		return query.Export(ctx, entry, wanted)
+	// A name that is taken fails now, and not after a long scan.
+	if err := target.check(ctx, export.Outline(d, options, target.name)); err != nil && !cmd.DryRun {
+		return usageError{err}
+	}
+	preview, err := await(ctx, a, "checking", func(ctx context.Context) (*query.ExportPreview, error) {
+		return query.PreviewExport(ctx, entry, query.ExportRequest{Options: options, Filter: filter})
 	})
 	if err != nil {
 		return err
 	}
+	return cmd.write(ctx, a, target, preview)
+}
+
+func (cmd *exportCommand) write(ctx context.Context, a *app, target exportTarget, preview *query.ExportPreview) error {
+	report := a.stdout
+	if cmd.Output == toStdout && !cmd.DryRun {
+		report = a.terminal
+	}
+	printRemovals(report, preview)
+	if cmd.DryRun {
+		printDryRun(report, preview)
+		return nil
+	} else if preview.Refusal != nil {
+		return preview.Refusal
+	}
 
 	var progress dataset.Progress
-	stop := a.terminal.showProgress("exporting", progress.Fraction)
-	err = write(func(out io.Writer) error { return file.Write(ctx, out, &progress) })
-	if stop(); err == nil && cmd.Output != toStdout {
-		fmt.Fprintf(a.stdout, "Wrote %s of %s samples to %s as %s.\n", humanize.Comma(file.Len()), humanize.Comma(d.Len()), printable(cmd.Output), format)
-	}
-	return err
-}
-
-// output returns the way to write --output, or why it must not be written.
-func (cmd *exportCommand) output(a *app, c *catalog.Catalog, d *dataset.Dataset) (write func(fill func(io.Writer) error) error, err error) {
 	if cmd.Output == toStdout {
-		return func(fill func(io.Writer) error) error { return fill(a.stdout) }, nil
+		target.name = preview.Plan.FileName("export")
 	}
-	file := storage.Output{Path: cmd.Output, Replace: cmd.Force, Inputs: append(inputsOf(c, d), a.Config)}
-	return file.Write, file.Check()
-}
-
-// inputsOf lists the files of the tensors, a model's too, and of the dataset if there is one.
-func inputsOf(c *catalog.Catalog, d *dataset.Dataset) (paths []string) {
-	add := func(files []*storage.File) {
-		for _, file := range files {
-			paths = append(paths, file.Path())
-		}
+	output := preview.Plan.Output(target.name, budget.Replies.Limit(), &progress)
+	stop := a.terminal.showProgress("exporting", progress.Fraction)
+	err := target.write(ctx, output)
+	if stop(); err != nil {
+		return err
 	}
-	for _, tensors := range c.TensorFiles() {
-		add(tensors.Files())
+	if cmd.Output != toStdout {
+		printWritten(report, preview, target.describe(output))
 	}
-	if d == nil {
-		return paths
-	}
-	for _, shard := range d.Shards {
-		add(shard.Files)
-	}
-	if d.Vocabulary != nil {
-		paths = append(paths, d.Vocabulary.Paths...)
-	}
-	return paths
+	printNotes(a.terminal, preview)
+	return nil
 }

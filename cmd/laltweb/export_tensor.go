@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"laltweb/internal/catalog"
 	"laltweb/internal/dataset"
 	"laltweb/internal/discover"
+	"laltweb/internal/export"
 	"laltweb/internal/npy"
 	"laltweb/internal/tensor"
 )
@@ -25,9 +27,11 @@ func (cmd *exportCommand) runTensor(ctx context.Context, a *app) error {
 	switch {
 	case cmd.Tensor == "":
 		return usageError{errors.New("--select and --transpose need --tensor")}
+	case cmd.Output == "":
+		return usageError{errNoOutput}
 	case cmd.Format != "" && !strings.EqualFold(cmd.Format, "npy"):
 		return usageError{fmt.Errorf("--format is %q, but a tensor is written as npy", cmd.Format)}
-	case len(cmd.Include)+len(cmd.given()) > 0:
+	case len(cmd.Include)+len(cmd.given()) > 0 || cmd.IDsOnly || cmd.DryRun || cmd.OutDType != "" || cmp.Or(cmd.Shuffle, cmd.ShardTokens) != nil:
 		return usageError{errors.New("--tensor takes --select and --transpose, not the flags that choose samples")}
 	}
 	options, err := a.catalogOptions([]string{cmd.Path})
@@ -49,15 +53,17 @@ func (cmd *exportCommand) runTensor(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	write, err := cmd.output(a, c, nil)
-	if err != nil {
-		return usageError{err}
-	}
-
 	var progress dataset.Progress
 	progress.Expect(selection.Count())
+	target := cmd.target(a, c, nil)
+	output := export.SingleFile(target.name, func(ctx context.Context, out io.Writer) error {
+		return npy.Write(ctx, out, selection.Reporting(progress.Advance))
+	})
+	if err := target.check(ctx, output); err != nil {
+		return usageError{err}
+	}
 	stop := a.terminal.showProgress("exporting", progress.Fraction)
-	err = write(func(out io.Writer) error { return npy.Write(ctx, out, selection.Reporting(progress.Advance)) })
+	err = target.write(ctx, output)
 	if stop(); err == nil && cmd.Output != toStdout {
 		fmt.Fprintf(a.stdout, "Wrote an array of shape %v to %s.\n", selection.Shape(), printable(cmd.Output))
 	}

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"archive/tar"
 	"bytes"
 	"errors"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"laltweb/internal/catalog"
@@ -21,8 +23,7 @@ func TestExport(t *testing.T) {
 	for query, want := range map[string]string{
 		"format=lalt":              string(smallSet["small.bin"]),
 		"format=LALT16&length=..1": string(lalttest.File16(256, nil, idsOf("x"))),
-		"format=lalt&length=99..":  string(lalttest.File(256)),
-		"length=99..":              "",
+		"format=same":              string(smallSet["small.bin"]),
 		"length=1&include=text":    `{"index":3,"length":1,"start":0,"truncated":false,"tokens":[120],"text":"x"}` + "\n",
 	} {
 		if r := s.get("small/export?" + query); r.StatusCode != http.StatusOK || string(r.body) != want {
@@ -34,6 +35,52 @@ func TestExport(t *testing.T) {
 	}
 	s.wantProblem("small/export?format=lalt&include=text", 400, "only ids")
 	s.wantProblem("small/export?format=csv", 400, "jsonl")
+	s.wantProblem("small/export?length=99..", 422, "keep no sample")
+	s.wantProblem("small/export?format=llmc&out_dtype=float32", 400, "integer type")
+}
+
+func TestExportOfSeveralFilesIsATar(t *testing.T) {
+	s := serveFiles(t, files{"x.bin": lalttest.File(9, []int64{1, 2}, []int64{3}, []int64{4, 5, 6})})
+	for query, want := range map[string][]string{
+		"format=megatron":               {"x.bin", "x.idx"},
+		"format=arrow&length=2..":       {"x.filtered/data-00000-of-00001.arrow", "x.filtered/dataset_info.json", "x.filtered/state.json"},
+		"format=parquet&shard_tokens=3": {"x-00000-of-00002.parquet", "x-00001-of-00002.parquet"},
+	} {
+		r := s.get("x/export?" + query)
+		var names []string
+		archive := tar.NewReader(bytes.NewReader(r.body))
+		header, err := archive.Next()
+		for ; err == nil; header, err = archive.Next() {
+			names = append(names, header.Name)
+		}
+		if !errors.Is(err, io.EOF) || !slices.Equal(names, want) || !strings.HasSuffix(r.Header.Get("Content-Disposition"), ".tar") {
+			t.Errorf("%s: %v, %v, %v", query, names, err, r.Header)
+		}
+	}
+}
+
+func TestExportDryRun(t *testing.T) {
+	a, b := []int64{1, 2}, []int64{3}
+	whole := lalttest.File(9, a, b, a, b)
+	s := serveFiles(t, files{"x.bin": whole, "cut.bin": whole[:len(whole)-1]})
+	for path, want := range map[string][]string{
+		"x/export?format=megatron&length=2&dedup=1": {
+			`"dtype":"uint16","n_samples":1,"n_tokens":2,"n_input_samples":4,"n_input_tokens":6`, `"files":["x.filtered.bin","x.filtered.idx"]`,
+			`{"filter":"length=2","n_samples":2,"n_tokens":2}`, `"n_samples":1,"n_tokens":2}],"partial":false`, `"refusal":null`,
+		},
+		"x/export?length=9": {`"n_samples":0`, `"code":"nothing_kept"`},
+		"cut/export?":       {`"partial":true`, "the copy is partial"},
+	} {
+		r := s.get(path + "&dry_run=true")
+		for _, phrase := range want {
+			if r.StatusCode != http.StatusOK || !strings.Contains(string(r.body), phrase) {
+				t.Errorf("%s: %s %s lacks %s", path, r.Status, r.body, phrase)
+			}
+		}
+	}
+	if cut, sound := s.get("cut/export"), s.get("x/export"); cut.Header.Get("X-Partial") != "true" || sound.Header.Get("X-Partial") != "" {
+		t.Errorf("headers %v and %v", cut.Header, sound.Header)
+	}
 }
 
 func TestExportFilters(t *testing.T) {

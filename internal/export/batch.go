@@ -46,27 +46,14 @@ func (b *Batch) WriteNPZ(w io.Writer) error {
 			}
 		}
 	}
-	ones := slices.Repeat([]int64{1}, b.Width)
 	add("input_ids", b.WriteNPY)
-	add("attention_mask", func(w io.Writer) error {
-		return b.writeMatrix(w, 0, func(s *dataset.Sample) []int64 { return orElse(s.Attention, ones[:len(s.Tokens)]) })
-	})
+	add("attention_mask", func(w io.Writer) error { return b.writeMatrix(w, 0, attentionOf) })
 	add("lengths", func(w io.Writer) error { return b.writeVector(w, func(s *dataset.Sample) int64 { return s.Length }) })
 	add("indices", func(w io.Writer) error { return b.writeVector(w, func(s *dataset.Sample) int64 { return s.Index }) })
 	if slices.ContainsFunc(b.Samples, func(s dataset.Sample) bool { return s.Labels != nil }) {
-		add("labels", func(w io.Writer) error {
-			// In a shard without labels, every token is trained on.
-			return b.writeMatrix(w, dataset.IgnoredLabel, func(s *dataset.Sample) []int64 { return orElse(s.Labels, s.Tokens) })
-		})
+		add("labels", func(w io.Writer) error { return b.writeMatrix(w, dataset.IgnoredLabel, labelsOf) })
 	}
 	return cmp.Or(err, archive.Close())
-}
-
-func orElse(values, otherwise []int64) []int64 {
-	if values == nil {
-		return otherwise
-	}
-	return values
 }
 
 func (b *Batch) writeVector(w io.Writer, value func(*dataset.Sample) int64) error {

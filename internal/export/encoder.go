@@ -1,5 +1,3 @@
-// Package export writes samples and tensors in the forms that users take away:
-// JSON, LALT and numpy's.
 package export
 
 import (
@@ -23,6 +21,8 @@ type Encoder struct {
 	buf  []byte
 	text []byte
 	err  error
+	// windows is set while a sample is added that is too long to be read whole.
+	windows windowReader
 }
 
 // Reset readies the encoder for another output, keeping its memory.
@@ -41,7 +41,7 @@ func (e *Encoder) Flush() error {
 }
 
 func (e *Encoder) spill() {
-	if len(e.buf) >= spillSize {
+	if len(e.buf) >= spillSize && e.out != nil {
 		_ = e.Flush()
 	}
 }
@@ -81,12 +81,22 @@ func appendEscaped(dst, text []byte) []byte {
 
 // IDs adds a list of numbers. Unsigned is for ids that were stored as uint64.
 func (e *Encoder) IDs(ids []int64, unsigned bool) {
-	e.buf = append(e.buf, '[')
-	for chunk := range slices.Chunk(ids, 4096) {
+	e.Raw("[")
+	e.numbers(ids, unsigned)
+	e.Raw("]")
+}
+
+// numbers adds the members of a list.
+func (e *Encoder) numbers(ids []int64, unsigned bool) {
+	const chunk = 4096
+	for ; len(ids) > chunk; ids = ids[chunk:] {
+		e.buf = appendIDs(e.buf, ids[:chunk], unsigned)
 		e.spill()
-		e.buf = appendIDs(e.buf, chunk, unsigned)
 	}
-	e.buf = append(e.buf[:len(e.buf)-min(len(ids), 1)], ']') // in place of the last comma
+	if len(ids) > 0 {
+		e.buf = appendIDs(e.buf, ids, unsigned)
+		e.buf = e.buf[:len(e.buf)-len(",")]
+	}
 }
 
 // spelledIDs covers the largest vocabularies in use.

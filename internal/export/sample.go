@@ -2,106 +2,97 @@ package export
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"slices"
+	"context"
 	"strconv"
-	"strings"
 
 	"laltweb/internal/dataset"
-	"laltweb/internal/tensor"
 )
 
-// Include says what a sample's JSON has besides its ids.
-type Include struct{ Text, Spans, Labels, Source bool }
-
-// ParseInclude reads the names of those fields.
-func ParseInclude(names []string) (include Include, err error) {
-	for _, name := range names {
-		switch strings.ToLower(name) {
-		case "text":
-			include.Text = true
-		case "spans":
-			include.Spans = true
-		case "labels":
-			include.Labels = true
-		case "source":
-			include.Source = true
-		default:
-			return include, fmt.Errorf("include has %q, but takes only text, spans, labels and source", name)
-		}
-	}
-	return include, nil
+// A Member is a part of a sample's JSON that the encoder's caller supplies. It is written as given.
+type Member struct {
+	Name string
+	JSON []byte
 }
 
-// Check returns an error if the dataset cannot supply the fields.
-func (include Include) Check(d *dataset.Dataset) error {
-	if (include.Text || include.Spans) && d.Vocabulary == nil {
-		return errors.New("text and spans need a tokenizer, and none was found; leave them out of include, or start laltweb with --tokenizer")
+// Number returns a member that is an integer.
+func Number(name string, n int64) Member { return Member{name, strconv.AppendInt(nil, n, 10)} }
+
+// Samples adds the objects of samples that have been read, separated by commas.
+// Extra, unless it is nil, returns more members for the ith of them.
+func (e *Encoder) Samples(ctx context.Context, d *dataset.Dataset, samples []dataset.Sample, include Include, extra func(i int) []Member) (err error) {
+	var columns [][]byte
+	if include.Columns {
+		if columns, err = dataset.OtherColumnsJSON(ctx, samples); err != nil {
+			return err
+		}
+	}
+	var members []Member
+	for i := range samples {
+		if members = members[:0]; include.Columns {
+			members = append(members, Member{"columns", columns[i]})
+		}
+		if extra != nil {
+			members = append(members, extra(i)...)
+		}
+		if i > 0 {
+			e.Raw(",")
+		}
+		e.Sample(d, &samples[i], include, members...)
 	}
 	return nil
 }
 
-// Sample adds a sample that has been read, as an object.
-func (e *Encoder) Sample(d *dataset.Dataset, s *dataset.Sample, include Include) {
-	atStart := true
-	if s.Start > 0 && (include.Text || include.Spans) {
-		var err error
-		atStart, err = opensText(d, s)
-		e.err = cmp.Or(e.err, err)
+// Sample adds a sample that has been read with [Include.Extras], as an object.
+// It leaves out the row's columns, which [Encoder.Samples] reads for many at once.
+func (e *Encoder) Sample(d *dataset.Dataset, s *dataset.Sample, include Include, extra ...Member) {
+	e.Raw(`{"index":`)
+	e.Int(s.Index)
+	e.Raw(`,"length":`)
+	e.Int(s.Length)
+	if s.Start == 0 && (e.windows != nil || int64(len(s.Tokens)) == s.Length) {
+		e.Raw(`,"start":0,"truncated":false,`)
+	} else {
+		e.Raw(`,"start":`)
+		e.Int(s.Start)
+		e.Raw(`,"truncated":`)
+		e.Raw(strconv.FormatBool(s.Truncated()))
+		e.Raw(",")
 	}
-	e.head(s)
-	e.Raw(`,"tokens":`)
-	e.IDs(s.Tokens, s.Shard.DType == tensor.Uint64)
-	if include.Text {
-		e.Raw(`,"text":`)
-		e.text = d.Vocabulary.AppendText(e.text[:0], s.Tokens, atStart)
-		e.quote(e.text)
-	}
-	if include.Spans {
-		e.Raw(`,"spans":[`)
-		e.spans(d, s.Tokens, atStart)
-		e.Raw("]")
-	}
-	if include.Labels {
-		e.Raw(`,"labels":`)
-		if s.Labels == nil {
-			e.Raw("null")
-		} else {
-			e.IDs(s.Labels, false)
-		}
-	}
-	if include.Source {
-		e.source(s)
+	e.Fields(d, s, include)
+	for _, member := range extra {
+		e.Raw(",")
+		e.String(member.Name)
+		e.buf = append(append(e.buf, ':'), member.JSON...)
 	}
 	e.Raw("}")
 	e.spill()
 }
 
-func (e *Encoder) head(s *dataset.Sample) {
-	e.Raw(`{"index":`)
-	e.Int(s.Index)
-	e.Raw(`,"length":`)
-	e.Int(s.Length)
-	e.Raw(`,"start":`)
-	e.Int(s.Start)
-	e.Raw(`,"truncated":`)
-	e.Raw(strconv.FormatBool(s.Truncated()))
-}
-
-// spans adds the members of a list.
-func (e *Encoder) spans(d *dataset.Dataset, ids []int64, atStart bool) {
-	opening := `{"n":`
-	for span := range d.Vocabulary.Spans(ids, atStart) {
-		e.Raw(opening)
-		e.Int(int64(span.N))
-		e.Raw(`,"text":`)
-		e.quote(span.Text)
-		e.Raw(`,"kind":"`)
-		e.Raw(span.Kind)
-		e.Raw(`"}`)
-		e.spill()
-		opening = `,{"n":`
+// Fields adds the members of a sample's object from "tokens" on.
+func (e *Encoder) Fields(d *dataset.Dataset, s *dataset.Sample, include Include) {
+	e.field(&tokensField, d, s)
+	if include == (Include{}) {
+		return
+	}
+	if include.Text {
+		e.field(&textField, d, s)
+	}
+	if include.Spans {
+		e.field(&spansField, d, s)
+	}
+	if include.Labels && s.Shard.Labels.Source == nil {
+		e.Raw(`,"labels":null`)
+	} else if include.Labels {
+		e.field(&labelsField, d, s)
+	}
+	if include.Attention {
+		e.field(&attentionField, d, s)
+	}
+	if include.Source {
+		e.source(s)
+	}
+	if include.Examples {
+		e.examples(s)
 	}
 }
 
@@ -125,21 +116,24 @@ func (e *Encoder) source(s *dataset.Sample) {
 	e.Raw("}")
 }
 
-// opensText reports whether no ordinary token comes before the stretch, which
-// then holds the one that may carry the tokenizer's dummy space.
-func opensText(d *dataset.Dataset, s *dataset.Sample) (bool, error) {
-	if !d.Vocabulary.DummySpace() {
-		return false, nil
-	}
-	var reader dataset.Reader
-	for start, step := int64(0), int64(16); start < s.Start; start, step = start+step, min(16*step, 1<<20) {
-		earlier := []dataset.Sample{d.Find(s.Index, start, min(step, s.Start-start))}
-		if err := cmp.Or(reader.Read(earlier, dataset.Extras{}), reader.Check()); err != nil {
-			return false, err
+func (e *Encoder) examples(s *dataset.Sample) {
+	e.Raw(`,"examples":[`)
+	for i, example := range s.Examples() {
+		if i > 0 {
+			e.Raw(",")
 		}
-		if slices.ContainsFunc(earlier[0].Tokens, func(id int64) bool { return d.Vocabulary.Kind(id).Ordinary() }) {
-			return false, nil
-		}
+		e.Raw("{")
+		e.startAndEnd(example.Start, example.End)
 	}
-	return true, nil
+	e.Raw("]")
+}
+
+// startAndEnd closes an object with a place in the whole sample.
+func (e *Encoder) startAndEnd(start, end int64) {
+	e.Raw(`"start":`)
+	e.Int(start)
+	e.Raw(`,"end":`)
+	e.Int(end)
+	e.Raw("}")
+	e.spill()
 }

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"laltweb/internal/catalog"
+	"laltweb/internal/dataset"
+	"laltweb/internal/export"
+	"laltweb/internal/storage"
+)
+
+// An exportTarget is where --output leads.
+type exportTarget struct {
+	// stdout is nil unless the output goes there.
+	stdout io.Writer
+	// folder is empty, or ends in a separator.
+	folder, name string
+	// endsInSeparator says that the user named a folder.
+	endsInSeparator bool
+	replace         bool
+	inputs          []string
+}
+
+func (cmd *exportCommand) target(a *app, c *catalog.Catalog, d *dataset.Dataset) exportTarget {
+	if cmd.Output == toStdout {
+		return exportTarget{stdout: a.stdout}
+	}
+	path := strings.TrimRight(cmd.Output, "/"+string(filepath.Separator))
+	t := exportTarget{endsInSeparator: path != cmd.Output, replace: cmd.Force, inputs: append(inputsOf(c, d), a.Config)}
+	t.folder, t.name = filepath.Split(path)
+	return t
+}
+
+// resolve settles the format, by the output's name if no flag gave it.
+func (t exportTarget) resolve(options export.Options, d *dataset.Dataset) (_ export.Options, err error) {
+	if options.Format == "" {
+		if options.Format, err = export.FormatFor(t.name, d); err != nil {
+			return options, err
+		}
+	}
+	return options.Resolve(d)
+}
+
+// check returns why the output must not be written, if there is a reason.
+func (t exportTarget) check(ctx context.Context, output export.Output) error {
+	if t.stdout != nil {
+		return nil
+	}
+	if t.name == "" || output.Folder == "" && (t.endsInSeparator || t.name == "." || t.name == "..") {
+		return fmt.Errorf("%s is a folder; name a file to write", t.folder+t.name+string(filepath.Separator))
+	}
+	return t.onDisk(ctx, output).Check()
+}
+
+func (t exportTarget) write(ctx context.Context, output export.Output) error {
+	if t.stdout != nil {
+		return output.Stream(ctx, t.stdout)
+	}
+	return t.onDisk(ctx, output).Write()
+}
+
+func (t exportTarget) onDisk(ctx context.Context, output export.Output) storage.Output {
+	stored := storage.Output{
+		Folder: t.folder + output.Folder, OwnFolder: output.Folder != "", Related: output.Related, Replace: t.replace, Inputs: t.inputs,
+	}
+	for _, file := range output.Files {
+		stored.Files = append(stored.Files, storage.OutputFile{Name: file.Name, Write: func(out io.Writer) error { return file.Write(ctx, out) }})
+	}
+	return stored
+}
+
+// describe names what was written, for a message.
+func (t exportTarget) describe(output export.Output) string {
+	const mostListed = 4
+	names := output.Names()
+	switch n := len(names); {
+	case output.Folder != "":
+		return t.folder + output.Folder
+	case n > mostListed:
+		return fmt.Sprintf("%d files, from %s%s to %s", n, t.folder, names[0], names[n-1])
+	}
+	return t.folder + strings.Join(names, ", ")
+}
+
+// inputsOf lists the files of the tensors, a model's too, and of the dataset if there is one.
+func inputsOf(c *catalog.Catalog, d *dataset.Dataset) (paths []string) {
+	add := func(files []*storage.File) {
+		for _, file := range files {
+			paths = append(paths, file.Path())
+		}
+	}
+	for _, tensors := range c.TensorFiles() {
+		add(tensors.Files())
+	}
+	if d == nil {
+		return paths
+	}
+	for _, shard := range d.Shards {
+		add(shard.Files)
+	}
+	if d.Vocabulary != nil {
+		paths = append(paths, d.Vocabulary.Paths...)
+	}
+	return paths
+}

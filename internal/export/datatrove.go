@@ -1,0 +1,74 @@
+package export
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"laltweb/internal/dataset"
+	"laltweb/internal/tensor"
+)
+
+// The layout is specified in package datatrove, which reads it.
+var datatroveFormat = &format{
+	name: "datatrove", extension: ".ds", holds: holdsMask, types: []tensor.DType{tensor.Uint16, tensor.Uint32},
+	files: datatroveFiles,
+	related: func(shard shardName, name string) bool {
+		ending, ok := strings.CutPrefix(name, datatroveName(shard))
+		return ok && slices.Contains([]string{"", ".index", ".loss", ".metadata"}, ending)
+	},
+}
+
+func datatroveName(shard shardName) string { return shard.without(".ds", ".bin") + ".ds" }
+
+func datatroveFiles(s *outputShard) []File {
+	name := datatroveName(s.name)
+	files := []File{
+		textFile(name+".metadata", fmt.Sprintf("%s|%d\n%d\n%s", s.tokenizerName(), s.DType.Size(), s.tokens, roundedCount(s.tokens))),
+		{Name: name + ".index", size: 8 * s.samples, Write: s.writeDatatroveIndex},
+	}
+	if s.keepsLabels() {
+		files = append(files, s.tokenFile(name+".loss", tokenFile{tokenBytes: 1, extras: dataset.Extras{Labels: true}, encode: appendLossMask}))
+	}
+	return append(files, s.idFile(name, nil))
+}
+
+func (s *outputShard) writeDatatroveIndex(ctx context.Context, out io.Writer) error {
+	return writeArray[int64](ctx, out, runningTotals(s.each(lengthOf), 1, s.samples))
+}
+
+func appendLossMask(dst []byte, sample *dataset.Sample) []byte {
+	for _, label := range labelsOf(sample) {
+		var trained byte
+		if label != dataset.IgnoredLabel {
+			trained = 1
+		}
+		dst = append(dst, trained)
+	}
+	return dst
+}
+
+// tokenizerName returns the name that the input records, or else that of the tokenizer in use, on one line.
+func (p *Plan) tokenizerName() (name string) {
+	for _, shard := range p.Data.Shards {
+		name = cmp.Or(name, shard.Tokenizer)
+	}
+	if name == "" && p.Data.Vocabulary != nil {
+		name = p.Data.Vocabulary.Name
+	}
+	return strings.NewReplacer("\n", " ", "\r", " ").Replace(name)
+}
+
+// roundedCount spells a number of tokens to three digits, as in "12.8 kT" and "2.00 MT".
+func roundedCount(tokens int64) string {
+	value, prefixes := float64(tokens), []string{"", "k", "M", "G", "T", "P", "E"}
+	for value >= 1000 {
+		value, prefixes = value/1000, prefixes[1:]
+	}
+	decimals := 3 - len(strconv.Itoa(int(value)))
+	return fmt.Sprintf("%.*f %sT", decimals, value, prefixes[0])
+}

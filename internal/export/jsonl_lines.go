@@ -1,0 +1,136 @@
+package export
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"math"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"laltweb/internal/dataset"
+	"laltweb/internal/tensor"
+)
+
+// A lineWriter writes each sample's JSON, with its row's columns as more members.
+type lineWriter struct {
+	*outputShard
+	include Include
+	// keys has the name in a line of each copied column, or "" for one that the sample's own members stand for.
+	keys []string
+}
+
+func (s *outputShard) newLineWriter() *lineWriter {
+	w := &lineWriter{outputShard: s, include: s.Include}
+	w.include.Labels = w.include.Labels || len(s.rows.made) > 1
+	for _, field := range s.rows.copied {
+		key := field.Name
+		used := s.anyShard(func(shard *dataset.Shard) bool { return isUsed(shard, key) })
+		switch {
+		case used && w.include.hasKey(key), !used && w.include.Columns, s.anyShard(func(shard *dataset.Shard) bool { return holdsTheIDs(shard, key) }):
+			key = ""
+		case w.include.hasKey(key):
+			key = "columns." + key
+		}
+		w.keys = append(w.keys, key)
+	}
+	return w
+}
+
+// holdsTheIDs reports whether a column has just what the shard serves as its ids.
+func holdsTheIDs(shard *dataset.Shard, name string) bool {
+	return shard.Side == "" && len(shard.Lists) > 0 && shard.Lists[0].Name == name && shard.Lists[0].Lengths.Tokens() == shard.Index.Tokens()
+}
+
+func (w *lineWriter) encode(ctx context.Context, reader *pieceReader, p *piece, loaded *records) error {
+	members, err := w.membersOf(ctx, p)
+	if err != nil {
+		return err
+	}
+	// With no output, the encoder only appends.
+	e, i := &reader.json, 0
+	e.out, e.buf, e.err = nil, loaded.data, nil
+	err = reader.each(ctx, w.Data, p, need{w.include.Extras(), w.include.Source}, func(sample *dataset.Sample) {
+		e.Sample(w.Data, sample, w.include, members(i)...)
+		e.Raw("\n")
+		loaded.bounds, i = append(loaded.bounds, len(e.buf)), i+1
+	})
+	loaded.data, e.buf = e.buf, nil
+	return cmp.Or(err, e.err)
+}
+
+func (w *lineWriter) writeLong(ctx context.Context, out io.Writer, p *piece) error {
+	members, err := w.membersOf(ctx, p)
+	if err != nil {
+		return err
+	}
+	e, whole := Encoder{out: out, windows: readWindows(ctx, w.Data, p)}, w.Data.Find(p.indices[0], 0, math.MaxInt64)
+	e.Sample(w.Data, &whole, w.include, members(0)...)
+	e.Raw("\n")
+	return e.Flush()
+}
+
+// membersOf reads a piece's columns. It returns the further members of its ith sample, which last until the next call.
+func (w *lineWriter) membersOf(ctx context.Context, p *piece) (func(i int) []Member, error) {
+	if len(w.keys) == 0 && !w.include.Columns && !w.include.Measures {
+		return func(int) []Member { return nil }, nil
+	}
+	columns, err := w.storedColumns(ctx, p)
+	var others [][]byte
+	if err == nil && w.include.Columns {
+		samples := make([]dataset.Sample, len(p.indices))
+		for i, index := range p.indices {
+			samples[i] = w.Data.Find(index, 0, 0)
+		}
+		others, err = dataset.OtherColumnsJSON(ctx, samples)
+	}
+	var members []Member
+	var values valueEncoder
+	return func(i int) []Member {
+		members, values.buf = members[:0], values.buf[:0]
+		if others != nil {
+			members = append(members, Member{"columns", others[i]})
+		}
+		if w.include.Measures {
+			members = append(members, Member{"measures", p.measures[i]})
+		}
+		for k, column := range columns {
+			if column != nil && w.keys[k] != "" {
+				members = append(members, Member{w.keys[k], values.encode(column, i)})
+			}
+		}
+		return members
+	}, err
+}
+
+// A valueEncoder is [dataset.AppendJSON] with a fast path for lists of integers, which are most of a row.
+type valueEncoder struct {
+	Encoder
+	integers []int64
+}
+
+func (v *valueEncoder) encode(column arrow.Array, i int) []byte {
+	start := len(v.buf)
+	if lists, ok := column.(array.ListLike); ok && lists.IsValid(i) && lists.ListValues().NullN() == 0 {
+		if dtype, _ := tensor.ParseDType(lists.ListValues().DataType().Name()); dtype.IsInteger() {
+			from, to := lists.ValueOffsets(i)
+			v.integers = tensor.Resize(v.integers, int(to-from))
+			tensor.Convert(v.integers, dtype, valueBytes(lists.ListValues(), int(from), int(to)))
+			v.IDs(v.integers, dtype == tensor.Uint64)
+			return v.buf[start:]
+		}
+	}
+	v.buf = dataset.AppendJSON(v.buf, column, i)
+	return v.buf[start:]
+}
+
+// valueBytes returns the stored bytes of a stretch of an array whose values have a fixed width.
+func valueBytes(values arrow.Array, from, to int) []byte {
+	if from == to {
+		return nil
+	}
+	data := values.Data()
+	width := data.DataType().(arrow.FixedWidthDataType).Bytes()
+	return data.Buffers()[1].Bytes()[(data.Offset()+from)*width : (data.Offset()+to)*width]
+}

@@ -1,0 +1,118 @@
+package export
+
+import (
+	"context"
+	"iter"
+
+	"laltweb/internal/dataset"
+)
+
+const (
+	// orderChunk is how many samples are looked up at once.
+	orderChunk = 4096
+	// maxShards is what five digits can number.
+	maxShards = 99_999
+)
+
+// A shardExtent is the stretch of the output's order that goes in one shard.
+type shardExtent struct {
+	// rank is the number of samples in the shards before it.
+	rank int64
+	// first is the dataset's number of a sample at or before its first, unless the order is shuffled.
+	first           int64
+	samples, tokens int64
+}
+
+// inOrder yields the number and the length of each of an extent's samples, in the output's order. It reads no file.
+func (p *Plan) inOrder(extent shardExtent) iter.Seq2[int64, int64] {
+	if p.Shuffle {
+		return p.shuffled(extent)
+	}
+	return func(yield func(index, length int64) bool) {
+		var buffer [orderChunk + 1]int64
+		for first, left := extent.first, extent.samples; left > 0; first += orderChunk {
+			bounds := buffer[:min(orderChunk, p.Data.Len()-first)+1]
+			p.Data.Bounds(bounds, first)
+			for i := 0; i+1 < len(bounds) && left > 0; i++ {
+				if index := first + int64(i); p.has(index) {
+					if left--; !yield(index, bounds[i+1]-bounds[i]) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+func (p *Plan) shuffled(extent shardExtent) iter.Seq2[int64, int64] {
+	return func(yield func(index, length int64) bool) {
+		for rank, end := extent.rank, extent.rank+extent.samples; rank < end; {
+			step, _ := dataset.Batch(p.Len(), p.Seed, rank/orderChunk, orderChunk)
+			step = step[rank%orderChunk:]
+			for _, index := range step[:min(int64(len(step)), end-rank)] {
+				if p.Selection != nil {
+					index = p.Selection.At(index)
+				}
+				_, length := p.Data.Span(index)
+				if rank++; !yield(index, length) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// cut divides the output into shards of at most ShardTokens, between documents.
+// A longer document gets a shard to itself.
+func (p *Plan) cut(ctx context.Context) error {
+	whole := shardExtent{samples: p.Len(), tokens: p.Data.Tokens()}
+	if p.ShardTokens == 0 {
+		if p.Selection != nil {
+			lengths, err := p.Data.LengthsOf(ctx, p.Selection)
+			if err != nil {
+				return err
+			}
+			whole.tokens = lengths.Tokens()
+		}
+		p.shards = []shardExtent{whole}
+		return nil
+	}
+	for document := range p.documentsOf(whole) {
+		last := len(p.shards) - 1
+		if last < 0 || p.shards[last].tokens > 0 && document.tokens > max(p.ShardTokens-p.shards[last].tokens, 0) {
+			p.shards = append(p.shards, document)
+		} else {
+			p.shards[last].samples += document.samples
+			p.shards[last].tokens += document.tokens
+		}
+		if len(p.shards) > maxShards {
+			return cannotHold("shards of %d tokens would number over %d; give a larger --shard-tokens", p.ShardTokens, maxShards)
+		}
+		if document.rank%orderChunk == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+// documentsOf yields the documents in an extent. Each is one sample, unless the samples are sentences.
+func (p *Plan) documentsOf(extent shardExtent) iter.Seq[shardExtent] {
+	return func(yield func(shardExtent) bool) {
+		document, previous := shardExtent{rank: extent.rank}, int64(0)
+		for index, length := range p.inOrder(extent) {
+			if document.samples > 0 && !p.documents.joins(previous, index) {
+				if !yield(document) {
+					return
+				}
+				document = shardExtent{rank: document.rank + document.samples}
+			}
+			if document.samples == 0 {
+				document.first = index
+			}
+			document.samples++
+			document.tokens += length
+			previous = index
+		}
+		yield(document)
+	}
+}

@@ -1,0 +1,114 @@
+package export
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/base64"
+	"io"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/compress"
+	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
+
+	"laltweb/internal/pool"
+)
+
+const (
+	// parquetPageBytes is small, because a reader decodes a whole page to reach one row.
+	parquetPageBytes = 256 << 10
+	// maxRowGroupBytes is near the 100 MB that Hugging Face aims at.
+	maxRowGroupBytes = 64 << 20
+	// arrowSchemaKey has the types that Parquet's own schema cannot tell apart, such as list and large_list.
+	arrowSchemaKey = "ARROW:schema"
+)
+
+// parquetFormat is written with arrow-go's column writers. Its package pqarrow
+// would spare parquet_schema.go and parquet_levels.go, but links gRPC into the binary.
+var parquetFormat = &format{
+	name: "parquet", extension: ".parquet", namedBy: []string{".parquet"}, mediaType: "application/vnd.apache.parquet",
+	holds: holdsColumns, prepare: prepareParquet,
+	files: func(s *outputShard) []File {
+		return []File{{Name: s.name.String(), readsTokens: s.tokens, Write: s.writeParquet}}
+	},
+}
+
+func prepareParquet(ctx context.Context, p *Plan) error {
+	if err := prepareTable(ctx, p); err != nil {
+		return err
+	}
+	_, _, err := parquetSchema(p.rows.schema)
+	return err
+}
+
+func (s *outputShard) writeParquet(ctx context.Context, out io.Writer) error {
+	root, leaves, err := parquetSchema(s.rows.schema)
+	if err != nil {
+		return err
+	}
+	keyValues, err := parquetMetadata(s.rows.schema)
+	if err != nil {
+		return err
+	}
+	buffered := bufio.NewWriterSize(out, writeBufferSize)
+	writer, err := file.NewParquetWriterWithError(buffered, root, file.WithWriterProps(parquetProperties(leaves)), file.WithWriteMetadata(keyValues))
+	if err != nil {
+		return err
+	}
+	var group file.BufferedRowGroupWriter
+	err = s.writeBatches(ctx, func(batch arrow.RecordBatch) (err error) {
+		if group == nil || group.TotalBytesWritten() >= min(maxRowGroupBytes, s.memory/4) {
+			if group, err = writer.AppendBufferedRowGroupChecked(); err != nil {
+				return err
+			}
+		}
+		// A buffered group's columns write to memory, so no slow reader holds up the pool.
+		return pool.Parallel(ctx, len(leaves), func(_, i int) error {
+			column, err := group.Column(i)
+			if err != nil {
+				return err
+			}
+			return leaves[i].write(column, batch)
+		})
+	})
+	if err != nil {
+		return err
+	}
+	return cmp.Or(writer.Close(), buffered.Flush())
+}
+
+// parquetProperties leaves out dictionaries and statistics for lists, where they cost much time and serve no query.
+func parquetProperties(leaves []*leaf) *parquet.WriterProperties {
+	properties := []parquet.WriterProperty{
+		parquet.WithCreatedBy("laltweb"), parquet.WithCompression(compress.Codecs.Snappy),
+		parquet.WithDataPageSize(parquetPageBytes), parquet.WithBatchSize(8 << 10),
+	}
+	for _, l := range leaves {
+		if l.repeated() {
+			properties = append(properties, parquet.WithDictionaryFor(l.name, false), parquet.WithStatsFor(l.name, false))
+		}
+	}
+	return parquet.NewWriterProperties(properties...)
+}
+
+func parquetMetadata(schema *arrow.Schema) (metadata.KeyValueMetadata, error) {
+	keyValues, stored := metadata.NewKeyValueMetadata(), schema.Metadata()
+	for i, key := range stored.Keys() {
+		if key != arrowSchemaKey {
+			if err := keyValues.Append(key, stored.Values()[i]); err != nil {
+				return nil, err
+			}
+		}
+	}
+	// A stream of no batches is the schema's message, and a mark of the end.
+	var stream bytes.Buffer
+	if err := ipc.NewWriter(&stream, ipc.WithSchema(schema)).Close(); err != nil {
+		return nil, err
+	}
+	err := keyValues.Append(arrowSchemaKey, base64.StdEncoding.EncodeToString(stream.Bytes()))
+	return keyValues, err
+}

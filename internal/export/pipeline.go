@@ -1,0 +1,198 @@
+package export
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"laltweb/internal/dataset"
+	"laltweb/internal/pool"
+)
+
+const (
+	// A local piece stays in the processor's cache. A remote one has to be worth a round trip.
+	localPieceTokens  = 128 << 10
+	remotePieceTokens = 1 << 20
+	minPieceTokens    = 8 << 10
+	pieceSamples      = 16 << 10
+	// piecesAtOnce are loaded in parallel, while as many before them are written.
+	piecesAtOnce = 4
+	// placeBytes is the memory that keeps track of one sample of a shuffled round.
+	placeBytes = 64
+)
+
+// A piece is some samples of one input shard, in the file's order, that are
+// loaded together. A long piece is one sample that is too large for that.
+type piece struct {
+	shard *dataset.Shard
+	// base is the number in the dataset of the shard's first sample, and end that of the next shard's.
+	base, end int64
+	// indices are numbers in the dataset.
+	indices []int64
+	tokens  int64
+	// maxTokens is what a piece of this shard may hold.
+	maxTokens int64
+	// measures has each sample's, if they are included.
+	measures [][]byte
+}
+
+func (p *piece) long() bool { return p.tokens > p.maxTokens }
+
+// A slot is a piece and what it was loaded as. The memory of both is reused.
+type slot[T any] struct {
+	piece
+	loaded T
+}
+
+// A stretch is the samples of a slot from one place in it up to another.
+type stretch[T any] struct {
+	*slot[T]
+	from, to int
+}
+
+// A round is the pieces that are loaded at once, and the order in which their samples are written.
+type round[T any] struct {
+	slots     []*slot[T]
+	stretches []stretch[T]
+}
+
+// A pipeline loads an output shard's samples in parallel, and writes them in order.
+//
+// A shuffled round is as many samples as memory holds. They are read in the
+// files' order, so that a compressed page is decoded once a round, not once a sample.
+type pipeline[T any] struct {
+	*outputShard
+	// tokenBytes and sampleBytes estimate the memory that loaded samples take.
+	tokenBytes, sampleBytes int64
+	// pieceSize is the tokens that a piece of a local shard has, if memory allows.
+	pieceSize int64
+	load      func(context.Context, *piece, *T) error
+	// write runs outside the pool, which a slow reader must not hold up.
+	write func(context.Context, []stretch[T]) error
+
+	filling, written round[T]
+	writing          errgroup.Group
+}
+
+func (p *pipeline[T]) run(ctx context.Context) error {
+	fill := p.fillInOrder
+	if p.Shuffle {
+		fill = p.fillShuffled
+	}
+	return cmp.Or(fill(ctx), p.writing.Wait())
+}
+
+func (p *pipeline[T]) fillInOrder(ctx context.Context) error {
+	var current *slot[T]
+	maxSamples := p.maxPieceSamples()
+	for index, length := range p.inOrder(p.shardExtent) {
+		if current == nil || !current.takes(index, length, maxSamples) {
+			if len(p.filling.slots) == piecesAtOnce {
+				if err := p.finishRound(ctx); err != nil {
+					return err
+				}
+			}
+			current = p.nextSlot(index)
+		}
+		current.add(index, length)
+	}
+	return p.finishRound(ctx)
+}
+
+// A place is where in a shuffled round a sample goes.
+type place struct {
+	index, length int64
+	rank          int
+}
+
+func (p *pipeline[T]) fillShuffled(ctx context.Context) error {
+	var places []place
+	var bytes int64
+	for index, length := range p.inOrder(p.shardExtent) {
+		places = append(places, place{index, length, len(places)})
+		if bytes += length*p.tokenBytes + p.sampleBytes + placeBytes; bytes >= p.memory/2 {
+			if err := p.finishShuffled(ctx, places); err != nil {
+				return err
+			}
+			places, bytes = places[:0], 0
+		}
+	}
+	return p.finishShuffled(ctx, places)
+}
+
+func (p *pipeline[T]) finishShuffled(ctx context.Context, places []place) error {
+	slices.SortFunc(places, func(a, b place) int { return cmp.Compare(a.index, b.index) })
+	p.filling.stretches = slices.Grow(p.filling.stretches, len(places))[:len(places)]
+	var current *slot[T]
+	maxSamples := p.maxPieceSamples()
+	for _, at := range places {
+		if current == nil || !current.takes(at.index, at.length, maxSamples) {
+			current = p.nextSlot(at.index)
+		}
+		p.filling.stretches[at.rank] = stretch[T]{current, len(current.indices), len(current.indices) + 1}
+		current.add(at.index, at.length)
+	}
+	return p.finishRound(ctx)
+}
+
+// pieceBytes shares the memory among two rounds' pieces, half for their tokens and half for the rest.
+func (p *pipeline[T]) pieceBytes() int64 { return p.memory / (4 * piecesAtOnce) }
+
+func (p *pipeline[T]) maxPieceSamples() int {
+	return int(min(pieceSamples, 1+p.pieceBytes()/(p.sampleBytes+placeBytes)))
+}
+
+func (p *piece) takes(index, length int64, maxSamples int) bool {
+	return index < p.end && p.tokens+length <= p.maxTokens && len(p.indices) < maxSamples
+}
+
+func (p *piece) add(index, length int64) {
+	p.indices, p.tokens = append(p.indices, index), p.tokens+length
+}
+
+// nextSlot adds an empty piece to the round, for the input shard that holds a sample.
+func (p *pipeline[T]) nextSlot(index int64) *slot[T] {
+	n := len(p.filling.slots)
+	p.filling.slots = slices.Grow(p.filling.slots, 1)[:n+1]
+	if p.filling.slots[n] == nil {
+		p.filling.slots[n] = new(slot[T])
+	}
+	number, _ := p.Data.ShardOf(index)
+	s, shard, size := p.filling.slots[n], p.Data.Shards[number], p.pieceSize
+	if shard.Remote() {
+		size = max(size, remotePieceTokens)
+	}
+	s.piece = piece{
+		shard: shard, base: p.Data.FirstSample(number), end: p.Data.FirstSample(number + 1), indices: s.indices[:0],
+		maxTokens: cmp.Or(p.pieceTokens, min(size, max(p.pieceBytes()/p.tokenBytes, minPieceTokens))),
+	}
+	return s
+}
+
+// finishRound loads the round's pieces, waits for the round before to be written, and starts to write this one.
+func (p *pipeline[T]) finishRound(ctx context.Context) (err error) {
+	r := p.filling
+	for i := 0; i < len(r.slots) && p.Include.Measures; i++ {
+		if r.slots[i].measures, err = p.Measures(ctx, r.slots[i].indices); err != nil {
+			return err
+		}
+	}
+	err = pool.Parallel(ctx, len(r.slots), func(_, i int) error { return p.load(ctx, &r.slots[i].piece, &r.slots[i].loaded) })
+	if err = cmp.Or(p.writing.Wait(), err); err != nil {
+		return err
+	}
+	var tokens int64
+	for _, s := range r.slots {
+		if tokens += s.tokens; !p.Shuffle {
+			r.stretches = append(r.stretches, stretch[T]{s, 0, len(s.indices)})
+		}
+	}
+	p.filling, p.written = round[T]{p.written.slots[:0], p.written.stretches[:0]}, r
+	p.writing.Go(func() error {
+		defer p.progress.Advance(tokens)
+		return pool.Recover(func() error { return p.write(ctx, r.stretches) })
+	})
+	return nil
+}

@@ -1,0 +1,98 @@
+package export
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"sync"
+
+	"laltweb/internal/dataset"
+	"laltweb/internal/tensor"
+	"laltweb/internal/tensor/kernel"
+)
+
+// sparseness is how many tokens a scan may read for each that is wanted, before look-ups are faster.
+const sparseness = 4
+
+// A pieceReader is the memory in which a piece is read and encoded. Only the
+// pool's tasks hold one, so their number does not grow with that of the exports.
+type pieceReader struct {
+	scanner dataset.Scanner
+	reader  dataset.Reader
+	json    Encoder
+	samples []dataset.Sample
+	ids     []int64
+}
+
+var pieceReaders = sync.Pool{New: func() any { return new(pieceReader) }}
+
+// A need is what a writer wants of each sample besides its ids.
+type need struct {
+	dataset.Extras
+	// found asks for all that [dataset.Dataset.Find] fills in, such as the sample's offset.
+	found bool
+}
+
+// each calls visit with the piece's samples, in order. A nil result also means that their files are unchanged.
+func (r *pieceReader) each(ctx context.Context, d *dataset.Dataset, p *piece, wanted need, visit func(*dataset.Sample)) error {
+	run := dataset.Run{First: p.indices[0] - p.base, End: p.indices[len(p.indices)-1] - p.base + 1}
+	start, _ := p.shard.Samples().Span(run.First)
+	lastStart, lastLength := p.shard.Samples().Span(run.End - 1)
+	dense := lastStart+lastLength-start+run.End-run.First <= sparseness*(p.tokens+int64(len(p.indices)))
+	if dense && wanted == (need{}) && !p.long() {
+		return r.scan(ctx, p, run, visit)
+	}
+	r.samples = r.samples[:0]
+	for _, index := range p.indices {
+		r.samples = append(r.samples, d.Find(index, 0, math.MaxInt64))
+	}
+	if err := cmp.Or(r.reader.Read(r.samples, wanted.Extras), r.reader.Check()); err != nil {
+		return err
+	}
+	for i := range r.samples {
+		visit(&r.samples[i])
+	}
+	return nil
+}
+
+// scan reads a run straight through, which spares short samples a look-up each.
+func (r *pieceReader) scan(ctx context.Context, p *piece, run dataset.Run, visit func(*dataset.Sample)) error {
+	r.scanner.BlockTokens = p.maxTokens // No sample of the piece comes in fragments.
+	sample, left := dataset.Sample{Shard: p.shard}, p.indices
+	return r.scanner.Scan(ctx, dataset.Part{Shard: p.shard, Run: run}, func(b *dataset.Block) error {
+		r.ids = tensor.Resize(r.ids, len(b.IDs))
+		kernel.Convert(r.ids, b.IDs)
+		for i := 0; b.Wide() && i < len(r.ids); i++ {
+			r.ids[i] = b.Exact(i)
+		}
+		for first := p.base + b.First; len(left) > 0 && left[0] < first+int64(b.Len()); left = left[1:] {
+			i := left[0] - first
+			sample.Index, sample.Local = left[0], b.First+i
+			sample.Tokens, sample.Length = r.ids[b.Starts[i]:b.Ends[i]], int64(b.Ends[i]-b.Starts[i])
+			visit(&sample)
+		}
+		return nil
+	})
+}
+
+// A windowReader reads a sample that is too long for memory, and hands use one
+// window after another. The next starts after as many tokens as use says it took.
+type windowReader func(extras dataset.Extras, use func(*dataset.Sample) (int, error)) error
+
+func readWindows(ctx context.Context, d *dataset.Dataset, p *piece) windowReader {
+	var reader dataset.Reader
+	return func(extras dataset.Extras, use func(*dataset.Sample) (int, error)) error {
+		for start := int64(0); start < p.tokens; {
+			window := []dataset.Sample{d.Find(p.indices[0], start, p.maxTokens)}
+			if err := cmp.Or(ctx.Err(), reader.Read(window, extras), reader.Check()); err != nil {
+				return err
+			}
+			n, err := use(&window[0])
+			if err != nil {
+				return err
+			}
+			start += int64(n)
+		}
+		return nil
+	}
+}

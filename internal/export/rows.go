@@ -1,0 +1,168 @@
+package export
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"laltweb/internal/dataset"
+	"laltweb/internal/tensor"
+)
+
+const (
+	// maxRowTokens bounds a sample that becomes a row of a table, which is held in memory whole.
+	maxRowTokens = 16 << 20
+	// rowTokenBytes allows for ids, labels, masks and text, as they are read and as they are gathered.
+	rowTokenBytes = 40
+	// rowPieceTokens is large, so that few of the input's pages are split between two pieces.
+	rowPieceTokens = 1 << 20
+	// shuffledBatchRows is what Hugging Face puts in a batch.
+	shuffledBatchRows = 1000
+)
+
+// A rowLayout says where the columns of the output's rows come from.
+type rowLayout struct {
+	// made are the columns that are made from the samples: none, the ids, or the ids and the labels.
+	made []arrow.Field
+	// copied are the input's columns that go along.
+	copied []arrow.Field
+	// cuts is set where a sample is a part of its row, so a list with a value for each token is cut to match.
+	cuts   bool
+	schema *arrow.Schema
+}
+
+// layOutRows copies the stored rows where they are the samples, and otherwise makes the ids and the labels anew.
+func (p *Plan) layOutRows() (err error) {
+	hasRows := func(s *dataset.Shard) bool { return s.Samples().Len() > 0 }
+	remakes := p.IDsOnly || p.anyShard(func(s *dataset.Shard) bool {
+		return hasRows(s) && (s.Table == nil || s.Samples().Len() != s.Index.Len())
+	})
+	whole := p.Data.Side != "" || p.Data.Packed() // Cutting would spoil the other side, or the boundaries.
+	l := &rowLayout{cuts: p.anyShard(func(s *dataset.Shard) bool { return hasRows(s) && !s.ServesRows() })}
+	switch {
+	case whole && remakes && !p.IDsOnly:
+		return wouldLose("the shards are of different kinds, so their pairs or packed rows cannot be copied; export them apart")
+	case whole && l.cuts && !remakes:
+		l.cuts = false
+		p.note("pairs and packed rows are copied whole, with their padding")
+	}
+	if remakes {
+		l.made = append(l.made, arrow.Field{Name: "input_ids", Type: arrow.ListOf(p.idType()), Nullable: true})
+		if p.keepsLabels() {
+			l.made = append(l.made, arrow.Field{Name: "labels", Type: arrow.ListOf(arrow.PrimitiveTypes.Int64), Nullable: true})
+		}
+	}
+	var stored arrow.Metadata
+	if !p.IDsOnly {
+		if l.copied, stored, err = p.commonColumns(l, remakes); err != nil {
+			return err
+		}
+	}
+	l.schema, p.rows = arrow.NewSchema(slices.Concat(l.made, l.copied), &stored), l
+	return nil
+}
+
+// idType is Hugging Face's int32, unless the ids may not fit it.
+func (p *Plan) idType() arrow.DataType {
+	switch {
+	case p.anyShard(func(s *dataset.Shard) bool { return s.DType == tensor.Uint64 }):
+		return arrow.PrimitiveTypes.Uint64
+	case NeedsInt64(p.Data):
+		return arrow.PrimitiveTypes.Int64
+	}
+	return arrow.PrimitiveTypes.Int32
+}
+
+func prepareTable(_ context.Context, p *Plan) error {
+	return cmp.Or(p.checkLengths(maxRowTokens), p.layOutRows())
+}
+
+// storedRowBytes estimates what a row's other columns add to its tokens.
+func (p *Plan) storedRowBytes() (bytes int64) {
+	if len(p.Data.OtherFields()) == 0 {
+		return 0
+	}
+	for _, shard := range p.Data.Shards {
+		bytes += shard.Bytes()
+	}
+	return bytes / p.Data.Len()
+}
+
+// writeBatches calls write with the shard's rows, in order, under the layout's schema.
+func (s *outputShard) writeBatches(ctx context.Context, write func(arrow.RecordBatch) error) error {
+	p := pipeline[[]arrow.Array]{outputShard: s, tokenBytes: rowTokenBytes, sampleBytes: s.storedRowBytes(), pieceSize: rowPieceTokens}
+	p.load = func(ctx context.Context, piece *piece, columns *[]arrow.Array) error {
+		made, err := s.makeColumns(ctx, piece)
+		if err != nil {
+			return err
+		}
+		copied, err := s.copyColumns(ctx, piece)
+		*columns = append(made, copied...)
+		return err
+	}
+	p.write = func(_ context.Context, stretches []stretch[[]arrow.Array]) error {
+		perBatch := 1
+		if s.Shuffle {
+			perBatch = shuffledBatchRows
+		}
+		for group := range slices.Chunk(stretches, perBatch) {
+			gathered := make(gatherer, s.rows.schema.NumFields())
+			for _, each := range group {
+				gathered.add(each.loaded, each.from, each.to)
+			}
+			columns, err := gathered.join()
+			if err == nil {
+				err = write(array.NewRecordBatch(s.rows.schema, columns, -1))
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return p.run(ctx)
+}
+
+// makeColumns returns the columns that are made from a piece's samples.
+func (s *outputShard) makeColumns(ctx context.Context, p *piece) (columns []arrow.Array, err error) {
+	made := s.rows.made
+	if len(made) == 0 {
+		return nil, nil
+	}
+	reader := pieceReaders.Get().(*pieceReader)
+	defer pieceReaders.Put(reader)
+	offsets, values, types := make([]int32, 1, len(p.indices)+1), make([][]byte, len(made)), make([]tensor.DType, len(made))
+	for i, field := range made {
+		types[i], _ = tensor.ParseDType(field.Type.(*arrow.ListType).Elem().Name())
+		values[i] = make([]byte, 0, int(p.tokens)*types[i].Size())
+	}
+	err = reader.each(ctx, s.Data, p, need{Extras: dataset.Extras{Labels: len(made) > 1}}, func(sample *dataset.Sample) {
+		offsets = append(offsets, offsets[len(offsets)-1]+int32(sample.Length))
+		if values[0] = appendValues(values[0], types[0], sample.Tokens); len(made) > 1 {
+			values[1] = appendValues(values[1], types[1], labelsOf(sample))
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i, field := range made {
+		list := field.Type.(*arrow.ListType)
+		elements := array.NewData(list.Elem(), int(p.tokens), []*memory.Buffer{nil, memory.NewBufferBytes(values[i])}, nil, 0, 0)
+		columns = append(columns, newList(list, nil, offsets, elements))
+	}
+	return columns, nil
+}
+
+// newList returns a list whose row i has the elements from offsets[i] up to offsets[i+1]. A nil validity bitmap means no nulls.
+func newList(t arrow.DataType, valid *memory.Buffer, offsets []int32, elements arrow.ArrayData) arrow.Array {
+	nulls := 0
+	if valid != nil {
+		nulls = array.UnknownNullCount
+	}
+	buffers := []*memory.Buffer{valid, memory.NewBufferBytes(tensor.Bytes(offsets))}
+	return array.MakeFromData(array.NewData(t, len(offsets)-1, buffers, []arrow.ArrayData{elements}, nulls, 0))
+}

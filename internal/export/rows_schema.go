@@ -1,0 +1,125 @@
+package export
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"laltweb/internal/dataset"
+)
+
+// commonColumns returns the columns of any shard, each in a type that holds the
+// values of all. The metadata describes the stored columns, so it is kept only if they are.
+func (p *Plan) commonColumns(l *rowLayout, onlyOthers bool) (fields []arrow.Field, metadata arrow.Metadata, err error) {
+	var first *arrow.Schema
+	for _, shard := range p.Data.Shards {
+		if shard.Samples().Len() == 0 {
+			continue
+		}
+		schema, err := shard.Schema()
+		if err != nil {
+			return nil, metadata, err
+		}
+		for i, field := range fields {
+			fields[i].Nullable = field.Nullable || !schema.HasField(field.Name)
+		}
+		for _, field := range schema.Fields() {
+			if len(schema.FieldIndices(field.Name)) > 1 {
+				return nil, metadata, wouldLose("%s has two columns named %q; rename one", shard.Path, field.Name)
+			}
+			if onlyOthers && (isUsed(shard, field.Name) || indexOfField(l.made, field.Name) >= 0) {
+				continue
+			}
+			if element, ok := numberList(field.Type); ok && l.cuts {
+				field.Type = arrow.ListOf(element)
+			}
+			i := indexOfField(fields, field.Name)
+			if i < 0 {
+				field.Nullable = field.Nullable || first != nil
+				fields = append(fields, field)
+			} else if common := commonType(fields[i].Type, field.Type); common != nil {
+				fields[i].Type, fields[i].Nullable = common, fields[i].Nullable || field.Nullable
+			} else if p.Format != "jsonl" {
+				return nil, metadata, cannotHold("the column %q is %s in %s, but %s in an earlier shard; export them apart, or choose the format jsonl",
+					field.Name, field.Type, shard.Path, fields[i].Type)
+			}
+		}
+		if first == nil {
+			first = schema
+		}
+	}
+	if len(l.made) == 0 && slices.EqualFunc(fields, first.Fields(), arrow.Field.Equal) {
+		metadata = first.Metadata()
+	}
+	return fields, metadata, nil
+}
+
+func indexOfField(fields []arrow.Field, name string) int {
+	return slices.IndexFunc(fields, func(f arrow.Field) bool { return f.Name == name })
+}
+
+// isUsed reports whether a column holds the shard's ids, labels, masks or boundaries.
+func isUsed(shard *dataset.Shard, name string) bool {
+	return slices.ContainsFunc(shard.Fields, func(f dataset.Field) bool { return f.Used && f.Name == name })
+}
+
+// listElement returns the type of the elements of any kind of list but a map.
+func listElement(t arrow.DataType) (arrow.DataType, bool) {
+	if list, ok := t.(arrow.ListLikeType); ok && t.ID() != arrow.MAP {
+		return list.Elem(), true
+	}
+	return nil, false
+}
+
+// numberList is listElement for a list that could have a value for each token.
+func numberList(t arrow.DataType) (arrow.DataType, bool) {
+	element, ok := listElement(t)
+	return element, ok && (arrow.IsInteger(element.ID()) || arrow.IsFloating(element.ID()) || element.ID() == arrow.BOOL)
+}
+
+// commonType returns a type that holds the values of both, or nil.
+func commonType(a, b arrow.DataType) arrow.DataType {
+	both := func(is func(arrow.Type) bool) bool { return is(a.ID()) && is(b.ID()) }
+	elementA, isListA := listElement(a)
+	elementB, isListB := listElement(b)
+	switch {
+	case arrow.TypeEqual(a, b) || b.ID() == arrow.NULL:
+		return a
+	case a.ID() == arrow.NULL:
+		return b
+	case both(func(t arrow.Type) bool { return arrow.IsInteger(t) && t != arrow.UINT64 }):
+		return arrow.PrimitiveTypes.Int64
+	case both(func(t arrow.Type) bool { return arrow.IsInteger(t) || t == arrow.FLOAT64 }) && !both(arrow.IsInteger):
+		return arrow.PrimitiveTypes.Float64
+	case both(func(t arrow.Type) bool { return t == arrow.STRING || t == arrow.LARGE_STRING || t == arrow.STRING_VIEW }):
+		return arrow.BinaryTypes.LargeString
+	case isListA && isListB:
+		if element := commonType(elementA, elementB); element != nil {
+			return arrow.ListOf(element)
+		}
+	}
+	return nil
+}
+
+// convert returns a column in a [commonType]. Shards seldom differ, so it goes the simple way, through JSON.
+func convert(column arrow.Array, to arrow.DataType) (arrow.Array, error) {
+	if arrow.TypeEqual(column.DataType(), to) {
+		return column, nil
+	}
+	text := []byte{'['}
+	for i := range column.Len() {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text = dataset.AppendJSON(text, column, i)
+	}
+	converted, _, err := array.FromJSON(memory.DefaultAllocator, to, bytes.NewReader(append(text, ']')), array.WithUseNumber())
+	if err != nil {
+		return nil, fmt.Errorf("cannot convert a column from %s to %s: %w", column.DataType(), to, err)
+	}
+	return converted, nil
+}
