@@ -456,10 +456,15 @@ paths:
       tags: [Samples]
       operationId: exportSamples
       summary: Download samples as a file
-      description: Streams whole samples in order. What the format cannot hold, such as an id over 65535 in `lalt16` or an unknown vocabulary size, is a 422 before any byte is sent. So is a filter by a check that was skipped. A failure after that aborts the connection. `include` is for `jsonl` only.
+      description: Streams whole samples, with their labels, masks and other columns. Several files come as one tar. A copy that would be empty (`nothing_kept`), lose labels or masks (`labels_would_be_lost`) or not fit the format (`format_cannot_hold`) is a 422 before any byte is sent. So is a filter by a check that was skipped. A failure after that aborts the connection. `include` is for `jsonl` only.
       parameters:
         - $ref: "#/components/parameters/name"
-        - {name: format, in: query, schema: {type: string, enum: [jsonl, lalt, lalt16], default: jsonl}}
+        - {name: format, in: query, description: "`same` is the dataset's own. `arrow` is a folder that `load_from_disk` opens.", schema: {type: string, enum: [jsonl, parquet, arrow, megatron, headerless, llmc, datatrove, lalt, lalt16, same], default: jsonl}}
+        - {name: ids_only, in: query, description: "Leave out labels, masks and other columns.", schema: {type: boolean, default: false}}
+        - {name: out_dtype, in: query, description: "The type to store ids in, such as `uint16`. Left out, the input's in its own format, else the narrowest that fits.", schema: {type: string}}
+        - {name: shuffle, in: query, description: "A seed. The order is that of the first epoch of batches with the same seed and filters.", schema: {type: integer, minimum: 0}}
+        - {name: shard_tokens, in: query, description: Cut the output into shards of at most this many tokens., schema: {type: integer, minimum: 1}}
+        - {name: dry_run, in: query, description: "Return what would be written, and what each filter removes.", schema: {type: boolean, default: false}}
         - $ref: "#/components/parameters/include"
         - $ref: "#/components/parameters/length"
         - $ref: "#/components/parameters/where"
@@ -1170,8 +1175,16 @@ components:
             next: "?limit=1&offset=1"
             samples: [{index: 0, length: 4, start: 0, truncated: false, tokens: [1, 912, 407, 2]}]
     Export:
-      description: The file. Each line of JSONL is a sample.
+      description: "The file, or a tar of several. Each line of JSONL is a sample. With `dry_run`, the JSON."
+      headers:
+        X-Partial: {description: "Set if the dataset is damaged, so that the copy has only its intact samples.", schema: {type: boolean}}
       content:
+        application/json:
+          schema: {$ref: "#/components/schemas/ExportPreview"}
+        application/x-tar:
+          schema: {$ref: "#/components/schemas/File"}
+        application/vnd.apache.parquet:
+          schema: {$ref: "#/components/schemas/File"}
         application/x-ndjson:
           schema: {type: string}
         application/octet-stream:
@@ -1207,7 +1220,7 @@ components:
     File: {type: string, format: binary}
     Next: {type: [string, "null"], description: "The next page's URL, relative to this request's."}
     Piece: {type: [string, "null"], description: The token as the tokenizer spells it; null when there is none.}
-    Include: {type: array, items: {type: string, enum: [text, spans, labels, source]}}
+    Include: {type: array, items: {type: string, enum: [text, spans, labels, attention_mask, source, turns, examples, columns, measures]}}
     FindingCounts: {type: object, additionalProperties: {$ref: "#/components/schemas/Count"}, description: "The samples that each finding names, by code. One that names none is left out."}
     SkippedCodes: {type: array, items: {$ref: "#/components/schemas/FindingCode"}, description: The checks that could not run.}
     Number:
@@ -1326,6 +1339,63 @@ components:
             index: {type: integer, minimum: 0, description: The sample's number in that shard.}
             offset: {type: [integer, "null"], minimum: 0, description: "Its place in the file, in bytes."}
             id: {type: string, description: "The source document's id, where the format has one."}
+        attention_mask: {type: array, items: {type: integer}, description: 0 marks padding. All 1 where the data has no mask.}
+        turns:
+          type: [array, "null"]
+          description: "Of the whole sample. Empty unless the data is conversations; null for a sample of over 4,194,304 tokens."
+          items:
+            type: object
+            additionalProperties: false
+            required: [role, start, end]
+            properties:
+              role: {type: string}
+              start: {$ref: "#/components/schemas/Count"}
+              end: {$ref: "#/components/schemas/Count"}
+        examples:
+          type: array
+          description: Of the whole sample. A row that is not packed is one example.
+          items:
+            type: object
+            additionalProperties: false
+            required: [start, end]
+            properties:
+              start: {$ref: "#/components/schemas/Count"}
+              end: {$ref: "#/components/schemas/Count"}
+        columns: {type: object, description: The row's other columns.}
+        measures: {type: object, additionalProperties: {type: [number, "null"]}}
+
+    ExportPreview:
+      type: object
+      additionalProperties: false
+      required: [format, dtype, n_samples, n_tokens, n_input_samples, n_input_tokens, removed, files, partial, notes, refusal]
+      properties:
+        format: {type: string}
+        dtype: {type: [string, "null"], description: "The type of the ids. Null where each column keeps its own, or after a refusal."}
+        n_samples: {$ref: "#/components/schemas/Count"}
+        n_tokens: {$ref: "#/components/schemas/Count"}
+        n_input_samples: {$ref: "#/components/schemas/Count"}
+        n_input_tokens: {$ref: "#/components/schemas/Count"}
+        removed:
+          type: array
+          description: What each filter takes out of what those before it kept.
+          items:
+            type: object
+            additionalProperties: false
+            required: [filter, n_samples, n_tokens]
+            properties:
+              filter: {type: string}
+              n_samples: {$ref: "#/components/schemas/Count"}
+              n_tokens: {$ref: "#/components/schemas/Count"}
+        files: {type: array, items: {type: string}}
+        partial: {type: boolean, description: Whether the dataset is damaged.}
+        notes: {type: array, items: {type: string}, description: What the copy lacks.}
+        refusal:
+          type: [object, "null"]
+          additionalProperties: false
+          required: [code, detail]
+          properties:
+            code: {type: string, enum: [nothing_kept, labels_would_be_lost, format_cannot_hold]}
+            detail: {type: string}
 
     Packing:
       type: object

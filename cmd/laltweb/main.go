@@ -30,7 +30,7 @@ type commandLine struct {
 	Serve  serveCommand  `cmd:"" default:"withargs" help:"Serve datasets, and print the URL. This is the default."`
 	Info   infoCommand   `cmd:"" help:"Print stats and a length histogram."`
 	Show   showCommand   `cmd:"" help:"Print samples, as text where there is a tokenizer."`
-	Export exportCommand `cmd:"" help:"Write samples to a JSONL or LALT file."`
+	Export exportCommand `cmd:"" help:"Write filtered samples in a format that a trainer loads."`
 	Check  checkCommand  `cmd:"" help:"Print what is wrong. Exits with 1 on an error or a dataset that cannot be read."`
 	Index  indexCommand  `cmd:"" help:"Fill the cache ahead of time."`
 	Health healthCommand `cmd:"" help:"Exit with 0 if the server at --addr is alive, as a container's health check."`
@@ -65,7 +65,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	dropEmptyVariables()
 	parser := kong.Must(&line, append(valuesAsTyped(),
 		kong.Name("laltweb"), kong.Description(description), kong.DefaultEnvars("LALTWEB"),
-		kong.Vars{"version": "laltweb " + buildVersion()}, kong.Writers(stdout, stderr),
+		kong.Vars{"version": "laltweb " + buildVersion()}, exportVars(), kong.Writers(stdout, stderr),
 		kong.Exit(func(int) { helped = true }), kong.ConfigureHelp(kong.HelpOptions{WrapUpperBound: 110}),
 		kong.Help(helpWithServeFlags),
 	)...)

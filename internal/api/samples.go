@@ -73,7 +73,7 @@ func (rq *request) sendSamples(d *dataset.Dataset, indices []int64, v view, open
 	defer ws.release()
 	total, _, err := ws.find(d, indices, v)
 	if err == nil {
-		err = ws.read(rq.Context(), total, dataset.Extras{Labels: v.include.Labels})
+		err = ws.read(rq.Context(), total, v.include.Extras())
 	}
 	if err != nil {
 		return err
@@ -83,11 +83,8 @@ func (rq *request) sendSamples(d *dataset.Dataset, indices []int64, v view, open
 	header["Content-Type"] = jsonType
 	out.Reset(&rq.w)
 	out.Raw(opening)
-	for i := range ws.samples {
-		if i > 0 {
-			out.Raw(",")
-		}
-		out.Sample(d, &ws.samples[i], v.include)
+	if err := out.Samples(rq.Context(), d, ws.samples, v.include, nil); err != nil {
+		return err
 	}
 	if out.Raw(closing); rq.w.status == 0 {
 		header["Content-Length"] = []string{strconv.Itoa(out.Buffered())}

@@ -138,7 +138,7 @@ func (s *soak) ask(ctx context.Context, random *rand.Rand, kind uint64) {
 	case response.StatusCode == http.StatusOK:
 		s.answered.Add(1)
 		s.verify(route, response.Header.Get("X-Revision"), body)
-	case response.StatusCode == http.StatusAccepted:
+	case response.StatusCode == http.StatusAccepted, bytes.Contains(body, []byte("nothing_kept")):
 	case bytes.Contains(body, []byte("unexpected failure")) || name == "still" && response.StatusCode != http.StatusServiceUnavailable:
 		s.Errorf("%s%s: %s", name, route, body)
 	default: // A half-written file lacks samples, or a header.
