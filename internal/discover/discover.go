@@ -1,5 +1,5 @@
 // Package discover turns the paths that a user gives into named groups of
-// shards, and into tensor files. It reads headers only.
+// shards, and into tensor files. It reads headers and schemas only.
 package discover
 
 import (
@@ -7,44 +7,17 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"laltweb/internal/format"
-	"laltweb/internal/format/arrow"
-	"laltweb/internal/format/safetensors"
-	"laltweb/internal/pool"
 	"laltweb/internal/storage"
-	"laltweb/internal/vocab"
 )
 
 // probesAtOnce hides the latency of a network filesystem or a bucket.
 const probesAtOnce = 64
-
-// neverData are the extensions that a search passes over unopened, so that a
-// growing log beside the data is not taken for a change.
-var neverData = []string{
-	".txt", ".md", ".log", ".out", ".err", ".json", ".jsonl", ".yaml", ".yml", ".toml", ".csv", ".tsv", ".html",
-	".py", ".pyc", ".ipynb", ".sh", ".go", ".c", ".h", ".js", ".png", ".jpg", ".pdf", ".lock", ".tmp", ".laltweb",
-}
-
-// usuallyData are the extensions of files that count as a failed dataset when
-// they cannot be read. Any other may well be a sidecar, or somebody's notes.
-var usuallyData = []string{".bin", ".lalt", ".ds", ".npy", ".arrow", ".parquet"}
-
-// A foundShard is a recognised file and how it was reached.
-type foundShard struct {
-	format.Member
-	source *Source
-	// named is set when the user named this very file.
-	named bool
-	// headerless is set when only the last probe took it.
-	headerless bool
-}
 
 // A Kind is what a file is opened as.
 type Kind string
@@ -62,46 +35,96 @@ type Search struct {
 	Only Kind
 	// AllowEmpty accepts a folder that has no data yet.
 	AllowEmpty bool
+	// Column is the user's column of ids, and Columns overrides it by dataset.
+	Column  string
+	Columns map[string]string
 }
 
 // Found is the outcome of a search.
 type Found struct {
 	Groups  []*Group
 	Tensors []*TensorFile
-	// Unread says why files and folders that may hold data were passed over.
+	// PassedOver are the data files that are in no dataset, in order.
+	PassedOver []PassedOver
+	// Unread says why files and folders that may hold data could not be looked at.
 	Unread []error
+}
 
+// A searcher is one run of a [Search].
+type searcher struct {
+	Search
+	// shared is for [format.PerFolder].
+	shared sync.Map
+
+	mu     sync.Mutex
+	found  Found
 	shards []foundShard
+	// unrelated are the files in no known format.
+	unrelated []*format.Candidate
 }
 
 // Run probes all that the sources match. It goes on past a faulty source.
-func (s Search) Run(snapshot *storage.Snapshot) (found Found, err error) {
-	var shared sync.Map
+func (s Search) Run(snapshot *storage.Snapshot) (Found, error) {
+	r := &searcher{Search: s}
+	var failures []error
+	var mustYield []*Source
 	for i := range s.Sources {
 		source := &s.Sources[i]
-		match, matchErr := source.match(snapshot)
-		if matchErr != nil {
-			err = errors.Join(err, matchErr)
+		match, err := source.match(snapshot)
+		if err != nil {
+			failures = append(failures, err)
 			continue
 		}
-		more := probeAll(match, source, s.Only, &shared)
-		if len(more.shards)+len(more.Tensors) == 0 && (!s.AllowEmpty || match.Glob) {
-			err = errors.Join(err, fmt.Errorf("%s: no %s files found", source.Path, cmp.Or(s.Only, Datasets)))
-		}
-		found.shards, found.Tensors = append(found.shards, more.shards...), append(found.Tensors, more.Tensors...)
-		found.Unread = append(found.Unread, more.Unread...)
-		for _, folder := range match.Unlisted {
-			if source.Name == "" {
-				found.Unread = append(found.Unread, folder.Check())
-				continue
-			}
-			// The user's dataset lacks whatever is in there, so it must not pass for whole.
-			member := format.Member{Header: &format.Header{Files: []*storage.File{folder}}, Path: folder.Name(), Err: folder.Check()}
-			found.shards = append(found.shards, foundShard{Member: member, source: source})
+		if r.probeAll(source, match); !s.AllowEmpty || match.Glob {
+			mustYield = append(mustYield, source)
 		}
 	}
-	found.Groups = groupShards(found.shards)
-	return found, err
+	r.watchNewestUnrelated()
+	r.group()
+	r.settlePassedOver()
+	for _, source := range mustYield {
+		failures = append(failures, r.checkYields(source))
+	}
+	return r.found, errors.Join(failures...)
+}
+
+// group makes datasets of the shards, and passes over the tables that have no ids.
+func (r *searcher) group() {
+	groups := groupShards(r.shards)
+	reasons := make([]error, len(groups))
+	inParallel(len(groups), func(i int) { reasons[i] = r.findSides(groups[i]) })
+	var kept []*Group
+	for i, g := range groups {
+		if reasons[i] == nil {
+			kept = append(kept, g)
+		}
+		for _, shard := range g.shards {
+			r.keepOrPassOver(shard, reasons[i])
+		}
+	}
+	for _, g := range mergeNamed(kept) {
+		r.found.Groups = append(r.found.Groups, g.bySide()...)
+	}
+}
+
+// checkYields returns an error if nothing that a source matches opens.
+func (r *searcher) checkYields(source *Source) error {
+	var passed []PassedOver
+	isPassed := map[*storage.File]bool{}
+	for _, p := range r.found.PassedOver {
+		if isPassed[p.file] = true; p.source == source {
+			passed = append(passed, p)
+		}
+	}
+	if slices.ContainsFunc(r.shards, func(shard foundShard) bool { return shard.source == source && !isPassed[shard.Files[0]] }) ||
+		slices.ContainsFunc(r.found.Tensors, func(f *TensorFile) bool { return f.source == source }) {
+		return nil
+	}
+	err := fmt.Errorf("%s: no %s files found", source.Path, cmp.Or(r.Only, Datasets))
+	if len(passed) > 0 {
+		err = fmt.Errorf("%w; %d passed over, such as %s: %s", err, len(passed), passed[0].Path, passed[0].Reason)
+	}
+	return err
 }
 
 func (s *Source) match(snapshot *storage.Snapshot) (storage.Match, error) {
@@ -119,67 +142,15 @@ func (s *Source) match(snapshot *storage.Snapshot) (storage.Match, error) {
 	return match, err
 }
 
-func probeAll(match storage.Match, source *Source, only Kind, shared *sync.Map) Found {
-	n := len(match.Entries)
-	shards, tensors, unread := make([]foundShard, n), make([]*TensorFile, n), make([]error, n)
+// inParallel calls task for each i below n.
+func inParallel(n int, task func(i int)) {
 	var group errgroup.Group
 	group.SetLimit(probesAtOnce)
-	for i, entry := range match.Entries {
-		extension := strings.ToLower(filepath.Ext(entry.Name))
-		if match.Named == nil && slices.Contains(neverData, extension) && !arrow.IsManifest(entry.Name) && !safetensors.IsIndex(entry.Name) {
-			continue
-		}
+	for i := range n {
 		group.Go(func() error {
-			candidate := &format.Candidate{File: match.Named, Named: match.Named != nil, Shared: shared}
-			if !candidate.Named {
-				candidate.File = entry.Folder.File(entry.Name)
-			}
-			shard := probe(candidate)
-			if only != Datasets {
-				tensors[i] = probeTensors(candidate.File, candidate.Head, source)
-			}
-			if _, notData := errors.AsType[format.NotData](shard.Err); notData && tensors[i] != nil || only == Tensors {
-				return nil
-			}
-			if storage.IsReadError(shard.Err) && !candidate.Named && !slices.Contains(usuallyData, extension) {
-				unread[i] = shard.Err
-			} else if shard.Header != nil {
-				shard.source, shard.named = source, candidate.Named
-				shard.Path = strings.TrimLeft(filepath.ToSlash(strings.TrimPrefix(shard.Files[0].Path(), match.Root.Path())), "/")
-				shards[i] = shard
-			}
+			task(i)
 			return nil
 		})
 	}
 	_ = group.Wait()
-	return Found{
-		shards:  slices.DeleteFunc(shards, func(shard foundShard) bool { return shard.Header == nil }),
-		Tensors: slices.DeleteFunc(tensors, func(f *TensorFile) bool { return f == nil }),
-		Unread:  slices.DeleteFunc(unread, func(err error) bool { return err == nil }),
-	}
-}
-
-// probe returns a shard without a header for a file that is to be passed over.
-func probe(c *format.Candidate) (shard foundShard) {
-	err := pool.Recover(func() (err error) {
-		if c.Head, err = c.File.Head(format.HeadSize); err != nil {
-			return err
-		}
-		if vocab.IsTokenizerFile(c.File) {
-			return format.NotData("a tokenizer (give it to --tokenizer)")
-		}
-		for i, probe := range probes {
-			if shard.Header, err = probe(c); shard.Header != nil || err != nil {
-				shard.headerless = i == len(probes)-1
-				return err
-			}
-		}
-		return format.NotData("in no format that laltweb knows")
-	})
-	if _, known := errors.AsType[format.NotData](err); known && !c.Named {
-		return foundShard{}
-	} else if err != nil {
-		shard.Member = format.Member{Header: &format.Header{Files: []*storage.File{c.File}}, Err: err}
-	}
-	return shard
 }

@@ -3,15 +3,18 @@ package discover
 import (
 	"fmt"
 	"slices"
-	"strconv"
 )
 
 // gaps describes each run of shards that the numbering calls for and the folder lacks.
 func (s *series) gaps() (gaps []string) {
+	numbered := slices.Index(s.roles, shardCount) - 1
+	if first := slices.Index(s.roles, shardNumber); numbered < 0 && (s.partitioned || slices.Index(s.roles, tag) > first) {
+		return nil // Spark and its kind number a file by its task, and a task with no rows writes none.
+	}
 	folder := s.shards[0].Files[0].Folder()
 	report := func(like fileName, place int, first, last int64) {
 		switch name := like.with(place, first); {
-		case first > last || folder.File(name) != nil: // A glob may leave shards out on purpose.
+		case first > last || hasFileLike(folder, name): // A glob may leave shards out on purpose.
 		case first == last:
 			gaps = append(gaps, name+" is missing")
 		default:
@@ -20,28 +23,25 @@ func (s *series) gaps() (gaps []string) {
 	}
 
 	// Without a count, a series may begin anywhere: llm.c's training shards follow its validation shard.
-	first, last := s.names[0], s.names[len(s.names)-1]
-	if place := slices.Index(s.roles, shardCount) - 1; place >= 0 {
-		lowest, count := int64(0), first.number(place+1)
-		if last.number(place) == count {
+	if first, last := s.names[0], s.names[len(s.names)-1]; numbered >= 0 {
+		lowest, count := int64(0), first.number(numbered+1)
+		if last.number(numbered) == count {
 			lowest = 1
 		}
-		report(first, place, lowest, first.number(place)-1)
-		defer report(last, place, last.number(place)+1, lowest+count-1)
+		report(first, numbered, lowest, first.number(numbered)-1)
+		defer report(last, numbered, last.number(numbered)+1, lowest+count-1)
 	}
 	for i, name := range s.names[1:] {
 		previous := s.names[i]
-		for place := range s.roles {
-			if from, to := previous.number(place), name.number(place); from != to {
-				report(previous, place, from+1, to-1)
-				break
+		for place, role := range s.roles {
+			if previous.places[place] == name.places[place] {
+				continue
 			}
+			if role == shardNumber {
+				report(previous, place, previous.number(place)+1, name.number(place)-1)
+			}
+			break
 		}
 	}
 	return gaps
-}
-
-func (n fileName) number(place int) int64 {
-	number, _ := strconv.ParseInt(n.numbers[place], 10, 62)
-	return number
 }

@@ -1,63 +1,106 @@
 package discover
 
 import (
-	"fmt"
+	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
+	"laltweb/internal/dataset"
 	"laltweb/internal/format"
 	"laltweb/internal/storage"
 )
 
 // A Group is the shards of one dataset.
 type Group struct {
-	// Key identifies the dataset from one search to the next.
+	// Key identifies the files from one search to the next. Both sides of a pair have the same.
 	Key string
-	// Name is the user's, or else empty until [Names.Assign] sets it.
-	Name    string
-	Members []format.Member
-	// Missing describes each gap in the shards' numbering.
+	// Name is empty until [Names.Assign] sets it. BaseName is the same, less the side of a pair.
+	Name, BaseName string
+	Members        []format.Member
+	// Missing describes each shard that the numbering or a manifest calls for in vain.
 	Missing []string
 	// Source is where the first shard was found.
 	Source *Source
 
+	shards []foundShard
+	// folder holds its shards, its manifest or its Hive folders.
+	folder *storage.Folder
 	// stem and extension are those of its files, without shard numbers.
 	stem, extension string
+	// side is empty, or one of sides.
+	side  dataset.Side
+	sides []dataset.Side
 }
 
-// Folder returns the folder of the first shard.
-func (g *Group) Folder() *storage.Folder { return g.Members[0].Files[0].Folder() }
+// Folder returns the folder that holds the dataset.
+func (g *Group) Folder() *storage.Folder { return g.folder }
 
-// groupShards makes one dataset of the files in a folder that differ only in
-// shard numbers, and one of all that a named source matches.
-func groupShards(shards []foundShard) []*Group {
-	type family struct{ sourceName, folder, skeleton string }
-	families := map[family][]foundShard{}
+// groupShards makes one dataset of the shards that a manifest lists, and one of each series or Hive.
+func groupShards(shards []foundShard) (groups []*Group) {
+	var unlisted []foundShard
+	listed := map[*format.Manifest]bool{}
 	for _, shard := range distinct(shards) {
-		file := shard.Files[0]
-		key := family{shard.source.Name, file.Folder().Path(), splitName(shard.TokenFile()).skeleton()}
-		families[key] = append(families[key], shard)
+		manifest := shard.Listing.Manifest
+		if manifest == nil {
+			unlisted = append(unlisted, shard)
+			continue
+		}
+		g := &Group{Key: manifest.File.Path(), Source: shard.source, shards: []foundShard{shard}, folder: manifest.File.Folder()}
+		if !shard.named && !listed[manifest] {
+			g.Missing, listed[manifest] = slices.Clone(manifest.Missing), true
+		}
+		groups = append(groups, g)
 	}
+	for _, s := range findSeries(unlisted) {
+		groups = append(groups, s.group())
+	}
+	return merge(groups)
+}
 
-	groups := map[string]*Group{}
-	for key, family := range families {
-		for _, s := range splitFamily(family) {
-			g := s.group()
-			if g.Key = key.folder + "/" + s.pattern; key.sourceName != "" {
-				g.Key, g.Name = key.sourceName, key.sourceName
-			}
-			if earlier := groups[g.Key]; earlier != nil {
-				g.Members, g.Missing = append(earlier.Members, g.Members...), append(earlier.Missing, g.Missing...)
-			}
-			groups[g.Key] = g
+// mergeNamed makes one dataset of all that a named source matches.
+func mergeNamed(groups []*Group) []*Group {
+	for _, g := range groups {
+		if name := g.Source.Name; name != "" {
+			g.Key, g.BaseName = name, name
 		}
 	}
+	return merge(groups)
+}
+
+// merge joins the groups that have the same key, and puts all in order.
+func merge(groups []*Group) []*Group {
+	type key struct{ sourceName, key string }
+	byKey := map[key]*Group{}
+	slices.SortFunc(groups, func(a, b *Group) int { return compareShards(a.shards[0], b.shards[0]) })
 	for _, g := range groups {
-		sortByPath(g.Members, func(m format.Member) *storage.File { return m.Files[0] })
+		k := key{g.Source.Name, g.Key}
+		if first := byKey[k]; first == nil {
+			byKey[k] = g
+		} else {
+			first.shards, first.Missing = append(first.shards, g.shards...), append(first.Missing, g.Missing...)
+		}
+	}
+	for _, g := range byKey {
+		slices.SortFunc(g.shards, compareShards)
 		slices.SortFunc(g.Missing, CompareNaturally)
 	}
-	return slices.SortedFunc(maps.Values(groups), func(a, b *Group) int { return CompareNaturally(a.Key, b.Key) })
+	return slices.SortedFunc(maps.Values(byKey), func(a, b *Group) int {
+		return cmp.Or(CompareNaturally(a.Key, b.Key), cmp.Compare(a.Source.Name, b.Source.Name))
+	})
+}
+
+// bySide returns the group with its members filled in, once for each side.
+func (g *Group) bySide() (groups []*Group) {
+	for _, side := range g.sides {
+		half := *g
+		half.side, half.shards = side, nil
+		for _, shard := range g.shards {
+			shard.Side = side
+			half.Members = append(half.Members, shard.Member)
+		}
+		groups = append(groups, &half)
+	}
+	return groups
 }
 
 // distinct drops a shard that was reached twice, as an .idx/.bin pair is, and
@@ -78,63 +121,4 @@ func distinct(shards []foundShard) []foundShard {
 		defer func() { taken[own] = true }()
 		return taken[own]
 	})
-}
-
-// A series is shards whose names differ only in shard numbers, in order.
-type series struct {
-	pattern string
-	roles   []role
-	shards  []foundShard
-	names   []fileName
-}
-
-// splitFamily divides files whose names differ only in numbers of any kind.
-func splitFamily(family []foundShard) map[string]*series {
-	sortByPath(family, func(shard foundShard) *storage.File { return shard.Files[0] })
-	names := make([]fileName, len(family))
-	for i, shard := range family {
-		names[i] = splitName(shard.TokenFile())
-	}
-	roles, all := rolesOf(names), map[string]*series{}
-	for i, name := range names {
-		pattern := name.pattern(roles)
-		if all[pattern] == nil {
-			all[pattern] = &series{pattern: pattern, roles: roles}
-		}
-		s := all[pattern]
-		s.shards, s.names = append(s.shards, family[i]), append(s.names, name)
-	}
-	return all
-}
-
-func (s *series) group() *Group {
-	g := &Group{Source: s.shards[0].source, stem: s.names[0].stem(s.roles), extension: s.names[0].extension}
-	withHeader := slices.IndexFunc(s.shards, func(shard foundShard) bool { return !shard.headerless && shard.Err == nil })
-	for _, shard := range s.shards {
-		if shard.headerless && withHeader >= 0 {
-			shard.Header = &format.Header{Files: shard.Files[:1]}
-			shard.Err = fmt.Errorf("its %d bytes lack the %s header or index that the other shards have; it is corrupt or unfinished",
-				shard.Files[0].Size(), s.shards[withHeader].Format)
-		}
-		g.Members = append(g.Members, shard.Member)
-	}
-	if alone := len(s.shards) == 1 && s.shards[0].named; !alone {
-		g.Missing = s.gaps()
-	}
-	return g
-}
-
-func sortByPath[T any](items []T, file func(T) *storage.File) {
-	slices.SortFunc(items, func(a, b T) int {
-		x, y := file(a), file(b)
-		if x.Folder() != y.Folder() {
-			return CompareNaturally(x.Folder().Path(), y.Folder().Path())
-		}
-		return CompareNaturally(x.Name(), y.Name())
-	})
-}
-
-// isGeneric reports whether a stem says nothing about the data.
-func isGeneric(stem string) bool {
-	return slices.Contains([]string{"", "data", "part", "shard", "chunk", "rank"}, strings.ToLower(stem))
 }

@@ -4,11 +4,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"laltweb/internal/dataset"
 )
 
 // Names remembers every name given, so that none changes or passes to another
 // dataset while the server runs.
 type Names struct {
+	// byKey has base names.
 	byKey map[string]string
 	taken map[string]bool
 }
@@ -22,17 +25,14 @@ func NewNames(sources []Source) *Names {
 	return n
 }
 
-// Assign names the groups that the user has not.
+// Assign names the groups. One that the user has not named is called after its files or its folder.
 func (n *Names) Assign(groups []*Group) {
 	var unnamed []*Group
 	for _, g := range groups {
-		if g.Name == "" {
-			g.Name = n.byKey[g.Key]
-		}
-		if g.Name == "" {
+		if g.BaseName != "" {
+			n.give(g, g.BaseName)
+		} else if _, known := n.byKey[g.Key]; !known && g.side != dataset.Rejected {
 			unnamed = append(unnamed, g)
-		} else {
-			n.give(g, g.Name)
 		}
 	}
 
@@ -41,29 +41,46 @@ func (n *Names) Assign(groups []*Group) {
 		claims := map[string][]*Group{}
 		for _, g := range unnamed {
 			name, _ := g.candidate(depth)
-			claims[name] = append(claims[name], g)
+			claims[withSide(name, g.side)] = append(claims[withSide(name, g.side)], g)
 		}
 		unnamed = slices.DeleteFunc(unnamed, func(g *Group) bool {
 			name, exhausted := g.candidate(depth)
-			elsewhere := func(rival *Group) bool { return rival.Folder() != g.Folder() }
-			switch rivals := claims[name]; {
-			case len(rivals) == 1 && !n.taken[name]:
+			elsewhere := func(rival *Group) bool { return rival.folder != g.folder }
+			switch rivals := claims[withSide(name, g.side)]; {
+			case len(rivals) == 1 && n.isFree(g, name):
 				n.give(g, name)
 			case exhausted || len(rivals) > 1 && !slices.ContainsFunc(rivals, elsewhere):
-				n.give(g, n.unused(name+g.extension)) // No folder can tell them apart.
+				n.give(g, n.unused(g, name+g.extension)) // No folder can tell them apart.
 			}
 			return g.Name != ""
 		})
 	}
+	for _, g := range groups {
+		n.give(g, n.byKey[g.Key])
+	}
 }
 
-func (n *Names) give(g *Group, name string) {
-	g.Name, n.byKey[g.Key], n.taken[name] = name, name, true
+func withSide(name string, side dataset.Side) string {
+	if side == "" {
+		return name
+	}
+	return name + "." + string(side)
 }
 
-func (n *Names) unused(name string) string {
+func (n *Names) give(g *Group, base string) {
+	g.BaseName, g.Name, n.byKey[g.Key] = base, withSide(base, g.side), base
+	for _, side := range g.sides {
+		n.taken[withSide(base, side)] = true
+	}
+}
+
+func (n *Names) isFree(g *Group, base string) bool {
+	return !slices.ContainsFunc(g.sides, func(side dataset.Side) bool { return n.taken[withSide(base, side)] })
+}
+
+func (n *Names) unused(g *Group, name string) string {
 	unused := name
-	for i := 2; n.taken[unused]; i++ {
+	for i := 2; !n.isFree(g, unused); i++ {
 		unused = name + "." + strconv.Itoa(i)
 	}
 	return unused
@@ -78,7 +95,7 @@ func (g *Group) candidate(depth int) (name string, exhausted bool) {
 	} else {
 		parts = []string{g.stem}
 	}
-	folder := g.Folder()
+	folder := g.folder
 	for ; depth > 0 && !exhausted; depth-- {
 		parts = slices.Insert(parts, 0, folder.Name())
 		folder, exhausted = folder.Parent(), folder.Parent() == folder

@@ -11,83 +11,104 @@ import (
 
 var (
 	digitRun = regexp.MustCompile(`[0-9]+`)
-	// These match the text that comes before a number.
-	shardWord   = regexp.MustCompile(`(?i)(^|[^a-z])(shard|part|chunk|rank)[-_. =]*$`)
-	versionWord = regexp.MustCompile(`(?i)(^|[^a-z])v$`)
-	ofWord      = regexp.MustCompile(`(?i)^[-_]of[-_]$`)
+	// uuidOrWord takes with a UUID the task and file numbers that Spark puts around it.
+	uuidOrWord = regexp.MustCompile(`(?i)(?:tid-\d+-)?[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}(?:(?:-\d+)*[-.]c\d{3})?|[0-9a-z]+`)
+	// A short hash has a letter after a digit, unlike decade01.
+	digitThenLetter = regexp.MustCompile(`(?i)\d[a-f]`)
 )
+
+// codecs are the extensions that go with another, as in .jsonl.gz and .snappy.parquet.
+var codecs = []string{".gz", ".gzip", ".zst", ".zstd", ".snappy", ".lz4", ".lz4raw", ".bz2", ".brotli"}
 
 const punctuation = "-_. ="
 
-// A fileName is a name split at its numbers. The stem is text[0], numbers[0],
-// text[1] and so on, with one more text than there are numbers.
+// A fileName is a name split at its places, each of which holds a number or a
+// hash. The stem is text[0], places[0], text[1] and so on, with one more text than places.
 type fileName struct {
-	text, numbers []string
-	extension     string
+	text, places []string
+	isHash       []bool
+	extension    string
 }
 
 func splitName(name string) fileName {
-	extension := filepath.Ext(name)
-	if _, err := strconv.Atoi(strings.TrimPrefix(extension, ".")); err == nil {
-		extension = "" // as in tokens.bin.001
-	}
-	n, rest := fileName{extension: strings.ToLower(extension)}, 0
+	extension := extensionOf(name)
 	stem := strings.TrimSuffix(name, extension)
-	for _, run := range digitRun.FindAllStringIndex(stem, -1) {
-		n.text, n.numbers = append(n.text, stem[rest:run[0]]), append(n.numbers, stem[run[0]:run[1]])
-		rest = run[1]
+	n, rest := fileName{extension: strings.ToLower(extension)}, 0
+	add := func(start, end int, hash bool) {
+		n.text, n.places, n.isHash = append(n.text, stem[rest:start]), append(n.places, stem[start:end]), append(n.isHash, hash)
+		rest = end
+	}
+	for _, word := range uuidOrWord.FindAllStringIndex(stem, -1) {
+		start, end := word[0], word[1]
+		if isHash(stem[start:end]) {
+			add(start, end, true)
+			continue
+		}
+		for _, run := range digitRun.FindAllStringIndex(stem[start:end], -1) {
+			add(start+run[0], start+run[1], false)
+		}
 	}
 	n.text = append(n.text, stem[rest:])
 	return n
 }
 
-// skeleton is equal for names that differ only in their numbers.
-func (n fileName) skeleton() string { return strings.Join(n.text, "/") + n.extension }
-
-// A role is what the number at one place in a name means.
-type role uint8
-
-const (
-	partOfName role = iota
-	shardNumber
-	shardCount // the N of -of-N
-)
-
-// rolesOf decides each place for names of one skeleton.
-func rolesOf(names []fileName) []role {
-	text := names[0].text
-	roles := make([]role, len(text)-1)
-	for i := range roles {
-		padded := func(n fileName) bool { return len(n.numbers[i]) > 1 && n.numbers[i][0] == '0' }
-		switch {
-		case versionWord.MatchString(text[i]):
-		case i > 0 && ofWord.MatchString(text[i]):
-			roles[i] = shardCount
-		case shardWord.MatchString(text[i]), ofWord.MatchString(text[i+1]), slices.ContainsFunc(names, padded):
-			roles[i] = shardNumber
-		}
+// extensionOf returns a name's extension, with that of its compression.
+func extensionOf(name string) string {
+	last := filepath.Ext(name)
+	if _, err := strconv.Atoi(strings.TrimPrefix(last, ".")); err == nil {
+		return "" // as in tokens.bin.001
 	}
-	return roles
+	previous := filepath.Ext(strings.TrimSuffix(name, last))
+	if slices.Contains(codecs, strings.ToLower(last)) || slices.Contains(codecs, strings.ToLower(previous)) {
+		return previous + last
+	}
+	return last
+}
+
+// isHash reports whether a match of uuidOrWord is a UUID or a hash.
+func isHash(word string) bool {
+	const shortHash, longHash = 7, 16
+	switch {
+	case strings.Contains(word, "-"):
+		return true
+	case strings.Trim(word, "0123456789abcdefABCDEF") != "":
+		return false
+	case len(word) >= longHash:
+		return !strings.HasPrefix(word, "000000")
+	}
+	return len(word) >= shortHash && digitThenLetter.MatchString(word)
+}
+
+// skeleton is equal for names that differ only in their numbers and hashes.
+func (n fileName) skeleton() string {
+	skeleton := n.text[0]
+	for i, hash := range n.isHash {
+		if skeleton += "/"; hash {
+			skeleton += "/"
+		}
+		skeleton += n.text[i+1]
+	}
+	return skeleton + n.extension
 }
 
 // pattern is equal for the shards of one dataset.
 func (n fileName) pattern(roles []role) string {
 	pattern := n.skeleton()
 	for i, role := range roles {
-		if pattern += "/"; role != shardNumber {
-			pattern += n.numbers[i]
+		if pattern += "/"; role == partOfName || role == shardCount {
+			pattern += n.places[i]
 		}
 	}
 	return pattern
 }
 
-// stem is the name less its extension, its shard numbers, any -of-N and their punctuation.
+// stem is the name less its extension, its shard numbers, any -of-N, its tags and their punctuation.
 func (n fileName) stem(roles []role) string {
 	stem := n.text[0]
 	for i, role := range roles {
 		switch after := n.text[i+1]; {
 		case role == partOfName:
-			stem += n.numbers[i] + after
+			stem += n.places[i] + after
 		case !ofWord.MatchString(after):
 			if stem = strings.TrimRight(stem, punctuation); stem == "" {
 				after = strings.TrimLeft(after, punctuation)
@@ -98,17 +119,32 @@ func (n fileName) stem(roles []role) string {
 	return stem
 }
 
-// with returns the file's name with another number, padded alike, at one place.
+// from returns the stem from a place on.
+func (n fileName) from(place int) (rest string) {
+	for i := place; i < len(n.places); i++ {
+		rest += n.places[i] + n.text[i+1]
+	}
+	return rest
+}
+
+// with returns the file's name with another number, padded alike, at one place. A later hash cannot be known, so it becomes *.
 func (n fileName) with(place int, number int64) string {
 	var name strings.Builder
-	for i, digits := range n.numbers {
+	for i, value := range n.places {
 		if i == place {
 			plain := strconv.FormatInt(number, 10)
-			digits = strings.Repeat("0", max(len(digits)-len(plain), 0)) + plain
+			value = strings.Repeat("0", max(len(value)-len(plain), 0)) + plain
+		} else if i > place && n.isHash[i] {
+			value = "*"
 		}
-		name.WriteString(n.text[i] + digits)
+		name.WriteString(n.text[i] + value)
 	}
-	return name.String() + n.text[len(n.numbers)] + n.extension
+	return name.String() + n.text[len(n.places)] + n.extension
+}
+
+func (n fileName) number(place int) int64 {
+	number, _ := strconv.ParseInt(n.places[place], 10, 62)
+	return number
 }
 
 // CompareNaturally orders text so that shard_2 comes before shard_10.

@@ -3,7 +3,7 @@ package discover
 import (
 	"cmp"
 
-	"laltweb/internal/format"
+	"laltweb/internal/dataset"
 	"laltweb/internal/pool"
 	"laltweb/internal/storage"
 	"laltweb/internal/tensor"
@@ -53,14 +53,13 @@ func (n *Names) AssignTensors(found []*TensorFile) map[string]*TensorFile {
 	var groups []*Group
 	files := map[string]*TensorFile{}
 	for _, f := range found {
-		g := &Group{Key: f.File.Path(), stem: f.File.Name()}
+		g := &Group{Key: f.File.Path(), folder: f.File.Folder(), stem: f.File.Name(), sides: []dataset.Side{""}}
 		if files[g.Key] != nil {
 			continue
 		}
 		if f.source != nil && inSource[f.source] == 1 {
-			g.Name = f.source.Name
+			g.BaseName = f.source.Name
 		}
-		g.Members = []format.Member{{Header: &format.Header{Files: f.Files()}}}
 		files[g.Key], groups = f, append(groups, g)
 	}
 	n.Assign(groups)

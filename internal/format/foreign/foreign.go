@@ -20,7 +20,7 @@ var byName = []struct {
 	what format.NotData
 }{
 	{regexp.MustCompile(`(document|sample|shuffle|dataset)_index\.npy$|_(doc|sample|shuffle)_idx\.npy$`), "an index cache of Megatron's"},
-	{regexp.MustCompile(`^global_indices.*\.npy$`), "an index cache of OLMo's"},
+	{regexp.MustCompile(`^(global_indices.*|(bucketed-doc|instance)-(indices|lengths|offsets).*|bucket\d+-indices|documents-by-instance.*|document-indices-.*)\.npy$`), "an index cache of OLMo's"},
 	{regexp.MustCompile(`\.idx\.npy$`), "a line index of NeMo's"},
 	{regexp.MustCompile(`labels?_mask.*\.npy$`), "a label mask, which opens with its tokens"},
 	{regexp.MustCompile(`_label_document\.(bin|idx)$`), "a GPT-NeoX label file, which opens with its tokens"},
