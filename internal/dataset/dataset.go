@@ -10,6 +10,7 @@ import (
 	"context"
 	"iter"
 
+	"laltweb/internal/chat"
 	"laltweb/internal/pool"
 	"laltweb/internal/vocab"
 )
@@ -24,6 +25,8 @@ type Tokenization struct {
 	VocabSize int64
 	// HeaderVocabSize is what the files claim, or 0.
 	HeaderVocabSize int64
+	// Chat finds the turns. It is nil unless the samples are conversations.
+	Chat *chat.Template
 }
 
 // A Dataset is one version of a set of shards. It does not change.
