@@ -3,6 +3,7 @@ package dataset
 import (
 	"sort"
 
+	"laltweb/internal/storage"
 	"laltweb/internal/tensor"
 )
 
@@ -68,6 +69,8 @@ type Layout struct {
 	Lists  []List  `json:",omitempty"`
 	// Private is whatever else the format needs in order to read, such as a page table.
 	Private []byte `json:"-"`
+	// Mapping keeps Private and the indexes valid, where they are mapped from the cache.
+	Mapping *storage.Mapping `json:"-"`
 
 	// examples are those of packed rows, and examplesPerRow counts each row's.
 	examples       spans

@@ -56,7 +56,8 @@ type Opener struct {
 
 // Open returns a shard for each member. One that cannot be read comes back
 // failed, and the rest still open. One that is being written fails too, unless
-// it is the only one: then that is the error.
+// it is the only one: then that is the error. So is a fault of the machine or the
+// network, which says nothing of the data.
 func (o *Opener) Open(ctx context.Context, members []Member, plan Plan) ([]*dataset.Shard, error) {
 	shards := make([]*dataset.Shard, len(members))
 	for i, m := range members {
@@ -72,6 +73,7 @@ func (o *Opener) Open(ctx context.Context, members []Member, plan Plan) ([]*data
 	} else {
 		group.SetLimit(pool.Workers())
 	}
+	unavailable := make([]error, len(members))
 	for i, m := range members {
 		group.Go(func() error {
 			shard := shards[i]
@@ -79,17 +81,20 @@ func (o *Opener) Open(ctx context.Context, members []Member, plan Plan) ([]*data
 			if err == nil {
 				return nil
 			}
-			if changed := shard.Check(); errors.Is(changed, storage.ErrChanged) {
+			if errors.Is(shard.Check(), storage.ErrChanged) || grew(shard) {
 				if len(members) == 1 {
-					return changed
+					return &storage.ReadError{Name: m.Files[0].Name(), Err: storage.ErrChanged}
 				}
 				err = &storage.ReadError{Name: m.Files[0].Name(), Err: errBeingWritten}
+			} else if storage.IsUnavailable(err) {
+				unavailable[i] = err // The other shards go on, so that they reach the cache.
 			}
 			fail(shard, err)
 			return ctx.Err()
 		})
 	}
-	return shards, group.Wait()
+	err := group.Wait()
+	return shards, cmp.Or(err, cmp.Or(unavailable...))
 }
 
 // fail empties a shard, and makes err its problem.
@@ -141,16 +146,19 @@ func (o *Opener) open(ctx context.Context, shard *dataset.Shard, m Member, plan 
 	}
 	key := "index " + shard.Key
 
-	if sections, ok := o.Cache.Get(key); ok {
+	if sections, mapping, ok := o.Cache.For(m.Files).Map(key); ok {
 		if shard.Layout, err = dataset.LoadLayout(sections); err == nil {
+			shard.Mapping = mapping
 			shard.Columns, err = m.Reader.Columns(shard.Layout)
 		}
 		if err == nil {
 			return nil
 		}
 	}
-	if err = o.index(ctx, shard, m, task); err == nil {
-		o.Cache.Put(key, shard.Sections()...)
+	if err = o.index(ctx, shard, m, task); err == nil && grew(shard) {
+		noteGrowth(shard)
+	} else if err == nil {
+		o.Cache.For(m.Files).Put(key, shard.Sections()...)
 	}
 	return err
 }
