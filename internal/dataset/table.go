@@ -19,6 +19,9 @@ type Field struct {
 	// DType is 0 unless the values are numbers or booleans.
 	DType tensor.DType `json:",omitempty"`
 	Text  bool         `json:",omitempty"`
+	// Wrapped says that the format can index the column as lists of numbers, if
+	// each row wraps just one: [[7, 9]], as a tokenizer returns for a batch of one.
+	Wrapped bool `json:",omitempty"`
 	// Used is set for ids, labels, masks and boundaries. The rest are a row's other columns.
 	Used bool `json:",omitempty"`
 }

@@ -116,6 +116,9 @@ func (o *Opener) openWithPartner(ctx context.Context, shard *dataset.Shard, m Me
 	if err := o.open(ctx, &partner, m, plan); err != nil {
 		return err
 	}
+	if own, other := shard.Samples().Len(), partner.Samples().Len(); own != other {
+		return fmt.Errorf("its %s side has %d samples, but the %s side has %d, so they do not pair up", shard.Side, own, partner.Side, other)
+	}
 	shard.Partner = &partner
 	return nil
 }

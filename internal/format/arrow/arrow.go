@@ -1,6 +1,6 @@
 // Package arrow reads Arrow IPC streams and files (Feather 2), and with them
 // the folders that Hugging Face's save_to_disk writes. Each row is a sample;
-// package columnar says which columns are read.
+// package rows says which columns are read.
 //
 // A stream is a run of messages: the schema, then record batches and the
 // dictionaries of other columns. Integers are little-endian.
@@ -14,6 +14,7 @@
 //
 // A file is "ARROW1", padding, a stream, a footer, the footer's i32 length and
 // "ARROW1". It is walked as a stream, so one that is cut keeps its intact batches.
+// Polars leaves out the two words in front of the schema; the footer then says where that ends.
 //
 // A list column has a bitmap of the rows that are not null, the rows' bounds, a
 // bitmap of the values that are not null, and the values. The rows [7, 9], null, [4] are
@@ -34,9 +35,13 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+
 	"laltweb/internal/dataset"
 	"laltweb/internal/format"
 	"laltweb/internal/format/columnar"
+	"laltweb/internal/format/pagecache"
+	"laltweb/internal/format/rows"
 	"laltweb/internal/storage"
 )
 
@@ -45,10 +50,13 @@ const (
 	continuation = "\xff\xff\xff\xff"
 )
 
-type reader struct {
+// A table is one file. It implements [rows.Table].
+type table struct {
 	file *storage.File
 	// framed is set for the file format.
 	framed bool
+	// owner keeps the schema in the page cache.
+	owner pagecache.Owner
 }
 
 // Probe takes what begins like a stream or a file, or is named like one, so that
@@ -57,41 +65,61 @@ func Probe(c *format.Candidate) (*format.Header, error) {
 	if err := checkManifest(c); err != nil {
 		return nil, err
 	}
-	r := &reader{file: c.File, framed: bytes.HasPrefix(c.Head, []byte(fileMagic))}
-	schema, marked := bytes.CutPrefix(c.Head, []byte(continuation))
-	if !r.framed && c.Ext() != ".arrow" && c.Ext() != ".arrows" && (!marked || !startsWithSchema(schema)) {
+	t := &table{file: c.File, framed: bytes.HasPrefix(c.Head, []byte(fileMagic)), owner: pagecache.NewOwner()}
+	if !t.framed && c.Ext() != ".arrow" && c.Ext() != ".arrows" && !startsWithSchema(c.Head, c.File.Size()) {
 		return nil, nil
 	}
 	if err := checkListed(c); err != nil {
 		return nil, err
 	}
 	container := "stream"
-	if r.framed {
+	if t.framed {
 		container = "file"
 	}
-	return &format.Header{Format: "arrow", Files: []*storage.File{c.File}, Claims: map[string]any{"container": container}, Reader: r}, nil
+	claims := map[string]any{"container": container}
+	return &format.Header{Format: "arrow", Files: []*storage.File{c.File}, Claims: claims, Reader: rows.Reader{Table: t}}, nil
 }
 
-func (r *reader) Index(ctx context.Context, task *format.Task) (*dataset.Layout, error) {
-	s, err := openStream(r.file, r.framed)
+// schema reads the schema once for discovery, indexing and look-ups, while it stays in the cache.
+func (t *table) schema() (*schema, error) {
+	return pagecache.Get(t.owner, 0, func() (*schema, error) {
+		s, err := openStream(t.file, t.framed)
+		if err != nil {
+			return nil, err
+		}
+		schema, err := s.readSchema()
+		if err != nil {
+			return nil, fmt.Errorf("the file's %d bytes do not begin with an intact Arrow schema: %w", t.file.Size(), err)
+		}
+		return schema, nil
+	})
+}
+
+func (t *table) Fields() ([]dataset.Field, error) {
+	schema, err := t.schema()
 	if err != nil {
 		return nil, err
 	}
-	schema, err := s.readSchema()
-	if err != nil {
-		return nil, fmt.Errorf("the file's %d bytes do not begin with an intact Arrow schema: %w", r.file.Size(), err)
-	}
-	builder, err := columnar.NewBuilder(schema.fields, task.Column)
+	return schema.fields, nil
+}
+
+func (t *table) IndexLists(ctx context.Context, task *format.Task, names []string) (*dataset.Layout, error) {
+	schema, err := t.schema()
 	if err != nil {
 		return nil, err
 	}
-	b := batchReader{cursor: &s.cursor, schema: schema, builder: builder}
+	s, builder := schema.rest(t.file), columnar.NewBuilder(schema.fields, names)
+	b := listIndexer{cursor: &s.cursor, schema: schema, builder: builder, order: builder.InFileOrder(), chunks: make([]columnar.Chunk, len(names))}
+	var places []place
 	var damage error
 	for damage == nil && ctx.Err() == nil {
 		at := s.offset
 		var m *message
 		if m, damage = s.next(); damage == nil && m.kind == recordBatch {
 			damage = b.add(m)
+		}
+		if m != nil && m.kind != ipc.MessageSchema {
+			places = append(places, placeOf(m, at, builder.Len()))
 		}
 		if damage != nil && !errors.Is(damage, errEnd) {
 			damage = fmt.Errorf("the record batch at byte %d: %w", at, damage)
@@ -105,12 +133,15 @@ func (r *reader) Index(ctx context.Context, task *format.Task) (*dataset.Layout,
 	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
-	if damage == nil && !r.framed {
-		layout.Faults = format.TrailingBytes(r.file, s.offset, "the stream ends there, so files were probably joined with cat")
+	if damage == nil && !t.framed {
+		layout.Faults = format.TrailingBytes(t.file, s.offset, "the stream ends there, so files were probably joined with cat")
 	}
+	layout.Private = append(layout.Private, columnar.BytesOf(places)...)
 	return layout, nil
 }
 
-func (r *reader) Columns(layout *dataset.Layout) (dataset.Columns, error) {
-	return columnar.Columns(r.file, layout, columnar.DecodePlain)
+func (t *table) OpenLists(layout *dataset.Layout) (rows.Opened, error) {
+	opened, rest, err := columnar.OpenLists(t.file, layout, columnar.DecodePlain)
+	opened.Table = &records{table: t, places: columnar.RecordsOf[place](rest), buffers: columnar.NewBuffers(t.file), dictionaries: pagecache.NewOwner()}
+	return opened, err
 }

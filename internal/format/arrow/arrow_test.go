@@ -141,11 +141,11 @@ func TestOtherColumnsAreSteppedOver(t *testing.T) {
 	for i := range len(others) + 1 {
 		files.Expect(t, writer{}.write(t, slices.Insert(slices.Clone(others), i, newColumn(t, "input_ids", int32s, rows))...), rows, "")
 	}
-	data := writer{}.write(t, append(others, newColumn(t, "tokens", int32s, rows))...)
-	files.ExpectFailure(t, data, "input_ids", `no column "input_ids"`, `--column to one that holds lists of integers: "tokens"`)
+	data := writer{}.write(t, append(others, newColumn(t, "token_ids", int32s, rows))...)
+	files.ExpectFailure(t, data, "input_ids", `no column "input_ids"`, `--column to one that holds lists of integers: "token_ids"`)
 	files.ExpectFailure(t, data, "class", `"class" holds text`, "--column")
 	files.ExpectFailure(t, writer{}.write(t, others[0]), "input_ids", `"text" holds text`, "not tokenized")
-	if d, err := files.Open(t, data, "tokens"); err != nil || d.Len() != 2 {
+	if d, err := files.Open(t, data, "token_ids"); err != nil || d.Len() != 2 {
 		t.Errorf("with --column: %v", err)
 	}
 }
@@ -171,10 +171,11 @@ func TestNullInsideAList(t *testing.T) {
 func TestLabelsThatDoNotFitAreLeftOut(t *testing.T) {
 	rows := [][]int64{{1}, {2, 3}, {4}}
 	for reason, labels := range map[string]column{
-		"it holds one int64 a row":              newColumn(t, "labels", types.Int64, `[0, 1, 0]`),
-		"it holds lists of float32":             newColumn(t, "labels", arrow.ListOf(types.Float32), rows),
-		"its lists are not as long as the ids'": newColumn(t, "labels", int32s, `[[1], [2], [3, 4]]`),
-		"a list holds a null":                   newColumn(t, "labels", int32s, `[[1], [2, 3], [null]]`),
+		"it holds one int64 a row":  newColumn(t, "labels", types.Int64, `[0, 1, 0]`),
+		"it holds lists of float32": newColumn(t, "labels", arrow.ListOf(types.Float32), rows),
+		"its lists are not as long as the ids', so they are another sequence, such as a translation's target": newColumn(
+			t, "labels", int32s, `[[5, 6, 7, 8], [9], [5, 5, 5, 5, 5]]`),
+		"a list holds a null": newColumn(t, "labels", int32s, `[[1], [2, 3], [null]]`),
 	} {
 		shard := files.Expect(t, writer{batchRows: 1}.write(t, newColumn(t, "input_ids", int32s, rows), labels), rows, "").Shards[0]
 		if want := []string{`column "labels" is left out: ` + reason}; shard.Labels.Source != nil || !slices.Equal(shard.Assumed, want) {

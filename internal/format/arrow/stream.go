@@ -4,8 +4,10 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 
 	"laltweb/internal/format/columnar"
+	"laltweb/internal/pool"
 	"laltweb/internal/storage"
 )
 
@@ -84,6 +86,36 @@ func (s *stream) next() (*message, error) {
 	}
 	m.body, s.offset = at, at+m.bodySize
 	return m, nil
+}
+
+// bareSchema returns a schema that lacks its prefix, and moves past it. It
+// starts at a byte, and ends at the first message that the footer lists.
+func (s *stream) bareSchema(start int64) (*message, error) {
+	size := s.cursor.File.Size() - trailerSize - s.cursor.End
+	if size > maxMetadataSize {
+		return nil, errCorruptMetadata
+	}
+	footer, err := s.cursor.Read(s.cursor.End, size)
+	if err != nil {
+		return nil, err
+	}
+	s.offset = s.cursor.End
+	err = pool.Recover(func() error {
+		const wordsInBlock = 3 // The first is the message's offset.
+		blocks := rootOf(footer).appendInt64s(nil, footerBatches, wordsInBlock)
+		for block := range slices.Chunk(rootOf(footer).appendInt64s(blocks, footerDictionaries, wordsInBlock), wordsInBlock) {
+			s.offset = min(s.offset, block[0])
+		}
+		return nil
+	})
+	if err != nil || s.offset <= start || s.offset-start > maxMetadataSize {
+		return nil, errCorruptMetadata
+	}
+	metadata, err := s.cursor.Read(start, s.offset-start)
+	if err != nil {
+		return nil, err
+	}
+	return &s.message, s.message.parse(metadata)
 }
 
 // take reads a part of a message and moves past it.

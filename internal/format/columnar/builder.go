@@ -6,26 +6,41 @@ import (
 	"slices"
 
 	"laltweb/internal/dataset"
+	"laltweb/internal/format/rows"
 	"laltweb/internal/storage"
 )
 
-// ErrNullValue ends a [Chunk] at a row that has a null inside its list.
-var ErrNullValue = errors.New("a list holds a null")
+// An UnusableError ends a [Chunk] at a row that is well formed, but is not one list of numbers.
+type UnusableError string
+
+func (e UnusableError) Error() string { return string(e) }
+
+// The unusable rows.
+const (
+	ErrNullValue    UnusableError = "a list holds a null"
+	ErrSeveralLists UnusableError = "a row holds several lists, or none; flatten the column so that each row is one list"
+)
+
+// IsUnusable reports whether err is an [UnusableError].
+func IsUnusable(err error) bool {
+	_, ok := errors.AsType[UnusableError](err)
+	return ok
+}
 
 // A Chunk is what indexing found of one column in one record batch or row group.
 type Chunk struct {
 	// Lengths are those of the intact rows.
 	Lengths  []int64
 	NullRows bool
-	// Table locates the values of those rows, and perhaps some that follow.
-	Table
+	// PageTable locates the values of those rows, and perhaps some that follow.
+	PageTable
 	// Err says why the next row cannot be read, if there is one.
 	Err error
 }
 
 // Reset empties the chunk and keeps its memory.
 func (c *Chunk) Reset() {
-	*c = Chunk{Lengths: c.Lengths[:0], Table: Table{extents: c.extents[:0], pages: c.pages[:0]}}
+	*c = Chunk{Lengths: c.Lengths[:0], PageTable: PageTable{extents: c.extents[:0], pages: c.pages[:0]}}
 }
 
 // CheckRows refuses a count of rows that only a corrupt file would claim.
@@ -39,92 +54,124 @@ func CheckRows(file *storage.File, before, rows int64) error {
 
 // A Builder joins a file's chunks into a layout.
 type Builder struct {
-	fields   []Field
-	chosen   [Roles]int
-	tables   [Roles]Table
-	index    dataset.IndexBuilder
+	fields   []dataset.Field
+	lists    []list
 	nullRows bool
-	layout   dataset.Layout
 }
 
-// NewBuilder chooses among a file's columns. Its error names --column.
-func NewBuilder(fields []Field, column string) (*Builder, error) {
-	chosen, notes, err := choose(fields, column)
-	if err != nil {
-		return nil, err
+// A list is one column so far.
+type list struct {
+	// field is the column's number in the file.
+	field int
+	table PageTable
+	// Most lists are as long as the first, row for row. So lengths is nil until a
+	// chunk differs, and then has the rows from number since on.
+	lengths *dataset.IndexBuilder
+	since   int64
+	// problem says why the column was given up.
+	problem string
+}
+
+// NewBuilder starts on the named columns, which must be among fields. The first holds the ids.
+func NewBuilder(fields []dataset.Field, names []string) *Builder {
+	b := &Builder{fields: fields, lists: make([]list, len(names))}
+	for i, name := range names {
+		b.lists[i].field = slices.IndexFunc(fields, func(f dataset.Field) bool { return f.Name == name })
 	}
-	layout := dataset.Layout{DType: fields[chosen[IDs]].DType, Unit: dataset.Document, Assumed: notes}
-	return &Builder{fields: fields, chosen: chosen, layout: layout}, nil
+	b.lists[0].lengths = new(dataset.IndexBuilder)
+	return b
 }
 
-// Field returns the number of the field that has a role, if one still has it.
-func (b *Builder) Field(role Role) (number int, ok bool) { return b.chosen[role], b.chosen[role] >= 0 }
-
-// InFileOrder returns the roles in the order of their fields, in which a [Cursor] never goes back.
-func (b *Builder) InFileOrder() [Roles]Role {
-	roles := [Roles]Role{IDs, Labels, Attention}
-	slices.SortFunc(roles[:], func(x, y Role) int { return b.chosen[x] - b.chosen[y] })
-	return roles
+// Field returns the number of a list's column, and whether it is still wanted.
+func (b *Builder) Field(list int) (number int, wanted bool) {
+	return b.lists[list].field, b.lists[list].problem == ""
 }
 
-// Len returns the number of samples so far.
-func (b *Builder) Len() int64 { return b.index.Len() }
+// InFileOrder returns the lists' numbers in the order of their columns, in which a [Cursor] never goes back.
+func (b *Builder) InFileOrder() []int {
+	order := make([]int, len(b.lists))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(x, y int) int { return b.lists[x].field - b.lists[y].field })
+	return order
+}
 
-// Add appends the rows that are intact in every column. If some are not, it
-// returns the cause, and only [Builder.Finish] may follow.
-func (b *Builder) Add(chunks *[Roles]Chunk) (damage error) {
-	rows := chunks[IDs].Lengths
-	for role := range Roles {
-		field, ok := b.Field(role)
-		if !ok {
-			continue
-		}
-		chunk, name := &chunks[role], b.fields[field].Name
-		shared := min(len(rows), len(chunk.Lengths))
-		endsFirst := chunk.Err != nil && (len(chunk.Lengths) < len(rows) || role == IDs)
+// Len returns the number of rows so far.
+func (b *Builder) Len() int64 { return b.lists[0].lengths.Len() }
+
+// Add takes a chunk for each list, and appends the rows that are intact in all.
+// If some are not, it returns the cause, and only [Builder.Finish] may follow.
+func (b *Builder) Add(chunks []Chunk) (damage error) {
+	intact := len(chunks[0].Lengths)
+	for i := range b.lists {
+		l, chunk := &b.lists[i], &chunks[i]
+		name := b.fields[l.field].Name
+		unusable, _ := errors.AsType[UnusableError](chunk.Err)
 		switch {
-		case role != IDs && !slices.Equal(rows[:shared], chunk.Lengths[:shared]):
-			b.leaveOut(role, "its lists are not as long as the ids'")
-			continue
-		case role != IDs && endsFirst && errors.Is(chunk.Err, ErrNullValue):
-			b.leaveOut(role, ErrNullValue.Error())
-			continue
-		case endsFirst:
-			rows, damage = rows[:shared], fmt.Errorf("column %q: %w", name, chunk.Err)
+		case l.problem != "" || chunk.Err == nil || i > 0 && len(chunk.Lengths) >= intact:
+		case i > 0 && unusable != "" && !rows.IsEssential(name):
+			*l = list{field: l.field, problem: unusable.Error()}
+		default:
+			intact, damage = len(chunk.Lengths), fmt.Errorf("column %q: %w", name, chunk.Err)
 		}
-		b.tables[role].append(&chunk.Table)
 	}
-	for _, length := range rows {
-		b.index.Add(length)
+	before := b.Len()
+	for i := range b.lists {
+		l := &b.lists[i]
+		if l.problem != "" {
+			continue
+		}
+		lengths := chunks[i].Lengths[:intact]
+		if l.lengths == nil && !slices.Equal(lengths, chunks[0].Lengths[:intact]) {
+			l.lengths, l.since = new(dataset.IndexBuilder), before
+		}
+		if l.lengths != nil {
+			dataset.AddAll(l.lengths, lengths)
+		}
+		l.table.append(&chunks[i].PageTable)
 	}
-	b.nullRows = b.nullRows || chunks[IDs].NullRows
+	b.nullRows = b.nullRows || chunks[0].NullRows
 	return damage
 }
 
-func (b *Builder) leaveOut(role Role, reason string) {
-	b.layout.Assumed = append(b.layout.Assumed, leftOut(b.fields[b.chosen[role]].Name, reason))
-	b.chosen[role], b.tables[role] = -1, Table{}
-}
-
 // Finish returns the layout of the rows so far. Damage is what stopped the
-// walk, if anything did. A failure to read is not damage, and is returned.
+// walk, if anything did. A failure to read is not damage, and is returned; so
+// is finding that not even the first row is one list.
 func (b *Builder) Finish(damage error) (*dataset.Layout, error) {
-	if storage.IsReadError(damage) {
+	if storage.IsReadError(damage) || b.Len() == 0 && errors.Is(damage, ErrSeveralLists) {
 		return nil, damage
 	}
+	layout := &dataset.Layout{DType: b.fields[b.lists[0].field].DType}
 	if damage != nil {
-		b.layout.Problem = fmt.Sprintf("nothing can be read from sample %d on: %v", b.Len(), damage)
+		layout.Problem = fmt.Sprintf("nothing can be read from sample %d on: %v", b.Len(), damage)
 	}
 	if b.nullRows {
-		b.layout.Assumed = append(b.layout.Assumed, "null rows are empty samples")
+		layout.Assumed = []string{"null rows are empty samples"}
 	}
-	layout := b.layout
-	layout.Index = b.index.Finish()
-	for role := range Roles {
-		if field, ok := b.Field(role); ok && b.tables[role].DType == 0 {
-			b.tables[role].DType = b.fields[field].DType
+	first := b.lists[0].lengths.Finish()
+	for i := range b.lists {
+		l, lengths := &b.lists[i], first
+		if i > 0 && l.lengths != nil {
+			lengths = dataset.Join(prefix(first, l.since), l.lengths.Finish())
 		}
-		layout.Private = b.tables[role].marshal(layout.Private)
+		if l.table.DType == 0 {
+			l.table.DType = b.fields[l.field].DType
+		}
+		layout.Lists = append(layout.Lists, dataset.List{Name: b.fields[l.field].Name, DType: l.table.DType, Lengths: lengths, Problem: l.problem})
+		layout.Private = l.table.marshal(layout.Private)
 	}
-	return &layout, nil
+	return layout, nil
+}
+
+// prefix returns the index of the first n rows.
+func prefix(index *dataset.Index, n int64) *dataset.Index {
+	var builder dataset.IndexBuilder
+	for row, length := range index.All() {
+		if row == n {
+			break
+		}
+		builder.Add(length)
+	}
+	return builder.Finish()
 }

@@ -1,120 +1,126 @@
-// Package columnar holds what the Arrow and Parquet readers share. Both read a
-// table in which each row is a sample:
+// Package columnar holds what the Arrow and Parquet readers share. Package rows
+// chooses which of their columns to index. A null row is an empty list, and a
+// null among a row's ids is damage.
 //
-//   - The ids are the column that --column names, a list of integers.
-//   - "labels" and "attention_mask" go with them if they have one value for
-//     each id. For a column such as "chosen_input_ids" they are "chosen_labels"
-//     and "chosen_attention_mask". Otherwise they are left out, and
-//     [dataset.Layout.Assumed] says why.
-//   - A null row is an empty sample. A null among a row's ids is damage.
-//
-// Indexing notes where each column's values lie, in a [Table]. Values that are
-// stored as they are come straight from the file. The rest are decoded a
-// [Page] at a time, through one bounded cache.
+// Indexing notes where each list's values lie, in a [PageTable]. Values that
+// are stored as they are come straight from the file. The rest are decoded a
+// [Page] at a time, through the process's page cache.
 package columnar
 
 import (
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"laltweb/internal/dataset"
 	"laltweb/internal/tensor"
 )
 
-// A Role is what a column is to a sample.
-type Role int
-
-// The roles. Roles is their number.
-const (
-	IDs Role = iota
-	Labels
-	Attention
-	Roles
-)
-
-// maxListed bounds the columns that a message names.
-const maxListed = 20
-
-// A Field describes a top-level column.
-type Field struct {
-	Name string
-	// Depth is 0 for one value a row, 1 for a list, and more for nested lists.
-	Depth int
-	// DType is 0 unless the values are numbers or booleans.
-	DType tensor.DType
-	Text  bool
+var dtypes = map[arrow.Type]tensor.DType{
+	arrow.BOOL: tensor.Bool, arrow.UINT8: tensor.Uint8, arrow.INT8: tensor.Int8,
+	arrow.UINT16: tensor.Uint16, arrow.INT16: tensor.Int16, arrow.UINT32: tensor.Uint32, arrow.INT32: tensor.Int32,
+	arrow.UINT64: tensor.Uint64, arrow.INT64: tensor.Int64,
+	arrow.FLOAT16: tensor.Float16, arrow.FLOAT32: tensor.Float32, arrow.FLOAT64: tensor.Float64,
 }
 
-func (f Field) suits(role Role) bool {
-	return f.Depth == 1 && (f.DType.IsInteger() || role == Attention && f.DType != 0)
+// StorageOf returns the type in which an extension type's values are stored, and any other type as it is.
+func StorageOf(t arrow.DataType) arrow.DataType {
+	if extension, ok := t.(arrow.ExtensionType); ok {
+		return extension.StorageType()
+	}
+	return t
 }
 
-func (f Field) contents() string {
-	values := "values that are not plain numbers"
-	if f.Text {
-		values = "text"
-	} else if f.DType != 0 {
-		values = f.DType.String()
-	}
-	switch {
-	case f.Depth > 1:
-		return "nested lists of " + values
-	case f.Depth == 1:
-		return "lists of " + values
-	case f.DType != 0:
-		return "one " + values + " a row"
-	}
-	return values
+// IsRaggedTensor reports whether a type is Ray's for arrays of varying shapes: their values in a list, and then their shape.
+func IsRaggedTensor(t arrow.DataType) bool {
+	members, ok := t.(*arrow.StructType)
+	return ok && members.NumFields() == 2 && members.Field(0).Name == "data" && members.Field(1).Name == "shape" && isList(members.Field(0).Type)
 }
 
-// choose returns the number of each role's field, or -1, and a note on each column that it passes over.
-func choose(fields []Field, column string) (chosen [Roles]int, notes []string, err error) {
-	names := [Roles]string{column, "labels", "attention_mask"}
-	if prefix, ok := strings.CutSuffix(column, "input_ids"); ok {
-		names[Labels], names[Attention] = prefix+names[Labels], prefix+names[Attention]
+func isList(t arrow.DataType) bool {
+	_, ok := t.(arrow.ListLikeType)
+	return ok && t.ID() != arrow.MAP
+}
+
+// Describe returns what the rest of laltweb knows of a column.
+func Describe(field arrow.Field) dataset.Field {
+	t := StorageOf(field.Type)
+	described := dataset.Field{Name: field.Name, Type: typeName(t)}
+	ragged := IsRaggedTensor(t)
+	if ragged {
+		t = t.(*arrow.StructType).Field(0).Type
 	}
-	for role := range Roles {
-		i := slices.IndexFunc(fields, func(f Field) bool { return f.Name == names[role] })
-		chosen[role] = -1
-		switch {
-		case role == IDs && i < 0:
-			return chosen, nil, fmt.Errorf("there is no column %q; %s", column, advise(fields))
-		case role == IDs && !fields[i].suits(role):
-			return chosen, nil, fmt.Errorf("column %q holds %s, not lists of token ids; %s", column, fields[i].contents(), advise(fields))
-		case i < 0 || i == chosen[IDs]:
-		case fields[i].suits(role):
-			chosen[role] = i
-		default:
-			notes = append(notes, leftOut(names[role], "it holds "+fields[i].contents()))
+	for ; isList(t); described.Depth++ {
+		t = StorageOf(t.(arrow.ListLikeType).Elem())
+	}
+	// A list's values are read where they lie, which those of a dictionary cannot be.
+	if dictionary, ok := t.(*arrow.DictionaryType); ok && (described.Depth == 0 || dtypes[dictionary.ValueType.ID()] == 0) {
+		t = dictionary.ValueType
+	}
+	described.DType = dtypes[t.ID()]
+	described.Wrapped = described.Depth == 2 && described.DType != 0 && !ragged
+	described.Text = isText(t) || described.Depth == 0 && readsAsText(t)
+	return described
+}
+
+func isText(t arrow.DataType) bool {
+	binary, ok := t.(arrow.BinaryDataType)
+	return ok && binary.IsUtf8()
+}
+
+// readsAsText reports whether a type's values, such as dates, are best compared and grouped as their text.
+func readsAsText(t arrow.DataType) bool {
+	switch t.ID() {
+	case arrow.DATE32, arrow.DATE64, arrow.TIME32, arrow.TIME64, arrow.TIMESTAMP:
+		return true
+	}
+	return arrow.IsDecimal(t.ID())
+}
+
+// typeName leaves out what makes no difference to the values, such as the width of a list's offsets.
+func typeName(t arrow.DataType) string {
+	t = StorageOf(t)
+	if dtype := dtypes[t.ID()]; dtype != 0 {
+		return dtype.String()
+	}
+	switch t := t.(type) {
+	case *arrow.DictionaryType:
+		return typeName(t.ValueType)
+	case *arrow.MapType:
+		return fmt.Sprintf("map<%s, %s>", typeName(t.KeyType()), typeName(t.ItemType()))
+	case arrow.ListLikeType:
+		return fmt.Sprintf("list<%s>", typeName(t.Elem()))
+	case *arrow.StructType:
+		var members []string
+		for _, member := range t.Fields() {
+			members = append(members, member.Name+": "+typeName(member.Type))
 		}
-	}
-	return chosen, notes, nil
-}
-
-func leftOut(name, reason string) string {
-	return fmt.Sprintf("column %q is left out: %s", name, reason)
-}
-
-// advise tells a user who named the wrong column what there is.
-func advise(fields []Field) string {
-	var usable, others []string
-	for _, f := range fields {
-		if f.suits(IDs) {
-			usable = append(usable, strconv.Quote(f.Name))
-		} else {
-			others = append(others, fmt.Sprintf("%q holds %s", f.Name, f.contents()))
+		return fmt.Sprintf("struct<%s>", strings.Join(members, ", "))
+	case arrow.BinaryDataType:
+		if t.IsUtf8() {
+			return "string"
 		}
+		return "binary"
 	}
-	if len(usable) > 0 {
-		return "set --column to one that holds lists of integers: " + list(usable)
-	}
-	return fmt.Sprintf("--column needs one that holds lists of integers, and there is none (%s), so the data is probably not tokenized", list(others))
+	return fmt.Sprint(t)
 }
 
-func list(items []string) string {
-	if len(items) > maxListed {
-		return fmt.Sprintf("%s and %d more", list(items[:maxListed]), len(items)-maxListed)
+// Project returns the schema of some of a table's columns, and their numbers.
+func Project(schema *arrow.Schema, names []string) (projected *arrow.Schema, numbers []int, err error) {
+	fields, metadata := make([]arrow.Field, len(names)), schema.Metadata()
+	for i, name := range names {
+		found := schema.FieldIndices(name)
+		if found == nil {
+			return nil, nil, fmt.Errorf("there is no column %q", name)
+		}
+		fields[i], numbers = schema.Field(found[0]), append(numbers, found[0])
 	}
-	return strings.Join(items, ", ")
+	return arrow.NewSchema(fields, &metadata), numbers, nil
+}
+
+// BatchRows returns how many rows to read at a time, out of so many that take so many bytes.
+func BatchRows(rows, bytes int64) int64 {
+	const batchBytes, maxRows = 4 << 20, 8 << 10
+	return min(max(batchBytes/(max(bytes, 0)/max(rows, 1)+1), 1), maxRows)
 }

@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"laltweb/internal/dataset"
+	"laltweb/internal/format/pagecache"
+	"laltweb/internal/format/rows"
 	"laltweb/internal/pool"
 	"laltweb/internal/storage"
 )
@@ -21,31 +22,25 @@ const (
 	smallPage = 2 << 20
 )
 
-// Columns returns the columns of a layout that a [Builder] made. It reads nothing.
-func Columns(file *storage.File, layout *dataset.Layout, decode Decoder) (columns dataset.Columns, err error) {
-	data := layout.Private
-	for role, column := range [Roles]*dataset.Column{&columns.IDs, &columns.Labels, &columns.Attention} {
-		s := &source{id: lastSource.Add(1), file: file, decode: decode}
-		if err := s.unmarshal(&data); err != nil {
-			return columns, err
+// OpenLists returns the lists of a layout that a [Builder] made, and what the format kept after them. It reads nothing.
+func OpenLists(file *storage.File, layout *dataset.Layout, decode Decoder) (opened rows.Opened, rest []byte, err error) {
+	rest = layout.Private
+	for i := range layout.Lists {
+		s := &source{owner: pagecache.NewOwner(), file: file, decode: decode}
+		if err := s.unmarshal(&rest); err != nil {
+			return opened, nil, err
 		}
-		if s.DType != 0 {
-			*column = dataset.Column{Source: s, DType: s.DType}
-		}
-		if Role(role) == IDs {
-			columns.FileOffset = s.fileOffset
+		if opened.Lists = append(opened.Lists, dataset.Column{Source: s, DType: s.DType}); i == 0 {
+			opened.FileOffset = s.fileOffset
 		}
 	}
-	return columns, nil
+	return opened, rest, nil
 }
-
-var lastSource atomic.Int64
 
 // A source presents a column as a flat run of values.
 type source struct {
-	Table
-	// id tells its pages from others in the cache.
-	id     int64
+	PageTable
+	owner  pagecache.Owner
 	file   *storage.File
 	decode Decoder
 }
@@ -110,7 +105,7 @@ func (s *source) Gather(ranges []storage.Range) error {
 		return err
 	}
 	read := s.readCached
-	if !s.file.Remote() && s.file.Size() > cacheBudget {
+	if !s.file.Remote() && s.file.Size() > pagecache.WorkingSet {
 		read = s.readOnce
 	}
 	return s.fill(inFile, paged, pool.Workers(), read)
@@ -181,7 +176,7 @@ func readPieces(values Values, pieces []piece) error {
 }
 
 func (s *source) cached(number int64) (Values, error) {
-	return decoded.get(pageKey{s.id, number}, func() (Values, error) { return s.load(number, new(Inflater)) })
+	return pagecache.Get(s.owner, number, func() (Values, error) { return s.load(number, new(Inflater)) })
 }
 
 func (s *source) load(number int64, inflater *Inflater) (_ Values, err error) {

@@ -46,7 +46,7 @@ func TestLookUpAnyStretch(t *testing.T) {
 
 // A row may go on in the next page. Levels are spelled as bit-packed groups (3) and repeats (2n).
 func TestRowsAcrossPages(t *testing.T) {
-	w := walker{Chunk: &columnar.Chunk{}, leaf: leaf{inList: 2, present: 3}, rows: 5}
+	w := listIndexer{Chunk: &columnar.Chunk{}, leaf: &leaf{depth: 1, inList: 2, present: 3}, rows: 5}
 	if values, err := w.addRows([]byte{3, 0b00010}, []byte{3, 0b01_00_11_11, 0b11}, 5); values != 3 || err != nil {
 		t.Fatal(values, err)
 	}

@@ -45,58 +45,72 @@ func (r *levelReader) fill() bool {
 	return true
 }
 
-// unpack returns a packed level. Those of a list take 1 or 2 bits, so none spans two bytes.
+// unpack returns a packed level, which is at most 8 bits wide.
 func (r *levelReader) unpack(i int64) uint32 {
 	bit := uint64(i) * uint64(r.width)
-	return uint32(r.run.packed[bit>>3]>>(bit&7)) & (1<<r.width - 1)
+	word := uint32(r.run.packed[bit>>3])
+	if bit&7+uint64(r.width) > 8 {
+		word |= uint32(r.run.packed[bit>>3+1]) << 8
+	}
+	return word >> (bit & 7) & (1<<r.width - 1)
 }
 
+// widthOf returns the bits that levels up to highest take.
+func widthOf(highest uint32) uint { return uint(bits.Len32(highest)) }
+
 // addRows extends Lengths by a page's levels, and returns the number of its
-// values. With [columnar.ErrNullValue], Lengths has the rows before that one.
-func (w *walker) addRows(repetitions, definitions []byte, levels int64) (values int64, err error) {
-	repetition := levelReader{data: repetitions, width: 1}
-	definition := levelReader{data: definitions, width: uint(bits.Len32(w.present))}
-	intact := -1
-	for levels != 0 {
-		if levels < 0 || !repetition.fill() || !definition.fill() || repetition.level > 1 || definition.level > w.present {
+// values. With a [columnar.UnusableError], Lengths has the rows before that one.
+func (x *listIndexer) addRows(repetitions, definitions []byte, levels int64) (values int64, err error) {
+	repetition := levelReader{data: repetitions, width: widthOf(x.depth)}
+	definition := levelReader{data: definitions, width: widthOf(x.present)}
+	var intact int
+	for levels > 0 {
+		if !repetition.fill() || !definition.fill() || repetition.level > x.depth || definition.level > x.present {
 			return 0, errBadLevels
 		}
 		n := min(levels, repetition.count, definition.count)
 		levels, repetition.count, definition.count = levels-n, repetition.count-n, definition.count-n
 
-		isElement, row := definition.level >= w.inList, len(w.Lengths)
+		isElement, row := definition.level >= x.inList, len(x.Lengths)
+		var unusable error
 		switch {
-		case repetition.level == 1 && (!isElement || !w.inRow):
+		case repetition.level == 0 && n > x.rows-int64(row):
+			return 0, fmt.Errorf("it takes the column past the %d rows that the footer counts", x.rows)
+		case repetition.level == 0:
+			x.startRows(n, isElement)
+		case repetition.level < x.depth && row > 0:
+			row, unusable = row-1, columnar.ErrSeveralLists
+			x.inRow = true
+		case !isElement || !x.inRow:
 			return 0, errBadLevels
-		case repetition.level == 1:
-			row--
-			w.Lengths[row] += n
-		case n > w.rows-int64(row):
-			return 0, fmt.Errorf("it takes the column past the %d rows that the footer counts", w.rows)
 		default:
-			w.startRows(n, isElement)
+			row--
+			x.Lengths[row] += n
 		}
 		switch {
-		case definition.level == w.present:
+		case definition.level == x.present:
 			values += n
-		case isElement && intact < 0:
-			intact = row
-		case definition.level+1 < w.inList:
-			w.NullRows = true
+		case isElement:
+			unusable = columnar.ErrNullValue
+		case definition.level+1 < x.inList:
+			x.NullRows = true
+		}
+		if unusable != nil && err == nil {
+			intact, err = row, unusable
 		}
 	}
-	if intact >= 0 {
-		w.Lengths, err = w.Lengths[:intact], columnar.ErrNullValue
+	if err != nil {
+		x.Lengths = x.Lengths[:intact]
 	}
 	return values, err
 }
 
-func (w *walker) startRows(n int64, withElement bool) {
+func (x *listIndexer) startRows(n int64, withElement bool) {
 	var length int64
-	if w.inRow = withElement; withElement {
+	if x.inRow = withElement; withElement {
 		length = 1
 	}
 	for range n {
-		w.Lengths = append(w.Lengths, length)
+		x.Lengths = append(x.Lengths, length)
 	}
 }

@@ -1,8 +1,6 @@
 package parquet
 
 import (
-	"cmp"
-	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -12,11 +10,10 @@ import (
 
 	"laltweb/internal/format/columnar"
 	"laltweb/internal/storage"
-	"laltweb/internal/tensor"
 )
 
-// maxHeaderSize is ample for a page of numbers, whose statistics are short.
-const maxHeaderSize = 1 << 10
+// A page's header is short, unless its statistics hold long strings.
+const usualHeaderSize, maxHeaderSize = 1 << 10, 16 << 20
 
 // oldDictionary is what files of version 1.0 call the encodings of both a dictionary and its indices.
 const oldDictionary = pq.PlainDictionary //nolint:staticcheck // Such files are still written.
@@ -26,216 +23,167 @@ var codecs = map[pq.CompressionCodec]columnar.Codec{
 	pq.Brotli: columnar.Brotli, pq.Zstd: columnar.Zstd, pq.Lz4Raw: columnar.LZ4Block,
 }
 
-// A walker indexes one column chunk, page by page.
-type walker struct {
-	*columnar.Chunk
-	leaf
-	// rows is the number that the row group claims.
-	rows    int64
-	advance func(bytes int64)
-
+// A pageReader reads the pages of one column chunk.
+type pageReader struct {
+	*leaf
 	codec    columnar.Codec
+	cursor   columnar.Cursor
 	inflater columnar.Inflater
-	// hasDictionary says that the chunk's first page is one.
-	hasDictionary bool
-	// inRow is set while the last of Lengths may still grow.
-	inRow bool
+	// at is the byte at which the next page starts, and left counts the levels from there on.
+	at, left int64
 }
 
-// walk fills in the chunk. After an error it has the intact rows.
-func (w *walker) walk(ctx context.Context, file *storage.File, group *pq.RowGroup) error {
-	w.DType = w.stored
-	if w.rows == 0 {
-		return nil
+// A storedPage is a page whose levels have been found. Its Page covers the values.
+type storedPage struct {
+	columnar.Page
+	isDictionary bool
+	// levels is the number of each kind in a data page.
+	levels                   int64
+	repetitions, definitions []byte
+}
+
+// openChunk returns a reader at the start of a leaf's chunk in a row group.
+func openChunk(file *storage.File, group *pq.RowGroup, l *leaf) (*pageReader, error) {
+	if l.column >= len(group.Columns) {
+		return nil, errors.New("the row group lacks it")
 	}
-	at, end, err := w.bounds(group)
+	column := &group.Columns[l.column]
+	meta := &column.MetaData
+	codec, known := codecs[meta.Codec]
+	switch {
+	case column.CryptoMetadata.Value != nil:
+		return nil, errors.New("it is encrypted, which is not supported")
+	case column.FilePath != "":
+		return nil, errors.New("it is stored in another file, which is not supported")
+	case meta.Type != l.physical:
+		return nil, fmt.Errorf("it is stored as %v, but the schema says %v", meta.Type, l.physical)
+	case !known:
+		return nil, fmt.Errorf("its compression, %v, is not supported; write it with Snappy or zstd", meta.Codec)
+	}
+	start := meta.DataPageOffset
+	if 0 < meta.DictionaryPageOffset && meta.DictionaryPageOffset < start {
+		start = meta.DictionaryPageOffset
+	}
+	cursor := columnar.Cursor{File: file, End: min(start+meta.TotalCompressedSize, file.Size())}
+	return &pageReader{leaf: l, codec: codec, cursor: cursor, at: start, left: meta.NumValues}, nil
+}
+
+// skip moves past the next page, and returns its header and all that follows that.
+func (r *pageReader) skip() (header pq.PageHeader, page storedPage, err error) {
+	if r.at < 0 || r.at >= r.cursor.End {
+		return header, page, fmt.Errorf("it is outside the column, which ends at byte %d", r.cursor.End)
+	}
+	size, err := r.readHeader(&header)
+	if err != nil {
+		return header, page, err
+	}
+	page.Page = columnar.Page{Offset: r.at + size, Stored: int64(header.CompressedPageSize), Size: int64(header.UncompressedPageSize), Codec: r.codec}
+	if present := r.cursor.End - page.Offset; page.Stored < 0 || page.Stored > present {
+		return header, page, fmt.Errorf("it needs %d bytes, but the column has %d left", page.Stored, present)
+	}
+	switch {
+	case header.Type == pq.DictionaryPage && header.DictionaryPageHeader.Valid:
+		page.isDictionary = true
+		page.Values, page.Encoding = int64(header.DictionaryPageHeader.V.NumValues), int64(header.DictionaryPageHeader.V.Encoding)
+		if page.Encoding == int64(oldDictionary) {
+			page.Encoding = int64(pq.Plain)
+		}
+	case header.Type == pq.DataPage && header.DataPageHeader.Valid:
+		page.levels, page.Encoding = int64(header.DataPageHeader.V.NumValues), int64(header.DataPageHeader.V.Encoding)
+	case header.Type == pq.DataPageV2 && header.DataPageHeaderV2.Valid:
+		page.levels, page.Encoding = int64(header.DataPageHeaderV2.V.NumValues), int64(header.DataPageHeaderV2.V.Encoding)
+	default:
+		return header, page, fmt.Errorf("its header is corrupt: it is of type %d", header.Type)
+	}
+	if page.levels < 0 || page.Values < 0 {
+		return header, page, errBadLevels
+	}
+	r.at, r.left = page.Offset+page.Stored, r.left-page.levels
+	return header, page, nil
+}
+
+func (r *pageReader) readHeader(header *pq.PageHeader) (size int64, err error) {
+	for limit := int64(usualHeaderSize); ; limit *= 16 {
+		data, err := r.cursor.Read(r.at, min(limit, r.cursor.End-r.at))
+		if err != nil {
+			return 0, err
+		}
+		if size, err = unmarshal(data, header); err == nil {
+			return size, nil
+		} else if r.stored != 0 || limit >= min(maxHeaderSize, r.cursor.End-r.at) {
+			return 0, fmt.Errorf("its header is corrupt: %w", err)
+		}
+	}
+}
+
+// next moves past the next page, having lent it to use. Meanwhile the inflater is open on its values.
+func (r *pageReader) next(use func(storedPage) error) error {
+	header, page, err := r.skip()
 	if err != nil {
 		return err
 	}
-	cursor := columnar.Cursor{File: file, End: min(end, file.Size())}
-	for left := group.Columns[w.column].MetaData.NumValues; left > 0 && ctx.Err() == nil; {
-		known, wasInRow := len(w.Lengths), w.inRow
-		size, levels, err := w.addPage(&cursor, at)
-		if err != nil && !errors.Is(err, columnar.ErrNullValue) {
-			// Nothing of this page counts, nor does a row that may go on in it.
-			w.Lengths = w.Lengths[:known]
-			if wasInRow {
-				w.Lengths = w.Lengths[:known-1]
-			}
-		}
-		if err != nil {
-			return fmt.Errorf("the page at byte %d: %w", at, err)
-		}
-		at, left = at+size, left-levels
-		w.advance(size)
-	}
-	if found := int64(len(w.Lengths)); found != w.rows {
-		w.Lengths = nil
-		return fmt.Errorf("its pages hold %d rows, but the footer counts %d", found, w.rows)
-	}
-	return nil
-}
-
-// bounds returns where the chunk starts and ends in the file, and notes its codec.
-func (w *walker) bounds(group *pq.RowGroup) (start, end int64, err error) {
-	if w.column >= len(group.Columns) {
-		return 0, 0, errors.New("the row group lacks it")
-	}
-	column := &group.Columns[w.column]
-	meta := &column.MetaData
-	var known bool
-	w.codec, known = codecs[meta.Codec]
-	switch {
-	case column.CryptoMetadata.Value != nil:
-		return 0, 0, errors.New("it is encrypted, which is not supported")
-	case column.FilePath != "":
-		return 0, 0, errors.New("it is stored in another file, which is not supported")
-	case meta.Type != w.physical:
-		return 0, 0, fmt.Errorf("it is stored as %v, but the schema says %v", meta.Type, w.physical)
-	case !known:
-		return 0, 0, fmt.Errorf("its compression, %v, is not supported; write it with Snappy or zstd", meta.Codec)
-	}
-	if start = meta.DataPageOffset; 0 < meta.DictionaryPageOffset && meta.DictionaryPageOffset < start {
-		start = meta.DictionaryPageOffset
-	}
-	return start, start + meta.TotalCompressedSize, nil
-}
-
-// addPage returns the bytes that the page takes and the number of its levels.
-func (w *walker) addPage(cursor *columnar.Cursor, at int64) (size, levels int64, err error) {
-	if at < 0 || at >= cursor.End {
-		return 0, 0, fmt.Errorf("it is outside the column, which ends at byte %d", cursor.End)
-	}
-	data, err := cursor.Read(at, min(maxHeaderSize, cursor.End-at))
-	if err != nil {
-		return 0, 0, err
-	}
-	var header pq.PageHeader
-	if size, err = unmarshal(data, &header); err != nil {
-		return 0, 0, fmt.Errorf("its header is corrupt: %w", err)
-	}
-	page := columnar.Page{Offset: at + size, Stored: int64(header.CompressedPageSize), Size: int64(header.UncompressedPageSize), Codec: w.codec}
-	if present := cursor.End - page.Offset; page.Stored < 0 || page.Stored > present {
-		return 0, 0, fmt.Errorf("it needs %d bytes, but the column has %d left", page.Stored, present)
-	}
-	err = cursor.View(page.Offset, page.Stored, func(stored []byte) error {
+	return r.cursor.View(page.Offset, page.Stored, func(stored []byte) error {
 		if header.CRC != 0 && crc32.ChecksumIEEE(stored) != uint32(header.CRC) {
 			return errors.New("its checksum does not match, so it is corrupt")
 		}
-		switch {
-		case header.Type == pq.DictionaryPage && header.DictionaryPageHeader.Valid:
-			return w.addDictionary(page, &header.DictionaryPageHeader.V)
-		case header.Type == pq.DataPage && header.DataPageHeader.Valid:
-			levels = int64(header.DataPageHeader.V.NumValues)
-			return w.addV1(page, stored, &header.DataPageHeader.V)
-		case header.Type == pq.DataPageV2 && header.DataPageHeaderV2.Valid:
-			levels = int64(header.DataPageHeaderV2.V.NumValues)
-			return w.addV2(page, stored, &header.DataPageHeaderV2.V)
+		if header.Type == pq.DataPageV2 {
+			if stored, err = page.takeV2Levels(stored, &header.DataPageHeaderV2.V); err != nil {
+				return err
+			}
 		}
-		return fmt.Errorf("its header is corrupt: it is of type %d", header.Type)
-	})
-	return size + page.Stored, levels, err
-}
-
-func (w *walker) addDictionary(page columnar.Page, header *pq.DictionaryPageHeader) error {
-	page.Values, page.Encoding = int64(header.NumValues), int64(pq.Plain)
-	if len(w.Lengths) > 0 || w.Pages() > 0 || w.DType == tensor.Bool || header.Encoding != pq.Plain && header.Encoding != oldDictionary {
-		return errors.New("it is a dictionary that is out of place, or not plainly encoded")
-	}
-	if err := cmp.Or(page.Check(), w.checkValues(page)); err != nil {
-		return err
-	}
-	w.AddPage(page)
-	w.hasDictionary = true
-	return nil
-}
-
-func (w *walker) addV1(page columnar.Page, stored []byte, header *pq.DataPageHeader) error {
-	if header.RepetitionLevelEncoding != pq.RLE || header.DefinitionLevelEncoding != pq.RLE {
-		return errors.New("its levels are not in the RLE encoding, the only one supported")
-	}
-	if err := page.Check(); err != nil {
-		return err
-	}
-	w.inflater.Open(page, stored)
-	defer w.inflater.Close()
-	var levels [2][]byte
-	for i := range levels {
-		start := page.Skip + 4
-		data, err := w.inflater.First(start)
-		if err != nil {
+		if err := page.Check(); err != nil {
 			return err
+		}
+		r.inflater.Open(page.Page, stored)
+		defer r.inflater.Close()
+		if header.Type == pq.DataPage {
+			if err := r.takeV1Levels(&page, &header.DataPageHeader.V); err != nil {
+				return err
+			}
+		}
+		return use(page)
+	})
+}
+
+// takeV1Levels finds the levels at the start of a page's decompressed bytes. A kind that is always 0 is not stored.
+func (r *pageReader) takeV1Levels(page *storedPage, header *pq.DataPageHeader) error {
+	take := func(highest uint32, encoding pq.Encoding) ([]byte, error) {
+		if highest == 0 {
+			return nil, nil
+		} else if encoding != pq.RLE {
+			return nil, errors.New("its levels are not in the RLE encoding, the only one supported")
+		}
+		start := page.Skip + 4
+		data, err := r.inflater.First(start)
+		if err != nil {
+			return nil, err
 		}
 		page.Skip = start + int64(binary.LittleEndian.Uint32(data[page.Skip:]))
-		if data, err = w.inflater.First(page.Skip); err != nil {
-			return err
+		if data, err = r.inflater.First(page.Skip); err != nil {
+			return nil, err
 		}
-		levels[i] = data[start:]
+		return data[start:], nil
 	}
-	page.Encoding = int64(header.Encoding)
-	return w.addData(page, levels[0], levels[1], int64(header.NumValues))
+	var err error
+	if page.repetitions, err = take(r.depth, header.RepetitionLevelEncoding); err == nil {
+		page.definitions, err = take(r.present, header.DefinitionLevelEncoding)
+	}
+	return err
 }
 
-func (w *walker) addV2(page columnar.Page, stored []byte, header *pq.DataPageHeaderV2) error {
+// takeV2Levels finds the levels at the start of a page's stored bytes, and returns the rest.
+func (p *storedPage) takeV2Levels(stored []byte, header *pq.DataPageHeaderV2) ([]byte, error) {
 	split := int64(header.RepetitionLevelsByteLength)
 	size := split + int64(header.DefinitionLevelsByteLength)
-	if split < 0 || size < split || size > page.Stored {
-		return fmt.Errorf("its levels need %d bytes, but it has %d", size, page.Stored)
+	if split < 0 || size < split || size > p.Stored {
+		return nil, fmt.Errorf("its levels need %d bytes, but it has %d", size, p.Stored)
 	}
-	page.Offset, page.Stored, page.Size, page.Encoding = page.Offset+size, page.Stored-size, page.Size-size, int64(header.Encoding)
+	p.Offset, p.Stored, p.Size = p.Offset+size, p.Stored-size, p.Size-size
 	if header.IsCompressed.Valid && !header.IsCompressed.V {
-		page.Codec = columnar.Uncompressed
+		p.Codec = columnar.Uncompressed
 	}
-	if err := page.Check(); err != nil {
-		return err
-	}
-	return w.addData(page, stored[:split], stored[split:size], int64(header.NumValues))
-}
-
-// addData notes a data page's rows, and where its values are.
-func (w *walker) addData(page columnar.Page, repetitions, definitions []byte, levels int64) (stop error) {
-	if page.Values, stop = w.addRows(repetitions, definitions, levels); stop != nil && !errors.Is(stop, columnar.ErrNullValue) {
-		return stop
-	}
-	if page.Values == 0 {
-		return stop
-	}
-	if err := w.checkValues(page); err != nil {
-		return err
-	}
-	encoding := pq.Encoding(page.Encoding)
-	if encoding == pq.Plain && page.Codec == columnar.Uncompressed && w.DType != tensor.Bool {
-		w.AddValues(columnar.InFile, page.Offset+page.Skip, page.Values)
-		return stop
-	}
-	if usesDictionary(encoding) {
-		page.Dictionary = w.Pages()
-	}
-	w.AddValues(w.AddPage(page), 0, page.Values)
-	return stop
-}
-
-// checkValues checks what can be checked of a page's values without reading them.
-func (w *walker) checkValues(page columnar.Page) error {
-	needed, present := columnar.PlainSize(w.DType, page.Values), page.Size-page.Skip
-	switch encoding := pq.Encoding(page.Encoding); {
-	case encoding == pq.Plain || encoding == pq.ByteStreamSplit && w.DType != tensor.Bool:
-		if page.Values < 0 || needed != present {
-			return fmt.Errorf("its %d values need %d bytes, but it has %d", page.Values, needed, present)
-		}
-	case usesDictionary(encoding):
-		if !w.hasDictionary {
-			return errors.New("it needs a dictionary, but the column has none")
-		}
-	case encoding == pq.DeltaBinaryPacked && w.DType.IsInteger():
-		if needed > columnar.MaxPageSize {
-			return fmt.Errorf("its values take %d bytes, over the limit of %d; write smaller pages", needed, columnar.MaxPageSize)
-		}
-	case encoding == pq.RLE && w.DType == tensor.Bool:
-	default:
-		return fmt.Errorf("its encoding, %v, is not supported for %v", encoding, w.DType)
-	}
-	return nil
+	p.repetitions, p.definitions = stored[:split], stored[split:size]
+	return stored[size:], nil
 }
 
 func usesDictionary(encoding pq.Encoding) bool {

@@ -1,4 +1,4 @@
-// Package parquet reads Parquet files. Each row is a sample; package columnar
+// Package parquet reads Parquet files. Each row is a sample; package rows
 // says which columns are read. Integers are little-endian.
 //
 //	"PAR1"
@@ -36,6 +36,8 @@ import (
 	"laltweb/internal/dataset"
 	"laltweb/internal/format"
 	"laltweb/internal/format/columnar"
+	"laltweb/internal/format/pagecache"
+	"laltweb/internal/format/rows"
 	"laltweb/internal/pool"
 	"laltweb/internal/storage"
 )
@@ -50,7 +52,12 @@ const (
 	remoteChunksAtOnce = 4
 )
 
-type reader struct{ file *storage.File }
+// A table is one file. It implements [rows.Table].
+type table struct {
+	file *storage.File
+	// owner keeps the footer and the other columns' pages in the page cache, by their places in the file.
+	owner pagecache.Owner
+}
 
 // Probe takes what begins like a Parquet file or is named like one, so that a
 // shard with a ruined start is reported. It leaves the footer unread.
@@ -63,23 +70,30 @@ func Probe(c *format.Candidate) (*format.Header, error) {
 	case slices.Contains([]string{"_metadata", "_common_metadata"}, c.File.Name()):
 		return nil, format.NotData("a summary of other Parquet files")
 	}
-	return &format.Header{Format: "parquet", Files: []*storage.File{c.File}, Reader: reader{c.File}}, nil
+	reader := rows.Reader{Table: table{c.File, pagecache.NewOwner()}}
+	return &format.Header{Format: "parquet", Files: []*storage.File{c.File}, Reader: reader}, nil
 }
 
-func (r reader) Index(ctx context.Context, task *format.Task) (*dataset.Layout, error) {
-	footer, err := readFooter(r.file)
+// footer reads the footer once for discovery, indexing and look-ups, while it stays in the cache.
+func (t table) footer() (*footer, error) {
+	return pagecache.Get(t.owner, t.file.Size(), func() (*footer, error) { return readFooter(t.file) })
+}
+
+func (t table) Fields() ([]dataset.Field, error) {
+	footer, err := t.footer()
 	if err != nil {
 		return nil, err
 	}
-	fields, leaves, err := describe(footer.Schema)
+	return footer.fields, nil
+}
+
+func (t table) IndexLists(ctx context.Context, task *format.Task, names []string) (*dataset.Layout, error) {
+	footer, err := t.footer()
 	if err != nil {
 		return nil, err
 	}
-	builder, err := columnar.NewBuilder(fields, task.Column)
-	if err != nil {
-		return nil, err
-	}
-	x := indexer{file: r.file, groups: footer.RowGroups, leaves: leaves, builder: builder, task: task}
+	builder := columnar.NewBuilder(footer.fields, names)
+	x := indexer{file: t.file, groups: footer.RowGroups, columns: footer.columns, lists: len(names), builder: builder, task: task}
 	var damage error
 	for first := 0; first < len(x.groups) && damage == nil && ctx.Err() == nil; {
 		end := x.roundEnd(first)
@@ -92,14 +106,18 @@ func (r reader) Index(ctx context.Context, task *format.Task) (*dataset.Layout, 
 	return layout, cmp.Or(ctx.Err(), err)
 }
 
-func (r reader) Columns(layout *dataset.Layout) (dataset.Columns, error) {
-	return columnar.Columns(r.file, layout, decode)
+func (t table) OpenLists(layout *dataset.Layout) (rows.Opened, error) {
+	opened, _, err := columnar.OpenLists(t.file, layout, decode)
+	opened.Table = &records{table: t}
+	return opened, err
 }
 
+// An indexer indexes the lists of all row groups.
 type indexer struct {
 	file    *storage.File
 	groups  []pq.RowGroup
-	leaves  []leaf
+	columns []*node
+	lists   int
 	builder *columnar.Builder
 	task    *format.Task
 }
@@ -121,20 +139,19 @@ func (x *indexer) roundEnd(first int) int {
 
 // addRound indexes the row groups from first up to end, and returns the first damage.
 func (x *indexer) addRound(ctx context.Context, first, end int) error {
-	const roles = int(columnar.Roles)
-	chunks := make([][roles]columnar.Chunk, end-first)
-	err := columnar.Each(roles*len(chunks), x.workers(), func(i int) error {
-		if field, ok := x.builder.Field(columnar.Role(i % roles)); ok {
-			group, chunk := &x.groups[first+i/roles], &chunks[i/roles][i%roles]
+	chunks := make([]columnar.Chunk, (end-first)*x.lists)
+	err := columnar.Each(len(chunks), x.workers(), func(i int) error {
+		if field, wanted := x.builder.Field(i % x.lists); wanted {
+			group, chunk := &x.groups[first+i/x.lists], &chunks[i]
 			if chunk.Err = columnar.CheckRows(x.file, x.builder.Len(), group.NumRows); chunk.Err == nil {
-				w := walker{Chunk: chunk, leaf: x.leaves[field], rows: group.NumRows, advance: x.task.Advance}
-				chunk.Err = pool.Recover(func() error { return w.walk(ctx, x.file, group) })
+				list := listIndexer{Chunk: chunk, leaf: x.columns[field].leaf, rows: group.NumRows, advance: x.task.Advance}
+				chunk.Err = pool.Recover(func() error { return list.index(ctx, x.file, group) })
 			}
 		}
 		return ctx.Err()
 	})
-	for i := 0; i < len(chunks) && err == nil; i++ {
-		if err = x.builder.Add(&chunks[i]); err != nil {
+	for i := 0; i < end-first && err == nil; i++ {
+		if err = x.builder.Add(chunks[i*x.lists:][:x.lists]); err != nil {
 			err = fmt.Errorf("row group %d of %d: %w", first+i, len(x.groups), err)
 		}
 	}

@@ -133,13 +133,13 @@ func TestSpellingsOfAListAndIntegerTypes(t *testing.T) {
 func TestColumnsThatAreNotIDs(t *testing.T) {
 	data := write(t, parquet.Group{
 		"text": parquet.String(), "words": listOf(parquet.String()), "days": listOf(parquet.Date()), "count": parquet.Int(64),
-		"nested": listOf(listOf(parquet.Int(32))), "pairs": parquet.List(parquet.Group{"a": parquet.Int(32)}), "tokens": listOf(parquet.Int(32)),
+		"nested": listOf(listOf(listOf(parquet.Int(32)))), "pairs": parquet.List(parquet.Group{"a": parquet.Int(32)}), "token_ids": listOf(parquet.Int(32)),
 	}, [][]int64{{1}})
 	for column, holds := range map[string]string{
 		"input_ids": "no column", "text": "holds text", "words": "holds lists of text", "count": "holds one int64 a row",
 		"nested": "holds nested lists of int32", "days": "not plain numbers", "pairs": "not plain numbers",
 	} {
-		files.ExpectFailure(t, data, column, holds, `set --column to one that holds lists of integers: "tokens"`)
+		files.ExpectFailure(t, data, column, holds, `set --column to one that holds lists of integers: "token_ids"`)
 	}
 }
 

@@ -12,9 +12,37 @@ import (
 	"laltweb/internal/tensor"
 )
 
+// fastparquetPadding is the zeros that fastparquet adds to a page.
+const fastparquetPadding = 8
+
 var errNoValues = errors.New("it ends before its values")
 
-// decode is the [columnar.Decoder] of the pages that walker.checkValues has passed.
+var errNoDictionary = errors.New("it needs a dictionary, but the column has none")
+
+// checkValues checks what can be checked of a page of numbers without reading them.
+func checkValues(page columnar.Page, dtype tensor.DType, hasDictionary bool) error {
+	needed, present := columnar.PlainSize(dtype, page.Values), page.Size-page.Skip
+	switch encoding := pq.Encoding(page.Encoding); {
+	case encoding == pq.Plain || encoding == pq.ByteStreamSplit && dtype != tensor.Bool:
+		if extra := present - needed; page.Values < 0 || extra != 0 && (extra != fastparquetPadding || encoding != pq.Plain) {
+			return fmt.Errorf("its %d values need %d bytes, but it has %d", page.Values, needed, present)
+		}
+	case usesDictionary(encoding):
+		if !hasDictionary {
+			return errNoDictionary
+		}
+	case encoding == pq.DeltaBinaryPacked && dtype.IsInteger():
+		if needed > columnar.MaxPageSize {
+			return fmt.Errorf("its values take %d bytes, over the limit of %d; write smaller pages", needed, columnar.MaxPageSize)
+		}
+	case encoding == pq.RLE && dtype == tensor.Bool:
+	default:
+		return fmt.Errorf("its encoding, %v, is not supported for %v", encoding, dtype)
+	}
+	return nil
+}
+
+// decode is the [columnar.Decoder] of the pages that checkValues has passed.
 func decode(page columnar.Page, dtype tensor.DType, data []byte, dictionary columnar.Values) (columnar.Values, error) {
 	switch pq.Encoding(page.Encoding) {
 	case pq.RLEDictionary, oldDictionary: // The bit width, then runs of indices.
@@ -82,17 +110,8 @@ func (s split) Read(dst []byte, offset int64) error {
 
 // decodeDeltas decodes a whole page, since each value depends on all before it.
 func decodeDeltas(data []byte, dtype tensor.DType, count int64) (columnar.Values, error) {
-	// The library allocates the count that is the third of the varints in front.
-	var claimed uint64
-	for i, rest := 0, data; i < 3; i++ {
-		var size int
-		if claimed, size = binary.Uvarint(rest); size <= 0 {
-			return nil, errNoValues
-		}
-		rest = rest[size:]
-	}
-	if claimed != uint64(count) {
-		return nil, fmt.Errorf("it should have %d values, but claims %d", count, claimed)
+	if err := checkDeltaCount(data, count); err != nil {
+		return nil, err
 	}
 	var encoding delta.BinaryPackedEncoding
 	if dtype.Size() == 4 {
@@ -101,4 +120,20 @@ func decodeDeltas(data []byte, dtype tensor.DType, count int64) (columnar.Values
 	}
 	values, err := encoding.DecodeInt64(nil, data)
 	return columnar.Plain(tensor.Bytes(values)), err
+}
+
+// checkDeltaCount checks the third of the varints in front of deltas, which is a count that the library allocates.
+func checkDeltaCount(data []byte, count int64) error {
+	var claimed uint64
+	for range 3 {
+		var size int
+		if claimed, size = binary.Uvarint(data); size <= 0 {
+			return errNoValues
+		}
+		data = data[size:]
+	}
+	if claimed != uint64(count) {
+		return fmt.Errorf("it should have %d values, but claims %d", count, claimed)
+	}
+	return nil
 }

@@ -21,7 +21,7 @@ func (c *choice) checkIDs(name string) error {
 		return nil
 	case !ok:
 		return format.NoIDs(c.describe(name) + "; " + c.advice())
-	case field.Depth > 1 && field.DType.IsInteger():
+	case name == inputIDs && field.Depth > 1 && field.DType.IsInteger():
 		return fmt.Errorf("%s, as a tokenizer returns for a batch; flatten it so that each row is one list of ids", c.describe(name))
 	case field.Type == "json":
 		return fmt.Errorf("%s, as fastparquet stores lists; write the file with pyarrow (in pandas, engine=\"pyarrow\")", c.describe(name))
@@ -42,7 +42,7 @@ func (c *choice) describe(name string) string {
 func (c *choice) advice() string {
 	var usable, others []string
 	for _, f := range c.fields {
-		if c.suits(f.Name, roleIDs) {
+		if c.suits(f.Name, roleIDs) && f.Depth == 1 {
 			usable = append(usable, strconv.Quote(f.Name))
 		} else {
 			others = append(others, fmt.Sprintf("%q holds %s", f.Name, contents(f)))

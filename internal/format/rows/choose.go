@@ -190,7 +190,7 @@ func (c *choice) has(name string) bool {
 // suits reports whether a column holds lists of integers. A mask's may be of any numbers or booleans.
 func (c *choice) suits(name, role string) bool {
 	f, _ := c.field(name)
-	return f.Depth == 1 && (f.DType.IsInteger() || f.DType != 0 && (role == roleMask || role == roleAttention))
+	return (f.Depth == 1 || f.Wrapped) && (f.DType.IsInteger() || f.DType != 0 && (role == roleMask || role == roleAttention))
 }
 
 // firstOf returns the first of the names whose column could hold ids, or "".

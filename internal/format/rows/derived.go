@@ -90,15 +90,5 @@ func widened(column dataset.Column) dataset.Column {
 	if column.DType == tensor.Int64 {
 		return column
 	}
-	return mapped(column, tensor.Int64, func(dst, stored []byte) {
-		inPlace(dst, func(values []int64) { tensor.Convert(values, column.DType, stored) })
-	})
-}
-
-// inPlace lets change work on bytes as values, even where they are not aligned.
-func inPlace[T tensor.Number](data []byte, change func(values []T)) {
-	values := tensor.Cast[T](data)
-	if change(values); len(data) > 0 && &tensor.Bytes(values)[0] != &data[0] {
-		copy(data, tensor.Bytes(values))
-	}
+	return mapped(column, tensor.Int64, func(dst, stored []byte) { tensor.Convert(tensor.Cast[int64](dst), column.DType, stored) })
 }

@@ -51,13 +51,12 @@ func intersected(masks []dataset.Column) dataset.Column {
 					copy(dst, tensor.Bytes(next))
 					return
 				}
-				inPlace(dst, func(values []int32) {
-					for i, value := range next {
-						if value != 1 && uint32(values[i]) <= 1 {
-							values[i] = value
-						}
+				values := tensor.Cast[int32](dst)
+				for i, value := range next {
+					if value != 1 && uint32(values[i]) <= 1 {
+						values[i] = value
 					}
-				})
+				}
 			})
 			if err != nil {
 				return err

@@ -56,6 +56,12 @@ func companionOf(ids, name string) string {
 	return name
 }
 
+// IsEssential reports whether a column holds a part of the samples' ids. A row
+// that lacks it is damaged, where a mask that cannot be used is only left out.
+func IsEssential(name string) bool {
+	return slices.Contains(slices.Concat(promptNames, completionNames, namesOf(dataset.Chosen), namesOf(dataset.Rejected)), name)
+}
+
 // holdsLabels tells whether the column that --mask-column names has ids and -100, or 1 and 0.
 func holdsLabels(name string) bool { return mentions(name, "label") && !mentions(name, "mask") }
 

@@ -34,8 +34,8 @@ type extent struct {
 	page, at int64
 }
 
-// A Table locates a column's values.
-type Table struct {
+// A PageTable locates a column's values.
+type PageTable struct {
 	// DType is the type in which they are stored, which may be wider than the column's.
 	DType   tensor.DType
 	extents []extent
@@ -43,24 +43,24 @@ type Table struct {
 }
 
 // AddPage returns the number of a new page.
-func (t *Table) AddPage(p Page) int64 {
+func (t *PageTable) AddPage(p Page) int64 {
 	t.pages = append(t.pages, p)
 	return t.Pages() - 1
 }
 
 // Pages returns the number of pages.
-func (t *Table) Pages() int64 { return int64(len(t.pages)) }
+func (t *PageTable) Pages() int64 { return int64(len(t.pages)) }
 
 // AddValues extends the column by count values, found from byte at of a page's
 // values or of the file.
-func (t *Table) AddValues(page, at, count int64) {
+func (t *PageTable) AddValues(page, at, count int64) {
 	if count > 0 {
 		t.extents = append(t.extents, extent{t.start(len(t.extents)) + count*int64(t.DType.Size()), page, at})
 	}
 }
 
 // start returns the byte of the column at which extent i starts.
-func (t *Table) start(i int) int64 {
+func (t *PageTable) start(i int) int64 {
 	if i == 0 {
 		return 0
 	}
@@ -68,11 +68,11 @@ func (t *Table) start(i int) int64 {
 }
 
 // find returns the extent that holds a byte of the column, or the number of extents.
-func (t *Table) find(offset int64) int {
+func (t *PageTable) find(offset int64) int {
 	return sort.Search(len(t.extents), func(i int) bool { return t.extents[i].end > offset })
 }
 
-func (t *Table) append(next *Table) {
+func (t *PageTable) append(next *PageTable) {
 	size := t.start(len(t.extents))
 	for _, e := range next.extents {
 		e.end += size
@@ -90,13 +90,13 @@ type tableHeader struct{ dtype, extents, pages int64 }
 
 var errBadTable = errors.New("malformed page table")
 
-func (t *Table) marshal(dst []byte) []byte {
+func (t *PageTable) marshal(dst []byte) []byte {
 	header := []tableHeader{{int64(t.DType), int64(len(t.extents)), t.Pages()}}
-	return slices.Concat(dst, bytesOf(header), bytesOf(t.extents), bytesOf(t.pages))
+	return slices.Concat(dst, BytesOf(header), BytesOf(t.extents), BytesOf(t.pages))
 }
 
 // unmarshal reads a table from the start of data, whose memory it shares.
-func (t *Table) unmarshal(data *[]byte) error {
+func (t *PageTable) unmarshal(data *[]byte) error {
 	header, ok := take[tableHeader](data, 1)
 	if !ok || uint64(header[0].dtype) > uint64(tensor.Float64) {
 		return errBadTable
@@ -111,19 +111,25 @@ func (t *Table) unmarshal(data *[]byte) error {
 	return nil
 }
 
-type record interface{ tableHeader | extent | Page }
-
-func bytesOf[T record](records []T) []byte {
+// BytesOf views records, which must be made of int64s, as bytes.
+func BytesOf[T any](records []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(records))), len(records)*int(unsafe.Sizeof(records[0])))
 }
 
-// take removes n records from the start of data.
-func take[T record](data *[]byte, n int64) (records []T, ok bool) {
-	size := int64(unsafe.Sizeof(records[0]))
-	if n <= 0 || n > int64(len(*data))/size {
-		return nil, n == 0
+// RecordsOf is the inverse of [BytesOf].
+func RecordsOf[T any](data []byte) (records []T) {
+	if n := len(data) / int(unsafe.Sizeof(records[0])); n > 0 {
+		return unsafe.Slice((*T)(unsafe.Pointer(&data[0])), n)
 	}
-	records = unsafe.Slice((*T)(unsafe.Pointer(&(*data)[0])), n)
-	*data = (*data)[n*size:]
+	return nil
+}
+
+// take removes n records from the start of data.
+func take[T any](data *[]byte, n int64) (records []T, ok bool) {
+	if records = RecordsOf[T](*data); n < 0 || n > int64(len(records)) {
+		return nil, false
+	}
+	records = records[:n:n]
+	*data = (*data)[len(BytesOf(records)):]
 	return records, true
 }
