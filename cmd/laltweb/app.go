@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"sync/atomic"
 
-	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/dustin/go-humanize"
 	"github.com/rs/zerolog"
 
@@ -29,7 +28,7 @@ type commonFlags struct {
 
 	CacheDir  string   `group:"Resources" type:"location" placeholder:"PATH" help:"A folder or an s3:// URL for indexes and results. Default: laltweb in the user's cache folder."`
 	CacheSize byteSize `group:"Resources" placeholder:"SIZE" help:"Trim the cache to this. Default: 20GB, but no limit for a folder that --cache-dir names."`
-	Memory    byteSize `group:"Resources" placeholder:"SIZE" help:"The budget for analyses; past it they take more passes. Default: a quarter of the machine's or the container's."`
+	Memory    byteSize `group:"Resources" placeholder:"SIZE" help:"The budget for analyses, decoded pages, replies and remembered results; past it, work takes more passes or waits. Default: a quarter of the machine's or the container's."`
 
 	InstanceRole bool `group:"Resources" help:"Let S3 credentials come from the cloud's instance metadata service, when the AWS_* variables and files have none."`
 
@@ -71,7 +70,7 @@ func newApp(flags *commonFlags, stdout, stderr io.Writer) *app {
 
 // catalogOptions describes the paths, and the datasets of --config, under the flags.
 func (a *app) catalogOptions(paths []string) (catalog.Options, error) {
-	budget.Set(cmp.Or(int64(a.Memory), usableMemory()/4, 1<<30))
+	setMemoryBudget(a.Memory)
 	options := catalog.Options{
 		Settings: a.Settings, CacheDir: a.CacheDir, CacheSize: int64(a.CacheSize),
 		Memory: budget.Analyses.Limit(), InstanceRole: a.InstanceRole, Log: a.log,
@@ -89,15 +88,6 @@ func (a *app) catalogOptions(paths []string) (catalog.Options, error) {
 		}
 	}
 	return options, nil
-}
-
-// usableMemory is the machine's, or less in a container or a Slurm job.
-func usableMemory() int64 {
-	usable, _ := memlimit.FromSystem()
-	if limit, err := memlimit.FromCgroup(); err == nil {
-		usable = min(usable, limit)
-	}
-	return int64(usable)
 }
 
 func openCatalog(ctx context.Context, options catalog.Options) (*catalog.Catalog, error) {

@@ -49,6 +49,10 @@ type usageError struct{ error }
 
 func (e usageError) Unwrap() error { return e.error }
 
+func isUsersFault(err error) bool {
+	return errors.As(err, new(usageError)) || errors.As(err, new(query.Invalid)) || errors.As(err, new(query.NoSuchSample))
+}
+
 // errReported makes a command fail that has said why already.
 var errReported = errors.New("failed")
 
@@ -88,8 +92,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if !errors.Is(err, errReported) {
 		fmt.Fprintln(stderr, "laltweb:", printableLines(err.Error()))
 	}
-	_, invalid := errors.AsType[query.Invalid](err)
-	if _, usage := errors.AsType[usageError](err); usage || invalid {
+	if isUsersFault(err) {
 		return exitUsage
 	}
 	return exitFailure

@@ -2,16 +2,15 @@ package main
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"slices"
 
 	"github.com/dustin/go-humanize"
 
+	"laltweb/internal/budget"
 	"laltweb/internal/catalog"
 	"laltweb/internal/dataset"
 	"laltweb/internal/export"
@@ -51,13 +50,14 @@ func (cmd *showCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	indices, err := cmd.choose(ctx, a, subset)
+	list, err := cmd.list(ctx, a, entry, subset)
 	if err != nil {
 		return err
 	}
 	if cmd.JSON {
-		return cmd.printJSON(ctx, a, entry, subset, indices)
+		return printSampleList(ctx, a.stdout, &list, subset.Len())
 	}
+	indices := list.Indices
 	out := bufio.NewWriter(a.stdout)
 	printer := samplePrinter{out: out, color: cmd.colored(a.stdout), ids: cmd.IDs, maxLen: cmd.maxLen()}
 	for _, index := range indices {
@@ -82,53 +82,37 @@ func (cmd *showCommand) colored(out io.Writer) bool {
 	return cmd.Color == "always" || cmd.Color == "auto" && isTerminal(out) && os.Getenv("NO_COLOR") == ""
 }
 
-// choose returns the samples to print.
-func (cmd *showCommand) choose(ctx context.Context, a *app, subset query.Subset) ([]int64, error) {
-	if cmd.Indices == nil {
-		return await(ctx, a, "sorting", func(ctx context.Context) ([]int64, error) {
-			return subset.Page(ctx, query.Order(cmd.Sort), cmd.Offset, cmd.Limit)
-		})
+// list looks up the samples to print.
+func (cmd *showCommand) list(ctx context.Context, a *app, entry *catalog.Entry, subset query.Subset) (query.SampleList, error) {
+	include, err := export.ParseInclude(trimmed(cmd.Include))
+	if err != nil {
+		return query.SampleList{}, usageError{err}
+	} else if cmd.Include == nil {
+		include = export.Include{Text: subset.Data.Vocabulary != nil, Labels: subset.Data.MaskName() != ""}
 	}
-	indices := slices.Clone(cmd.Indices)
-	for i := range indices {
-		var err error
-		if indices[i], err = query.SampleAt(subset.Data, indices[i]); err != nil {
-			return nil, usageError{err}
+	return await(ctx, a, "listing", func(ctx context.Context) (list query.SampleList, err error) {
+		indices := cmd.Indices
+		if indices == nil {
+			if indices, err = subset.Page(ctx, query.Order(cmd.Sort), cmd.Offset, cmd.Limit); err != nil {
+				return list, err
+			}
 		}
-	}
-	return indices, nil
+		return query.ListSamples(ctx, entry, indices, query.View{MaxLen: cmd.maxLen(), Include: include})
+	})
 }
 
-func (cmd *showCommand) printJSON(ctx context.Context, a *app, entry *catalog.Entry, subset query.Subset, indices []int64) error {
-	d := subset.Data
-	include, err := export.ParseInclude(trimmed(cmd.Include))
-	if err = cmp.Or(err, include.Check(d)); err != nil {
-		return usageError{err}
-	}
-	if cmd.Include == nil {
-		include = export.Include{Text: d.Vocabulary != nil, Labels: d.MaskName() != ""}
-	}
+func printSampleList(ctx context.Context, stdout io.Writer, list *query.SampleList, total int64) error {
 	var out export.Encoder
-	out.Reset(a.stdout)
-	out.Raw(fmt.Sprintf(`{"total":%d,"samples":[`, subset.Len()))
-	for i, index := range indices {
-		sample, err := readSample(d, index, cmd.maxLen())
-		if err != nil {
-			return err
-		}
-		if i > 0 {
-			out.Raw(",")
-		}
-		out.Raw("\n")
-		out.Sample(d, sample, include)
+	out.Reset(stdout)
+	out.Raw(fmt.Sprintf(`{"total":%d,"samples":[`, total))
+	if err := list.Encode(ctx, &out, new(query.Buffers), budget.Replies.Limit()/8); err != nil {
+		return err
 	}
-	out.Raw("\n]}\n")
+	out.Raw("]}\n")
 	return out.Flush()
 }
 
 func readSample(d *dataset.Dataset, index, maxLen int64) (*dataset.Sample, error) {
-	var reader dataset.Reader
-	samples := []dataset.Sample{d.Find(index, 0, maxLen)}
-	err := reader.Read(samples, dataset.Extras{Labels: true, Attention: true})
-	return &samples[0], cmp.Or(err, reader.Check())
+	buffers := query.Buffers{Samples: []dataset.Sample{d.Find(index, 0, maxLen)}}
+	return &buffers.Samples[0], buffers.Read(dataset.Extras{Labels: true, Attention: true})
 }

@@ -8,12 +8,20 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/dustin/go-humanize"
+
+	"laltweb/internal/budget"
 	"laltweb/internal/dataset"
 	"laltweb/internal/export"
+	"laltweb/internal/query"
 	"laltweb/internal/vocab"
 )
 
-const maxBatchSize = 100_000
+const (
+	maxBatchSize = 100_000
+	// oversizedReply is the bytes that arrays may take when they are alone, however small the budget.
+	oversizedReply = 128 << 20
+)
 
 // A draw says which step of which shuffle a batch is. All are nil for chosen indices.
 type draw struct {
@@ -54,15 +62,19 @@ func getBatch(rq *request) error {
 		if err != nil {
 			return err
 		}
+		// Drawing a large batch is work too.
+		if err := rq.reserveToRead(d, min(query.ReadMemory(min(size, subset.Len()), 0, dataset.Extras{}), chunkMemory())); err != nil {
+			return err
+		}
 		var epoch int64
 		indices, epoch = subset.Batch(uint64(seed), step, size)
 		drawn = draw{&seed, &step, &epoch}
 		rq.w.Header()["X-Seed"] = []string{strconv.FormatInt(seed, 10)}
 	}
 	if format == "json" {
-		return rq.sendSampleList(d, indices, v, drawn)
+		return rq.sendSampleList(indices, v, drawn)
 	}
-	return rq.sendArrays(d, indices, v, pad, format)
+	return rq.sendArrays(indices, v, pad, format)
 }
 
 func (p *params) padding() padding {
@@ -76,19 +88,31 @@ func (p *params) padding() padding {
 	return pad
 }
 
-func (rq *request) sendArrays(d *dataset.Dataset, indices []int64, v view, pad padding, format string) error {
-	ws := rq.server.newWorkspace()
-	defer ws.release()
-	_, longest, err := ws.find(d, indices, v)
-	if err != nil {
+func (rq *request) sendArrays(indices []int64, v query.View, pad padding, format string) error {
+	v.Include = export.Include{}
+	list, err := query.ListSamples(rq.ctx, rq.entry, indices, v)
+	width := (list.Longest + pad.multipleOf - 1) / pad.multipleOf * pad.multipleOf
+	cells := width * int64(len(indices))
+	if err = cmp.Or(err, checkReplySize(cells)); err != nil {
 		return err
 	}
-	width := (longest + pad.multipleOf - 1) / pad.multipleOf * pad.multipleOf
-	all := format == "npz"
-	if err := ws.read(rq.Context(), width*int64(len(indices)), dataset.Extras{Labels: all, Attention: all}); err != nil {
+	d, all := list.Data, format == "npz"
+	extras := dataset.Extras{Labels: all && d.MaskName() != "", Attention: all && slices.ContainsFunc(d.Shards, (*dataset.Shard).MarksPadding)}
+	// A matrix is made whole, and once more to transpose it.
+	memory := query.ReadMemory(int64(len(indices)), list.Tokens, extras) + 8*cells
+	if most := max(budget.Replies.Limit(), oversizedReply); memory > most {
+		return overLimit("the arrays would take %s, and --memory leaves %s for them; give a smaller size or max_len, or ask for JSON",
+			humanize.Bytes(uint64(memory)), humanize.Bytes(uint64(most)))
+	}
+	if err := rq.reserveToRead(d, memory); err != nil {
 		return err
 	}
-	batch := export.Batch{Samples: ws.samples, Width: int(width), TimeMajor: pad.timeMajor, Wide: export.NeedsInt64(d)}
+	ws := rq.workspace()
+	defer rq.recycle(ws)
+	if err := list.Read(&ws.Buffers, extras); err != nil {
+		return err
+	}
+	batch := export.Batch{Samples: ws.Samples, Width: int(width), TimeMajor: pad.timeMajor, Wide: export.NeedsInt64(d)}
 	if pad.id != nil {
 		batch.PadID = *pad.id
 	} else if d.Pad != vocab.None {

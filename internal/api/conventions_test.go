@@ -68,7 +68,7 @@ func FuzzParameters(f *testing.F) {
 		p.filter()
 		wait, _ := p.seconds("wait")
 		p.integers("indices")
-		if v.maxLen < 0 || page.offset+page.limit < 0 || page.limit > maxLimit || lengths.Lo > lengths.Hi || wait < 0 {
+		if v.MaxLen < 0 || page.offset+page.limit < 0 || page.limit > maxLimit || lengths.Lo > lengths.Hi || wait < 0 {
 			t.Errorf("out of range: %+v %+v %+v %v", v, page, lengths, wait)
 		}
 	})

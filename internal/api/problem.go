@@ -51,6 +51,9 @@ func problemOf(err error) *problem {
 	if p, ok := errors.AsType[*problem](err); ok {
 		return p
 	}
+	if _, ok := errors.AsType[query.NoSuchSample](err); ok {
+		return newProblem(http.StatusNotFound, "sample_not_found", "%v", err)
+	}
 	if _, ok := errors.AsType[query.Invalid](err); ok {
 		return newProblem(http.StatusBadRequest, "invalid_parameter", "%v", err)
 	}

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
-	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 )
@@ -23,6 +22,7 @@ type replyWriter struct {
 	http.ResponseWriter
 	// status is 0 until the reply has begun.
 	status int
+	turn   turn
 }
 
 func (w *replyWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
@@ -36,9 +36,12 @@ func (w *replyWriter) Write(data []byte) (written int, err error) {
 	if w.status == 0 {
 		w.status = http.StatusOK
 	}
-	for piece := range slices.Chunk(data, 1<<20) {
-		_ = http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(writeTimeout))
-		n, err := w.ResponseWriter.Write(piece)
+	if w.turn.held {
+		w.turn.give()
+		defer w.turn.take(w.turn.slots)
+	}
+	for piece := range slices.Chunk(data, 512<<10) {
+		n, err := writeUnlessStalled(w.ResponseWriter, piece)
 		if written += n; err != nil {
 			return written, err
 		}

@@ -27,6 +27,9 @@ type request struct {
 	ctx context.Context //nolint:containedctx // The request is the context's scope.
 	// entry is set on routes about a dataset.
 	entry *catalog.Entry
+	// reserved is the bytes that the request holds of the budget, until release.
+	reserved int64
+	release  func()
 }
 
 func (rq *request) pathValue(name string) string { return chi.URLParam(rq.Request, name) }

@@ -89,6 +89,7 @@ func (s *server) serve(pattern string, who audience, h handler) http.HandlerFunc
 		if err == nil {
 			err = pool.Recover(func() error { return h(rq) })
 		}
+		rq.releaseAll()
 		broken := err != nil && rq.w.status != 0
 		if err != nil && !broken {
 			rq.fail(err)

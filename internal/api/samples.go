@@ -1,22 +1,16 @@
 package api
 
 import (
+	"cmp"
 	"encoding/json"
 	"strconv"
 
-	"laltweb/internal/dataset"
 	"laltweb/internal/export"
 	"laltweb/internal/query"
 )
 
-// A view is how much of each sample a request wants.
-type view struct {
-	start, maxLen int64
-	include       export.Include
-}
-
-func (p *params) view() view {
-	return view{maxLen: p.integer("max_len", unlimited, 0, unlimited), include: p.include()}
+func (p *params) view() query.View {
+	return query.View{MaxLen: p.integer("max_len", unlimited, 0, unlimited), Include: p.include()}
 }
 
 func (p *params) include() export.Include {
@@ -33,12 +27,11 @@ func getSample(rq *request) error {
 		rq.reject("the sample's index is %.60q; give a whole number", rq.pathValue("index"))
 	}
 	v := rq.view()
-	v.start, v.maxLen = rq.integer("start", 0, 0, unlimited), min(v.maxLen, maxIDs)
-	d, err := rq.open()
-	if err != nil {
+	v.Start, v.MaxLen = rq.integer("start", 0, 0, unlimited), min(v.MaxLen, maxIDs)
+	if _, err := rq.open(); err != nil {
 		return err
 	}
-	return rq.sendSamples(d, []int64{index}, v, "", "\n")
+	return rq.sendSamples([]int64{index}, v, "", "\n")
 }
 
 func listSamples(rq *request) error {
@@ -52,38 +45,36 @@ func listSamples(rq *request) error {
 	if err != nil {
 		return err
 	}
-	return rq.sendSampleList(subset.Data, indices, v, rq.listing(page, subset.Len()))
+	return rq.sendSampleList(indices, v, rq.listing(page, subset.Len()))
 }
 
 // sendSampleList replies with head's members, and the samples as one more.
-func (rq *request) sendSampleList(d *dataset.Dataset, indices []int64, v view, head any) error {
+func (rq *request) sendSampleList(indices []int64, v query.View, head any) error {
 	members, err := json.Marshal(head)
 	if err != nil {
 		return err
 	}
-	return rq.sendSamples(d, indices, v, string(members[:len(members)-1])+`,"samples":[`, "]}\n")
+	return rq.sendSamples(indices, v, string(members[:len(members)-1])+`,"samples":[`, "]}\n")
 }
 
 // sendSamples replies with the samples' objects between opening and closing.
-func (rq *request) sendSamples(d *dataset.Dataset, indices []int64, v view, opening, closing string) error {
-	if err := v.include.Check(d); err != nil {
-		return badValue("%v", err)
-	}
-	ws := rq.server.newWorkspace()
-	defer ws.release()
-	total, _, err := ws.find(d, indices, v)
-	if err == nil {
-		err = ws.read(rq.Context(), total, v.include.Extras())
-	}
-	if err != nil {
+func (rq *request) sendSamples(indices []int64, v query.View, opening, closing string) error {
+	list, err := query.ListSamples(rq.ctx, rq.entry, indices, v)
+	if err = cmp.Or(err, checkReplySize(list.Tokens)); err != nil {
 		return err
 	}
+	chunk := chunkMemory()
+	if err := rq.reserveToRead(list.Data, list.Memory(chunk)); err != nil {
+		return err
+	}
+	ws := rq.workspace()
+	defer rq.recycle(ws)
 
 	header, out := rq.w.Header(), &ws.encoder
 	header["Content-Type"] = jsonType
 	out.Reset(&rq.w)
 	out.Raw(opening)
-	if err := out.Samples(rq.Context(), d, ws.samples, v.include, nil); err != nil {
+	if err := list.Encode(rq.Context(), out, &ws.Buffers, chunk); err != nil {
 		return err
 	}
 	if out.Raw(closing); rq.w.status == 0 {

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"laltweb/internal/catalog"
+	"laltweb/internal/pool"
 )
 
 const (
@@ -45,12 +46,13 @@ func CleanBasePath(path string) string { return strings.TrimRight("/"+strings.Tr
 
 type server struct {
 	Options
-	catalog  *catalog.Catalog
-	router   *chi.Mux
-	metrics  *metrics
-	replies  *replyCache
-	inFlight *semaphore.Weighted
-	exports  *semaphore.Weighted
+	catalog *catalog.Catalog
+	router  *chi.Mux
+	metrics *metrics
+	replies *replyCache
+	// turns has a slot for each long reply that may be computing.
+	turns   chan struct{}
+	exports *semaphore.Weighted
 }
 
 // New returns a server that is ready to Serve. Its Handler also works alone,
@@ -70,7 +72,7 @@ func New(c *catalog.Catalog, options Options) *http.Server {
 func newServer(c *catalog.Catalog, options Options) *server {
 	s := &server{
 		Options: options, catalog: c, router: chi.NewRouter(),
-		metrics: newMetrics(c), replies: newReplyCache(), inFlight: semaphore.NewWeighted(maxIDsInFlight),
+		metrics: newMetrics(c), replies: newReplyCache(), turns: make(chan struct{}, pool.Workers()),
 		exports: semaphore.NewWeighted(maxExports),
 	}
 	s.CORSOrigins = cleanOrigins(s.CORSOrigins)

@@ -29,11 +29,9 @@ func getTensorValues(rq *request, f *catalog.TensorFile) error {
 	} else if asNPY {
 		return rq.streamNPY(slice, t.Name)
 	}
-	release, err := rq.reserveValues(min(limit, slice.Count()))
-	if err != nil {
+	if err := rq.reserveValues(min(limit, slice.Count())); err != nil {
 		return err
 	}
-	defer release()
 	preview, err := slice.Preview(rq.ctx, limit)
 	if err != nil {
 		return err
@@ -83,11 +81,9 @@ func reduceTensor(rq *request, f *catalog.TensorFile) error {
 			return err
 		}
 	}
-	release, err := rq.reserveValues(cells * int64(len(ops)))
-	if err != nil {
+	if err := rq.reserveValues(cells * int64(len(ops))); err != nil {
 		return err
 	}
-	defer release()
 	folded, err := slice.Fold(rq.ctx, ops, axis)
 	if err != nil {
 		return err
@@ -111,14 +107,9 @@ func reduceTensor(rq *request, f *catalog.TensorFile) error {
 	return out.Flush()
 }
 
-// reserveValues takes a large reply's share of those in flight.
-func (rq *request) reserveValues(count int64) (release func(), err error) {
-	ws := rq.server.newWorkspace()
-	if err := ws.reserve(rq.Context(), count, "ask for fewer values"); err != nil {
-		ws.release()
-		return nil, err
-	}
-	return ws.release, nil
+// reserveValues waits for the memory of so many values.
+func (rq *request) reserveValues(count int64) error {
+	return rq.reserve(16*count, "ask for fewer values")
 }
 
 // beginSlice starts a JSON reply with what is said of any slice. The rest is

@@ -42,8 +42,9 @@ func Set(total int64) {
 type Account struct{ current atomic.Pointer[balance] }
 
 type balance struct {
-	limit int64
-	free  *semaphore.Weighted
+	limit   int64
+	free    *semaphore.Weighted
+	waiters atomic.Int32
 }
 
 // NewAccount returns an account apart from the process's, as a test needs.
@@ -55,7 +56,7 @@ func NewAccount(limit int64) *Account {
 
 func (a *Account) setLimit(limit int64) {
 	limit = max(limit, 1)
-	a.current.Store(&balance{limit, semaphore.NewWeighted(limit)})
+	a.current.Store(&balance{limit: limit, free: semaphore.NewWeighted(limit)})
 }
 
 // Limit returns the account's size. A cache evicts down to it, and an analysis plans its passes by it.
@@ -64,8 +65,13 @@ func (a *Account) Limit() int64 { return a.current.Load().limit }
 // Reserve waits its turn for some bytes, or for the whole account if it is
 // smaller. The caller must not hold bytes of this account already.
 func (a *Account) Reserve(ctx context.Context, bytes int64) (release func(), err error) {
+	if release, ok := a.TryReserve(bytes); ok {
+		return release, nil
+	}
 	b := a.current.Load()
 	bytes = min(bytes, b.limit)
+	b.waiters.Add(1)
+	defer b.waiters.Add(-1)
 	if err := b.free.Acquire(ctx, bytes); err != nil {
 		return nil, err
 	}
@@ -81,3 +87,6 @@ func (a *Account) TryReserve(bytes int64) (release func(), ok bool) {
 	}
 	return func() { b.free.Release(bytes) }, true
 }
+
+// Contended reports whether anyone is waiting in [Account.Reserve].
+func (a *Account) Contended() bool { return a.current.Load().waiters.Load() > 0 }

@@ -103,7 +103,7 @@ func (s Settings) forFormat(t dataset.Tokenization) format.Settings {
 	return format.Settings{
 		DType: s.dtype(), SeqLen: valueOr(s.SeqLen, 0), Separator: valueOr(s.Separator, vocab.None),
 		VocabSize: t.VocabSize, BOS: t.BOS, EOS: t.EOS, Pad: t.Pad,
-		Column: cmp.Or(s.Column, "input_ids"), MaskColumn: s.MaskColumn, Unpack: valueOr(s.Unpack, false), StripPadding: valueOr(s.StripPadding, false),
+		Column: s.Column, MaskColumn: s.MaskColumn, Unpack: valueOr(s.Unpack, false), StripPadding: valueOr(s.StripPadding, false),
 	}
 }
 

@@ -1,18 +1,140 @@
 package query
 
 import (
+	"cmp"
+	"context"
 	"fmt"
+	"math"
 
+	"laltweb/internal/catalog"
 	"laltweb/internal/dataset"
+	"laltweb/internal/export"
 )
 
-// SampleAt returns the sample that an index names. A negative one counts from the end.
-func SampleAt(d *dataset.Dataset, index int64) (int64, error) {
-	switch {
-	case index < -d.Len() || index >= d.Len():
-		return 0, fmt.Errorf("there is no sample %d; the dataset has %d, counted from 0", index, d.Len())
-	case index < 0:
-		return index + d.Len(), nil
+// A View says how much of each sample is wanted.
+type View struct {
+	Start, MaxLen int64
+	Include       export.Include
+}
+
+// NoSuchSample is the error of an index that is out of range.
+type NoSuchSample struct{ index, samples int64 }
+
+func (e NoSuchSample) Error() string {
+	return fmt.Sprintf("there is no sample %d; the dataset has %d, counted from 0", e.index, e.samples)
+}
+
+// A SampleList is samples that have been looked up, but not read.
+type SampleList struct {
+	Data    *dataset.Dataset
+	Indices []int64
+	View
+	// Tokens counts those in view, and Longest is the most that one sample has of them.
+	Tokens, Longest int64
+
+	entry *catalog.Entry
+}
+
+// ListSamples looks samples up, and waits for the scans that the view needs. A
+// negative index counts from the end, and is replaced by the sample's number.
+func ListSamples(ctx context.Context, e *catalog.Entry, indices []int64, view View) (SampleList, error) {
+	d, err := e.Wait(ctx)
+	l := SampleList{Data: d, Indices: indices, View: view, entry: e}
+	if err != nil {
+		return l, err
+	} else if err := view.Include.Check(d); err != nil {
+		return l, Invalid(err.Error())
 	}
-	return index, nil
+	for i, index := range indices {
+		if index < -d.Len() || index >= d.Len() {
+			return l, NoSuchSample{index, d.Len()}
+		} else if index < 0 {
+			indices[i] += d.Len()
+		}
+		_, length := d.Span(indices[i])
+		count := min(max(length-view.Start, 0), view.MaxLen)
+		l.Tokens, l.Longest = l.Tokens+count, max(l.Longest, count)
+	}
+	if view.Include.Measures {
+		_, err = Measures(ctx, e, nil)
+	}
+	return l, err
+}
+
+// Buffers are the memory that samples are read into. The zero value is ready to use, and to reuse.
+type Buffers struct {
+	Samples []dataset.Sample
+	reader  dataset.Reader
+}
+
+// Read fills in the buffers' samples, and checks that their files have not changed.
+func (b *Buffers) Read(extras dataset.Extras) error {
+	if err := b.reader.Read(b.Samples, extras); err != nil {
+		return err
+	}
+	return b.reader.Check()
+}
+
+// ReadMemory returns about the bytes that [Buffers] take for so many samples and tokens.
+func ReadMemory(samples, tokens int64, extras dataset.Extras) int64 {
+	const perSample, perValue = 256, 16
+	columns := int64(1)
+	for _, wanted := range []bool{extras.Labels, extras.Attention} {
+		if wanted {
+			columns++
+		}
+	}
+	return columns * (samples*perSample + tokens*perValue)
+}
+
+// Memory returns about the bytes that [SampleList.Encode] holds, given its limit.
+func (l *SampleList) Memory(limit int64) int64 {
+	extras := l.Include.Extras()
+	return min(ReadMemory(int64(len(l.Indices)), l.Tokens, extras), limit+ReadMemory(1, l.Longest, extras))
+}
+
+// Read reads all the samples into the buffers.
+func (l *SampleList) Read(buffers *Buffers, extras dataset.Extras) error {
+	l.find(buffers, l.Indices, math.MaxInt64)
+	return buffers.Read(extras)
+}
+
+// Encode adds the samples' JSON objects, separated by commas. It reads about limit bytes at a time.
+func (l *SampleList) Encode(ctx context.Context, out *export.Encoder, buffers *Buffers, limit int64) error {
+	for done := 0; done < len(l.Indices); done += len(buffers.Samples) {
+		l.find(buffers, l.Indices[done:], limit)
+		if err := cmp.Or(ctx.Err(), buffers.Read(l.Include.Extras())); err != nil {
+			return err
+		}
+		members, err := l.members(ctx, done, len(buffers.Samples))
+		if err != nil {
+			return err
+		}
+		if done > 0 {
+			out.Raw(",")
+		}
+		if err := out.Samples(ctx, l.Data, buffers.Samples, l.Include, members); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// find puts the first of the samples in the buffers, until reading them would take limit bytes.
+func (l *SampleList) find(buffers *Buffers, indices []int64, limit int64) {
+	buffers.Samples = buffers.Samples[:0]
+	extras := l.Include.Extras()
+	for i := 0; i < len(indices) && (i == 0 || limit > 0); i++ {
+		buffers.Samples = append(buffers.Samples, l.Data.Find(indices[i], l.Start, l.MaxLen))
+		limit -= ReadMemory(1, buffers.Samples[i].Count(), extras)
+	}
+}
+
+// members returns what n samples, from a place in the list on, have in their JSON besides what is stored.
+func (l *SampleList) members(ctx context.Context, from, n int) (func(i int) []export.Member, error) {
+	if !l.Include.Measures {
+		return nil, nil //nolint:nilnil // The encoder takes nil for none.
+	}
+	measures, err := Measures(ctx, l.entry, l.Indices[from:from+n])
+	return func(i int) []export.Member { return []export.Member{{Name: "measures", JSON: measures[i]}} }, err
 }
