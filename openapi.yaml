@@ -44,10 +44,48 @@ paths:
               schema:
                 type: object
                 additionalProperties: false
-                required: [datasets]
+                required: [datasets, n_passed_over]
                 properties:
                   datasets: {type: array, items: {$ref: "#/components/schemas/Stats"}}
+                  n_passed_over: {type: integer, minimum: 0, description: The data files that are in no dataset. `/api/v1/passed-over` lists them.}
         "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/passed-over:
+    get:
+      tags: [Datasets]
+      operationId: listPassedOver
+      summary: The data files that are in no dataset
+      description: Raw text, caches, a writer's leftovers and files that cannot be read, each with the reason.
+      parameters:
+        - $ref: "#/components/parameters/offset"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200":
+          description: The files, in path order.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [total, next, files]
+                properties:
+                  total: {$ref: "#/components/schemas/Count"}
+                  next: {$ref: "#/components/schemas/Next"}
+                  files:
+                    type: array
+                    items:
+                      type: object
+                      additionalProperties: false
+                      required: [path, reason]
+                      properties:
+                        path: {type: string, description: Relative to the PATH that the server was given.}
+                        reason: {type: string}
+              example:
+                total: 1
+                next: null
+                files:
+                  - {path: global_indices.npy, reason: "it is an index cache of OLMo's, not a dataset"}
         default: {$ref: "#/components/responses/Problem"}
 
   /api/v1/datasets/{name}:

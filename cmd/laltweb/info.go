@@ -17,8 +17,9 @@ import (
 )
 
 type infoCommand struct {
-	JSON  bool     `help:"Print what GET /api/v1/datasets returns."`
-	Paths []string `arg:"" optional:"" name:"path" help:"What to describe."`
+	JSON       bool     `help:"Print what GET /api/v1/datasets returns."`
+	PassedOver bool     `help:"List every data file that is in no dataset, with the reason."`
+	Paths      []string `arg:"" optional:"" name:"path" help:"What to describe."`
 }
 
 func (cmd *infoCommand) Run(ctx context.Context, a *app) error {
@@ -34,7 +35,11 @@ func (cmd *infoCommand) Run(ctx context.Context, a *app) error {
 	defer c.Close()
 	entries := c.Entries()
 	if cmd.JSON {
-		err = printJSON(a.stdout, catalog.List(entries))
+		listing := c.List(entries)
+		if cmd.PassedOver {
+			listing.PassedOver = c.PassedOver()
+		}
+		err = printJSON(a.stdout, listing)
 	} else {
 		for i, entry := range entries {
 			if i > 0 {
@@ -46,6 +51,7 @@ func (cmd *infoCommand) Run(ctx context.Context, a *app) error {
 			}
 		}
 		printTensorFiles(a.stdout, c.TensorFiles(), len(entries) > 0)
+		printPassedOver(a.stdout, c.PassedOver(), cmd.PassedOver)
 	}
 	if files := c.TensorFiles(); len(entries) == 0 && !slices.ContainsFunc(files, (*catalog.TensorFile).Listable) {
 		return fmt.Errorf("nothing could be opened: %w", files[0].Damage)

@@ -17,9 +17,10 @@ func listDatasets(rq *request) error {
 	}
 	entries := rq.server.catalog.Entries()
 	tags := xxh3.New()
+	_, _ = tags.WriteString(strconv.Itoa(len(rq.server.catalog.PassedOver())))
 	for _, entry := range entries {
 		if entry.Tag() == "" {
-			return rq.json(catalog.List(entries)) // Its progress differs each time.
+			return rq.json(rq.server.catalog.List(entries)) // Its progress differs each time.
 		}
 		_, _ = tags.WriteString(entry.Tag())
 	}
@@ -27,7 +28,7 @@ func listDatasets(rq *request) error {
 	if err := rq.unlessCached(tag); err != nil {
 		return err
 	}
-	return rq.jsonOnce(tag, func() any { return catalog.List(entries) })
+	return rq.jsonOnce(tag, func() any { return rq.server.catalog.List(entries) })
 }
 
 func getStats(rq *request) error {

@@ -21,6 +21,7 @@ func (s *server) addRoutes() {
 
 	const datasets = "/api/v1/datasets"
 	s.get(datasets, apiUser, listDatasets)
+	s.get("/api/v1/passed-over", apiUser, listPassedOver)
 	for path, h := range map[string]handler{
 		"":                 getStats,
 		"/shards":          listShards,

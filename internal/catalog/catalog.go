@@ -66,8 +66,9 @@ type Catalog struct {
 	// opening has a slot for each dataset that is being indexed.
 	opening chan struct{}
 
-	entries registry[*Entry]
-	tensors registry[*TensorFile]
+	entries    registry[*Entry]
+	tensors    registry[*TensorFile]
+	passedOver atomic.Pointer[[]PassedOver]
 	// firstIndexed has a channel for each dataset found at the start, which closes once it is indexed.
 	firstIndexed []chan struct{}
 
@@ -110,7 +111,7 @@ func Open(ctx context.Context, options Options) (*Catalog, error) {
 		c.firstIndexed = append(c.firstIndexed, e.done)
 	}
 	for name := range options.PerDataset {
-		if c.Lookup(name) == nil {
+		if !slices.ContainsFunc(c.Entries(), func(e *Entry) bool { return e.Name == name || e.group.BaseName == name }) {
 			options.Log.Warn().Str("dataset", name).Msg("the config has settings for a dataset that is not open")
 		}
 	}
@@ -144,7 +145,7 @@ func (c *Catalog) Ready() bool {
 // Progress returns the share of all bytes that is indexed.
 func (c *Catalog) Progress() float64 {
 	var left, total float64
-	for _, stats := range List(c.Entries()).Datasets {
+	for _, stats := range c.List(c.Entries()).Datasets {
 		left += (1 - stats.Progress) * float64(stats.Bytes)
 		total += float64(stats.Bytes)
 	}

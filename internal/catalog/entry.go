@@ -54,7 +54,7 @@ type Entry struct {
 // entry that will fail with the same error.
 func (c *Catalog) newEntry(snapshot *storage.Snapshot, g *discover.Group, models models) (*Entry, error) {
 	e := &Entry{Version: Version{Name: g.Name}, catalog: c, group: g, done: make(chan struct{})}
-	settings := c.options.PerDataset[g.Name].over(c.options.Settings)
+	settings := c.options.PerDataset[g.Name].over(c.options.PerDataset[g.BaseName].over(c.options.Settings))
 
 	var hint string
 	var headerSize int64

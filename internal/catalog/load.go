@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"laltweb/internal/discover"
 	"laltweb/internal/storage"
 )
 
@@ -14,8 +13,7 @@ import (
 // is something that happened to the files, and the rest goes on.
 func (c *Catalog) load(snapshot *storage.Snapshot) error {
 	starting := c.snapshot == nil
-	search := discover.Search{Sources: c.options.Sources, Only: c.options.Only, AllowEmpty: c.options.Watch}
-	found, err := search.Run(snapshot)
+	found, err := c.options.search().Run(snapshot)
 	models, modelErr := c.options.openModels(snapshot)
 	if err = errors.Join(err, modelErr); starting && err != nil {
 		c.warnOfUnread(found.Unread)
@@ -37,6 +35,7 @@ func (c *Catalog) load(snapshot *storage.Snapshot) error {
 		return err // An outage must not pass for files that were removed.
 	}
 	c.snapshot, c.loadedAt = snapshot, time.Now()
+	c.passedOver.Store(&found.PassedOver)
 	for _, name := range c.entries.replace(c, entries) {
 		c.options.Log.Info().Str("dataset", name).Msg("removed")
 	}

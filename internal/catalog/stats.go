@@ -78,12 +78,15 @@ type TokenizerStats struct {
 
 // A Listing is the stats of several datasets.
 type Listing struct {
-	Datasets []*Stats `json:"datasets"`
+	Datasets      []*Stats `json:"datasets"`
+	NumPassedOver int      `json:"n_passed_over"`
+	// PassedOver is filled in only on request.
+	PassedOver []PassedOver `json:"passed_over,omitempty"`
 }
 
 // List returns what is known of the entries so far.
-func List(entries []*Entry) Listing {
-	listing := Listing{Datasets: make([]*Stats, len(entries))}
+func (c *Catalog) List(entries []*Entry) Listing {
+	listing := Listing{Datasets: make([]*Stats, len(entries)), NumPassedOver: len(c.PassedOver())}
 	for i, e := range entries {
 		listing.Datasets[i] = e.Stats()
 	}
