@@ -20,7 +20,8 @@ func Defaults() format.Settings {
 }
 
 // Open opens files as the shards of one dataset. It returns the error of a
-// probe, the plan or a failed shard. Each layout has been through the cache's encoding.
+// probe, the plan or a failed shard. Each layout has been through the cache's
+// encoding. Of preference pairs it returns the chosen side.
 func Open(tb testing.TB, probe format.Probe, settings format.Settings, files ...*storage.File) (*dataset.Dataset, error) {
 	tb.Helper()
 	var members []format.Member
@@ -36,7 +37,13 @@ func Open(tb testing.TB, probe format.Probe, settings format.Settings, files ...
 		} else if header == nil {
 			return nil, fmt.Errorf("%s is of another format", file.Name())
 		}
-		members = append(members, format.Member{Header: header, Path: file.Name()})
+		member := format.Member{Header: header, Path: file.Name()}
+		if table, ok := header.Reader.(format.TableReader); ok {
+			if sides, err := table.Sides(settings.Column); err == nil {
+				member.Side = sides[0]
+			}
+		}
+		members = append(members, member)
 	}
 	opener := format.Opener{Settings: settings}
 	plan, err := opener.Plan(tb.Context(), members)

@@ -27,17 +27,40 @@ func (x *indexer) findExamples(ctx context.Context) error {
 		}
 		lists = append(lists, attention)
 	}
+	padded, err := x.readHabits()
+	if err != nil {
+		return err
+	}
 	for k, list := range lists {
 		var examples dataset.ExamplesBuilder
-		if err := x.readExamples(ctx, list, &examples); err != nil {
+		if err := x.readExamples(ctx, list, padded, &examples); err != nil {
 			return err
 		}
 		if k == 0 && examples.Finish(x.Layout) {
 			x.Assumed = append(x.Assumed, fmt.Sprintf("column %q divides each row into examples and padding", x.Lists[list].Name))
 		}
 	}
-	x.Mask.Shifted = find(x.Layout, roleStarts) >= 0 && slices.ContainsFunc(x.Lists, isLossMask)
 	return nil
+}
+
+// readHabits notes whether NeMo's mask is shifted. It returns the rows if their examples are padded.
+func (x *indexer) readHabits() (padded *maskedRows, err error) {
+	rows := x.newMaskedRows()
+	if rows == nil {
+		return nil, nil
+	}
+	h, err := rows.sampleHabits()
+	if err != nil {
+		return nil, err
+	}
+	note := "is shifted, as NeMo writes it: each entry governs the next token"
+	if x.Mask.Shifted = h.shifts(); !x.Mask.Shifted {
+		note = "is not shifted, as NeMo wrote it until August 2025: it is 1 from just after each header to the example's end"
+	}
+	if x.Assumed = append(x.Assumed, fmt.Sprintf("column %q %s", lossMaskName, note)); h.pads() {
+		return rows, nil
+	}
+	return nil, nil
 }
 
 func isLossMask(list dataset.List) bool { return list.Role == roleMask && list.Name == lossMaskName }
@@ -56,9 +79,9 @@ func (x *indexer) numbersExamples(attention int) (bool, error) {
 }
 
 // readExamples adds each row's examples, as one list has them. A row that the list cannot describe is one example.
-func (x *indexer) readExamples(ctx context.Context, number int, builder *dataset.ExamplesBuilder) error {
+func (x *indexer) readExamples(ctx context.Context, number int, padded *maskedRows, builder *dataset.ExamplesBuilder) error {
 	list := x.Lists[number]
-	reader := valueReader{column: x.values[number], total: list.Lengths.Tokens()}
+	reader := x.newValueReader(number)
 	var bad badRows
 	var examples []dataset.Span
 	var from int64
@@ -67,10 +90,15 @@ func (x *indexer) readExamples(ctx context.Context, number int, builder *dataset
 		if examples = examples[:0]; tokens > 0 {
 			examples, problem = conventions[list.Role](examples, reader.values(from, from+lengths[1]), tokens)
 		}
-		if list.Role == roleLengths && problem == "" && reader.err == nil {
-			problem, reader.err = x.checkRemainder(row, examples, tokens)
+		var err error
+		switch {
+		case problem != "":
+		case list.Role == roleLengths:
+			problem, err = x.checkRemainder(row, examples, tokens)
+		case list.Role == roleStarts && padded != nil:
+			err = padded.trimPadding(row, examples)
 		}
-		if err := cmp.Or(reader.err, ctx.Err()); err != nil {
+		if err := cmp.Or(reader.err, err, ctx.Err()); err != nil {
 			return err
 		}
 		if problem != "" || tokens == 0 {

@@ -110,9 +110,6 @@ func (x *indexer) describeMask() {
 	case len(quoted) == 1:
 		x.Assumed = append(x.Assumed, "the mask is column "+quoted[0])
 	}
-	if x.Mask.Shifted {
-		x.Assumed = append(x.Assumed, fmt.Sprintf("column %q is shifted, as NeMo writes it: each entry governs the next token", lossMaskName))
-	}
 }
 
 // markUsedFields tells the lists in use from a row's other columns, and points out masks among those.
@@ -151,7 +148,7 @@ func (x *indexer) report(bad badRows, code, column string) {
 	}
 	message := fmt.Sprintf("in row %d, column %q %s", bad.runs[0].First, column, bad.first)
 	if bad.count > 1 {
-		message += fmt.Sprintf("; it fits none of %d rows in all", bad.count)
+		message += fmt.Sprintf(", and it does not fit %d more rows", bad.count-1)
 	}
 	x.Faults = append(x.Faults, dataset.Fault{Code: code, Message: message, Samples: bad.runs})
 }

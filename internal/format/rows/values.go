@@ -36,6 +36,18 @@ type valueReader struct {
 	err    error
 }
 
+func (x *indexer) newValueReader(list int) valueReader {
+	return valueReader{column: x.values[list], total: x.Lists[list].Lengths.Tokens()}
+}
+
+// append appends n values.
+func (r *valueReader) append(dst []int64, from, n int64) []int64 {
+	for _, value := range r.values(from, from+n) {
+		dst = append(dst, value)
+	}
+	return dst
+}
+
 // values yields the values from one up to another, with their places among them.
 func (r *valueReader) values(from, to int64) iter.Seq2[int64, int64] {
 	return func(yield func(place, value int64) bool) {
