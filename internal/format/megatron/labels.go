@@ -20,9 +20,8 @@ var labelStems = []*regexp.Regexp{regexp.MustCompile(`(?i)_document$`), regexp.M
 type labels struct{ bin, idx *storage.File }
 
 func findLabels(c *format.Candidate) (l labels) {
-	for _, ending := range labelStems {
-		if l == (labels{}) && ending.MatchString(c.Stem()) {
-			stem := ending.ReplaceAllString(c.Stem(), "_label_document")
+	for _, stem := range LabelStems(c.Stem()) {
+		if l == (labels{}) {
 			l = labels{bin: c.File.Folder().File(stem + ".bin"), idx: c.File.Folder().File(stem + ".idx")}
 		}
 	}

@@ -94,12 +94,12 @@ func (c *choice) findIDs(column string, side dataset.Side) (ids, prompt string, 
 		return column, "", c.checkIDs(column)
 	case c.has(inputIDs):
 		return inputIDs, "", c.checkIDs(inputIDs)
-	case c.firstOf(idNames) != "":
-		return c.firstOf(idNames), "", nil
 	case c.holdsPairs(column):
 		return "", "", fmt.Errorf("it holds preference pairs, unlike the dataset's first shard; %s", c.advice())
 	case c.firstOf(promptNames) != "" && c.firstOf(completionNames) != "":
 		answers = completionNames
+	case c.firstOf(idNames) != "": // This comes last, because a JSONL export of pairs has one side as tokens too.
+		return c.firstOf(idNames), "", nil
 	default:
 		return "", "", c.checkIDs(inputIDs)
 	}
@@ -116,7 +116,7 @@ func (c *choice) findIDs(column string, side dataset.Side) (ids, prompt string, 
 }
 
 func (c *choice) holdsPairs(column string) bool {
-	return (column == "" || column == inputIDs) && c.firstOf(idNames) == "" &&
+	return (column == "" || column == inputIDs) && !c.has(inputIDs) &&
 		c.firstOf(namesOf(dataset.Chosen)) != "" && c.firstOf(namesOf(dataset.Rejected)) != ""
 }
 
