@@ -63,6 +63,19 @@ func join(shards []*Shard, tokenization Tokenization) *Dataset {
 	return d
 }
 
+// view returns the dataset that has a view of each shard.
+func (d *Dataset) view(viewOf func(*Shard) (*Shard, error)) (_ *Dataset, err error) {
+	shards := make([]*Shard, len(d.Shards))
+	for i, shard := range d.Shards {
+		if shards[i], err = viewOf(shard); err != nil {
+			return nil, err
+		}
+	}
+	view := New(shards, d.Tokenization)
+	view.MissingShards = d.MissingShards
+	return view, nil
+}
+
 // FirstSample returns the number, in the dataset, of a shard's first sample.
 func (d *Dataset) FirstSample(shard int) int64 { return before(d.shardEnds, shard) }
 

@@ -1,6 +1,8 @@
 package dataset
 
 import (
+	"slices"
+
 	"laltweb/internal/storage"
 	"laltweb/internal/tensor"
 )
@@ -68,6 +70,14 @@ type Shard struct {
 	Failed bool
 	// Unreachable is set when that may pass, as a network fault does.
 	Unreachable bool
+}
+
+// clone returns a copy whose layout may be changed, under a longer key.
+func (s *Shard) clone(keySuffix string) *Shard {
+	clone, layout := *s, *s.Layout
+	layout.Assumed = slices.Clip(layout.Assumed)
+	clone.Layout, clone.Key = &layout, s.Key+keySuffix
+	return &clone
 }
 
 // Samples returns the boundaries of the samples as they are served.

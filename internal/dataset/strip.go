@@ -2,6 +2,8 @@ package dataset
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
 	"laltweb/internal/vocab"
 )
@@ -49,6 +51,18 @@ func (s *Shard) StripPadding(ctx context.Context, pad, eos int64) error {
 	}
 	s.served = spans{Join(lengths...), Join(gaps...)}
 	return nil
+}
+
+// WithoutPadding returns a view of the dataset whose samples leave out their
+// padding, or the dataset itself if nothing marks any. It scans the files.
+func (d *Dataset) WithoutPadding(ctx context.Context) (*Dataset, error) {
+	if d.Pad == vocab.None && !slices.ContainsFunc(d.Shards, (*Shard).MarksPadding) {
+		return d, nil
+	}
+	return d.view(func(shard *Shard) (*Shard, error) {
+		view := shard.clone(fmt.Sprint(" stripped ", d.Pad, d.EOS))
+		return view, view.StripPadding(ctx, d.Pad, d.EOS)
+	})
 }
 
 // storedStart returns the number of stored tokens in the shard that precede sample First+i.

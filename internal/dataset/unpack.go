@@ -6,8 +6,8 @@ func (s *Shard) Unpacked() *Shard {
 	if !s.Packed() {
 		return s
 	}
-	view, layout := *s, *s.Layout
-	view.Layout, view.Key = &layout, s.Key+" unpacked"
+	view := s.clone(" unpacked")
+	layout := view.Layout
 	layout.served, layout.unpacked = s.examples, true
 	layout.Unjudged, layout.Mask.Misfits = s.examplesOf(s.Unjudged), s.examplesOf(s.Mask.Misfits)
 	layout.Faults = nil
@@ -15,7 +15,7 @@ func (s *Shard) Unpacked() *Shard {
 		fault.Samples = s.examplesOf(fault.Samples)
 		layout.Faults = append(layout.Faults, fault)
 	}
-	return &view
+	return view
 }
 
 // examplesOf turns runs of rows into the runs of their examples.
@@ -34,12 +34,7 @@ func (d *Dataset) Unpacked() *Dataset {
 	if !d.Packed() {
 		return d
 	}
-	shards := make([]*Shard, len(d.Shards))
-	for i, shard := range d.Shards {
-		shards[i] = shard.Unpacked()
-	}
-	view := New(shards, d.Tokenization)
-	view.MissingShards = d.MissingShards
+	view, _ := d.view(func(shard *Shard) (*Shard, error) { return shard.Unpacked(), nil })
 	return view
 }
 

@@ -79,7 +79,7 @@ func (r *arrayReader) read(declared arrow.DataType, at position, from, n int64) 
 			r.err = err
 		}
 		buffers = append(buffers, r.fixed(first+1, t.IndexType.(arrow.FixedWidthDataType).Bytes(), from, n))
-		return array.NewDataWithDictionary(declared, int(n), buffers, array.UnknownNullCount, 0, values.Data().(*array.Data))
+		return array.NewDataWithDictionary(declared, int(n), buffers, columnar.CountNulls(buffers[0], int(n)), 0, values.Data().(*array.Data))
 	case arrow.FixedWidthDataType:
 		buffers = append(buffers, r.fixed(first+1, t.Bytes(), from, n))
 	case arrow.BinaryViewDataType:
@@ -97,7 +97,7 @@ func (r *arrayReader) read(declared arrow.DataType, at position, from, n int64) 
 	default:
 		return array.NewSliceData(r.readWhole(declared, at, child), from, from+n)
 	}
-	return array.NewData(declared, int(n), buffers, children, array.UnknownNullCount, 0)
+	return array.NewData(declared, int(n), buffers, children, columnar.CountNulls(buffers[0], int(n)), 0)
 }
 
 // readChildren returns n values of each of a type's children, or all of them if n is negative.

@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/bitutil"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"laltweb/internal/dataset"
 	"laltweb/internal/tensor"
@@ -117,6 +119,14 @@ func Project(schema *arrow.Schema, names []string) (projected *arrow.Schema, num
 		fields[i], numbers = schema.Field(found[0]), append(numbers, found[0])
 	}
 	return arrow.NewSchema(fields, &metadata), numbers, nil
+}
+
+// CountNulls returns the zeros among the first n bits of a validity bitmap, which is nil if there are none.
+func CountNulls(valid *memory.Buffer, n int) int {
+	if valid == nil {
+		return 0
+	}
+	return n - bitutil.CountSetBits(valid.Bytes(), 0, n)
 }
 
 // BatchRows returns how many rows to read at a time, out of so many that take so many bytes.

@@ -49,7 +49,7 @@ func newValues(n *node, e *entries, valid *memory.Buffer, count int) (arrow.Arra
 		}
 		buffers = append(buffers, offsetsBuffer(t, offsets), memory.NewBufferBytes(slices.Concat(e.texts...)))
 	}
-	return array.NewData(n.Type, count, buffers, nil, array.UnknownNullCount, 0), nil
+	return array.NewData(n.Type, count, buffers, nil, columnar.CountNulls(valid, count), 0), nil
 }
 
 // spread returns count elements of a size: the values where they are valid, and zeros between.

@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"laltweb/internal/format/columnar"
 	"laltweb/internal/tensor"
 )
 
@@ -52,7 +53,7 @@ func assemble(n *node, count int, entriesOf func(*leaf) (*entries, error)) (arro
 	if err != nil {
 		return nil, err
 	}
-	return array.NewData(n.Type, count, buffers, children, array.UnknownNullCount, 0), nil
+	return array.NewData(n.Type, count, buffers, children, columnar.CountNulls(valid, count), 0), nil
 }
 
 // validity returns the bitmap of a node's count elements, or nil if none is null. It checks that there are so many.
