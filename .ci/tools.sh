@@ -4,7 +4,8 @@
 
 conda_packages=(
   python=3.12 ruff=0.16 mypy=1.20 seaweedfs=4.18
-  numpy fastapi orjson uvicorn # for mypy
+  numpy pyarrow datasets tokenizers tiktoken sentencepiece # the tests' oracles
+  fastapi orjson uvicorn                                   # for mypy
 )
 
 has() { command -v "$1" >/dev/null; }
@@ -45,6 +46,7 @@ install_conda_packages() {
     touch "$prefix/complete"
   fi
   PATH=$prefix/bin:$PATH
+  export LALTWEB_PYTHON=$prefix/bin/python
 }
 
 install_tools() {

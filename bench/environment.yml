@@ -6,6 +6,10 @@ dependencies:
   - pyarrow
   - datasets
   - sentencepiece
+  - tokenizers
+  - tiktoken
+  - datasketch
+  - ripgrep
   - safetensors
   - fastapi
   - uvicorn

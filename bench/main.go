@@ -35,6 +35,7 @@ var suites = []suite{
 	{"http", (*bench).serving},
 	{"formats", (*bench).formats},
 	{"analysis", (*bench).analyses},
+	{"filters", (*bench).filters},
 	{"tensors", (*bench).tensors},
 	{"scale", (*bench).scale},
 	{"bucket", (*bench).bucket},

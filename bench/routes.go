@@ -77,6 +77,7 @@ var repeatedRoutes = []string{
 var scanningRoutes = []string{
 	"findings", "tokens", "duplicates", "compare/other",
 	"search?ids=4,3,7,5", "search?q=tarino", "search?q=Tarino&ignore_case=true", "search?q=a",
+	"samples?max_len=64&sort=-repeated", "histogram?of=surprisal", "groups?by=shard", "map",
 	"export?format=lalt", "export?format=jsonl",
 }
 
