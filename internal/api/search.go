@@ -3,6 +3,7 @@ package api
 import (
 	"laltweb/internal/analysis"
 	"laltweb/internal/analysis/search"
+	"laltweb/internal/analysis/search/regex"
 	"laltweb/internal/query"
 )
 
@@ -10,6 +11,8 @@ const (
 	maxContext = 512
 	// maxQuoted bounds the context of a whole page, which as text weighs several times its ids.
 	maxQuoted = 2 << 20
+	// usualMatchTokens is what a hit's own text is taken to weigh, where the query does not tell.
+	usualMatchTokens = 16
 )
 
 type searchReply struct {
@@ -21,10 +24,25 @@ type searchReply struct {
 	NextTokens []tokenCount `json:"next_tokens"`
 }
 
+// expression returns the regular expression that is given, as such or by a pattern's name.
+func (p *params) expression() string {
+	expression, name := p.raw("regex"), p.text("pattern")
+	if name == "" {
+		return expression
+	}
+	named, err := regex.ParseName(name)
+	if err != nil {
+		p.reject("%v", err)
+	} else if expression != "" {
+		p.reject("give regex or pattern, not both; within a regex, %s stands for the pattern", named)
+	}
+	return named
+}
+
 func searchDataset(rq *request) error {
 	page, ids := rq.page(), rq.list("ids")
 	wanted := query.SearchRequest{
-		Query:  search.Query{Text: rq.raw("q"), IgnoreCase: rq.boolean("ignore_case", false)},
+		Query:  search.Query{Text: rq.raw("q"), Regex: rq.expression(), IgnoreCase: rq.boolean("ignore_case", false)},
 		Offset: page.offset, Limit: page.limit, Context: rq.integer("context", 16, 0, maxContext), Count: rq.boolean("count", true),
 	}
 	quoted := page.limit * 2 * wanted.Context
@@ -44,6 +62,9 @@ func searchDataset(rq *request) error {
 	}
 	ws := rq.server.newWorkspace()
 	defer ws.release()
+	if wanted.IDs == nil {
+		quoted += page.limit * max(int64(len(wanted.Text)), usualMatchTokens)
+	}
 	if err := ws.reserve(rq.Context(), 4*quoted, "give a smaller limit or context"); err != nil {
 		return err
 	}

@@ -1,6 +1,6 @@
 package search
 
-import "unicode"
+import "laltweb/internal/analysis/search/regex"
 
 // A step is where some input takes an automaton, and how many matches end on the way.
 type step struct{ next, matches uint16 }
@@ -18,23 +18,23 @@ func newAutomaton(text string, ignoreCase bool) *automaton {
 	a := &automaton{steps: make([][256]step, 1), bytes: len(text)}
 	runes := []rune(text)
 	a.runes = len(runes)
-	// The shadow of a state is where the same input, less its first character, leads.
-	var state, shadow uint16
+	// A state's fallback, KMP's failure link, is where the same input leads without its first character.
+	var state, fallback uint16
 	for i, r := range runes {
 		spellings := spellingsOf(r, ignoreCase)
-		var nextShadow uint16
+		var nextFallback uint16
 		if i > 0 {
-			nextShadow = a.run(shadow, []byte(spellings[0])).next
+			nextFallback = a.run(fallback, []byte(spellings[0])).next
 		}
-		// After a whole match, only what its shadow has read still matters.
-		arrival := step{next: nextShadow, matches: 1}
+		// After a whole match, only what its fallback has read still matters.
+		arrival := step{next: nextFallback, matches: 1}
 		if i < len(runes)-1 {
 			arrival = step{next: a.addState()}
 		}
-		a.link(state, shadow, spellings, arrival)
-		state, shadow = arrival.next, nextShadow
+		a.link(state, fallback, spellings, arrival)
+		state, fallback = arrival.next, nextFallback
 		if arrival.matches == 0 {
-			a.steps[state] = a.steps[shadow]
+			a.steps[state] = a.steps[fallback]
 		}
 	}
 	return a
@@ -42,8 +42,8 @@ func newAutomaton(text string, ignoreCase bool) *automaton {
 
 // link makes each spelling of a character lead from a state to arrival, through
 // new states for the bytes before its last.
-func (a *automaton) link(from, shadow uint16, spellings []string, arrival step) {
-	// On any other byte a new state acts as its shadow does, which is state 0 inside the first character.
+func (a *automaton) link(from, fallback uint16, spellings []string, arrival step) {
+	// On any other byte a new state acts as its fallback does, which is state 0 inside the first character.
 	inner := map[string]uint16{}
 	for _, spelling := range spellings {
 		state, last := from, len(spelling)-1
@@ -52,7 +52,7 @@ func (a *automaton) link(from, shadow uint16, spellings []string, arrival step) 
 			if inner[prefix] == 0 {
 				inner[prefix] = a.addState()
 				if from != 0 {
-					a.steps[inner[prefix]] = a.steps[a.run(shadow, []byte(prefix)).next]
+					a.steps[inner[prefix]] = a.steps[a.run(fallback, []byte(prefix)).next]
 				}
 			}
 			a.steps[state][spelling[i]] = step{next: inner[prefix]}
@@ -83,10 +83,12 @@ func (a *automaton) run(state uint16, input []byte) step {
 	return total
 }
 
-// spellingsOf returns r and, to ignore case, all that Unicode's simple folding makes equal to it.
-func spellingsOf(r rune, ignoreCase bool) []string {
-	spellings := []string{string(r)}
-	for other := unicode.SimpleFold(r); ignoreCase && other != r; other = unicode.SimpleFold(other) {
+// spellingsOf returns r and, to ignore case, its other cases.
+func spellingsOf(r rune, ignoreCase bool) (spellings []string) {
+	if !ignoreCase {
+		return []string{string(r)}
+	}
+	for _, other := range regex.Cases(r) {
 		spellings = append(spellings, string(other))
 	}
 	return spellings

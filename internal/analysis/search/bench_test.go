@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"laltweb/internal/analysis/search/regex"
 	"laltweb/internal/tensor"
 )
 
@@ -34,6 +35,10 @@ func BenchmarkCount(b *testing.B) {
 			{"ignore case", Query{Text: "The quick brown fox", IgnoreCase: true}},
 			{"word", Query{Text: " the"}},
 			{"everywhere", Query{Text: " "}},
+			{"letter", Query{Text: "e"}},
+			{"emails", Query{Regex: regex.Named("email")}},
+			{"titles", Query{Regex: `(?i)\b(king|queen|duke) of \w+`}},
+			{"words", Query{Regex: `\w+`}},
 		} {
 			s := must(New(d, query.Query))
 			b.Run(data.name+"/"+query.name, func(b *testing.B) {

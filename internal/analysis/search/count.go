@@ -2,13 +2,16 @@ package search
 
 import (
 	"context"
+	"errors"
 	"math"
 	"sync"
 	"sync/atomic"
 
 	"laltweb/internal/analysis"
+	"laltweb/internal/budget"
 	"laltweb/internal/dataset"
 	"laltweb/internal/pool"
+	"laltweb/internal/scan"
 	"laltweb/internal/storage"
 )
 
@@ -45,52 +48,37 @@ func (s *Search) newResult() *Result {
 	return &Result{search: s, stretches: make([][]stretch, len(s.data.Shards))}
 }
 
+func (r *Result) add(shard int, found summary) {
+	r.stretches[shard] = append(r.stretches[shard], found.stretches...)
+	r.Matches += found.matches
+	r.Samples += found.samples
+}
+
 // Count finds every match. Shards that the cache has a count for are not read.
 func (s *Search) Count(ctx context.Context, cache *storage.Cache, progress *dataset.Progress) (*Result, error) {
-	result, next := s.newResult(), s.newFollowers()
-	var mu sync.Mutex
-	finish := func(shard int, found summary) {
-		mu.Lock()
-		defer mu.Unlock()
-		result.stretches[shard] = found.stretches
-		result.Matches += found.matches
-		result.Samples += found.samples
-		next.merge(found.followers)
-	}
-	cacheOf := func(shard *dataset.Shard) (*storage.Cache, string) {
-		if shard.Samples().Tokens() < minCachedTokens {
-			return nil, ""
-		}
-		return cache, "search " + shard.Key + " " + s.key
-	}
-
-	cached := make([]bool, len(s.data.Shards))
-	err := pool.Parallel(ctx, len(cached), func(_, shard int) error {
-		cache, key := cacheOf(s.data.Shards[shard])
-		sections, _ := cache.Get(key)
-		var found summary
-		if found, cached[shard] = loadSummary(sections); cached[shard] {
-			finish(shard, found)
-		}
-		return nil
-	})
+	release, err := s.reserve(ctx)
 	if err != nil {
 		return nil, err
 	}
-
-	tasks, finders := s.plan(cached, progress), s.newFinders(progress)
-	err = pool.Parallel(ctx, len(tasks), func(worker, i int) error {
-		t := tasks[i]
-		found, err := finders[worker].summarise(ctx, s, t.Part, math.MaxInt64)
-		if err != nil {
-			return err
-		}
-		if whole, done := t.merger.add(s, t.number, found); done {
-			cache, key := cacheOf(t.Shard)
-			cache.Put(key, whole.sections()...)
-			finish(t.merger.shard, whole)
-		}
-		return nil
+	defer release()
+	result, next := s.newResult(), s.newFollowers()
+	var merging sync.Mutex
+	sum := sync.OnceValue(s.newFollowers)
+	counting := scan.Analysis[summary]{
+		Options: s.options(progress),
+		Store: scan.Store[summary]{
+			Cache: cache, Key: "search " + s.key, MinTokens: minCachedTokens, Encode: summary.sections, Decode: loadSummary,
+		},
+		NewVisitor: func() scan.Visitor[summary] { return s.newSummarizer(math.MaxInt64, nil) },
+		Merge: func(whole *summary, part summary) {
+			merging.Lock()
+			defer merging.Unlock()
+			whole.merge(part, sum())
+		},
+	}
+	err = counting.ByShard(ctx, s.data, func(shard int, found summary) {
+		result.add(shard, found)
+		next.merge(found.followers)
 	})
 	if err != nil {
 		return nil, err
@@ -100,65 +88,91 @@ func (s *Search) Count(ctx context.Context, cache *storage.Cache, progress *data
 }
 
 // First stops once it has found the first n matches. Its result has no
-// figures but Matches, which is exact only if it is less than n.
+// NextTokens, and its counts are exact only if Matches is less than n.
 func (s *Search) First(ctx context.Context, n int64, progress *dataset.Progress) (*Result, error) {
-	tasks, finders := s.plan(make([]bool, len(s.data.Shards)), progress), s.newFinders(progress)
-	stretches, result := make([][]stretch, len(tasks)), s.newResult()
-	var mu sync.Mutex
-	var furthest int
-	var needed atomic.Int64 // the number of tasks that hold enough
-	needed.Store(int64(len(tasks)))
-	err := pool.Parallel(ctx, len(tasks), func(worker, i int) error {
-		if int64(i) >= needed.Load() {
-			return nil
+	parts := scan.Parts(s.data)
+	stretches := make([][]stretch, len(parts))
+	var matches atomic.Int64
+	err := s.walk(ctx, parts, progress, func() func(*scan.Task) error {
+		summarize := s.newSummarizer(n, nil)
+		return func(task *scan.Task) error {
+			found, err := summarize(task)
+			stretches[task.Index] = found.stretches
+			if matches.Add(found.matches) >= n && err == nil {
+				return scan.ErrStop
+			}
+			return err
 		}
-		found, err := finders[worker].summarise(ctx, s, tasks[i].Part, n)
-		mu.Lock()
-		defer mu.Unlock()
-		stretches[i], furthest = found.stretches, max(furthest, i)
-		result.Matches += found.matches
-		if result.Matches >= n {
-			needed.Store(min(needed.Load(), int64(furthest+1)))
-		}
-		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	for i, t := range tasks {
-		result.stretches[t.merger.shard] = append(result.stretches[t.merger.shard], stretches[i]...)
+	result := s.newResult()
+	for i, part := range parts {
+		result.add(part.ShardIndex, summary{stretches: stretches[i]})
 	}
+	result.Matches = matches.Load()
 	return result, nil
 }
 
-// A task is one part to search, with its number in its shard.
-type task struct {
-	dataset.Part
-	number int
-	merger *merger
+// Select returns the samples that hold a match.
+func (s *Search) Select(ctx context.Context, progress *dataset.Progress) (*dataset.Selection, error) {
+	selected := dataset.NewSelection(s.data.Len())
+	return selected, s.walk(ctx, scan.Parts(s.data), progress, func() func(*scan.Task) error {
+		summarize := s.newSummarizer(math.MaxInt64, selected)
+		return func(task *scan.Task) error {
+			_, err := summarize(task)
+			return err
+		}
+	})
 }
 
-func (s *Search) plan(skip []bool, progress *dataset.Progress) (tasks []task) {
-	for number, shard := range s.data.Shards {
-		if skip[number] {
-			continue
-		}
-		parts := shard.Parts()
-		m := &merger{shard: number, remaining: len(parts), stretches: make([][]stretch, len(parts))}
-		for i, part := range parts {
-			tasks = append(tasks, task{part, i, m})
-			progress.Expect(part.Tokens)
-		}
+// newSummarizer returns a visitor that counts a part's matches until it has
+// enough. It adds their samples to selected, unless that is nil.
+func (s *Search) newSummarizer(enough int64, selected *dataset.Selection) scan.Visitor[summary] {
+	m, next := s.pattern.newMatcher(), s.newFollowers()
+	return func(task *scan.Task) (summary, error) {
+		c := counter{followers: next, selected: selected, base: task.Base}
+		err := readWhile(task, func(b *dataset.Block) bool {
+			m.count(b, &c)
+			return c.matches < enough
+		})
+		c.summary.followers = next.drain()
+		return c.summary, err
 	}
-	return tasks
 }
 
-func (f *finder) summarise(ctx context.Context, s *Search, part dataset.Part, enough int64) (summary, error) {
-	if f.followers == nil {
-		f.followers = s.newFollowers()
+// readWhile calls visit with each block of the part, until it returns false.
+func readWhile(task *scan.Task, visit func(*dataset.Block) bool) error {
+	err := task.Blocks(func(b *dataset.Block) error {
+		if !visit(b) {
+			return scan.ErrStop
+		}
+		return nil
+	})
+	if errors.Is(err, scan.ErrStop) {
+		return nil
 	}
-	c := counter{followers: f.followers, enough: enough}
-	err := f.find(ctx, part, c.visit)
-	c.summary.followers = f.followers.drain()
-	return c.summary, err
+	return err
+}
+
+// walk is [scan.Walk] within the memory budget.
+func (s *Search) walk(ctx context.Context, parts []scan.Part, progress *dataset.Progress, newVisitor func() func(*scan.Task) error) error {
+	release, err := s.reserve(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	return scan.Walk(ctx, parts, s.options(progress), newVisitor)
+}
+
+func (s *Search) reserve(ctx context.Context) (release func(), err error) {
+	if s.matcherBytes == 0 {
+		return func() {}, nil // It need not queue behind the analyses that do wait for memory.
+	}
+	return budget.Analyses.Reserve(ctx, s.matcherBytes*int64(pool.Workers()))
+}
+
+func (s *Search) options(progress *dataset.Progress) scan.Options {
+	return scan.Options{Progress: progress, BlockTokens: s.blockTokens}
 }

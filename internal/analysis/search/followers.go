@@ -11,18 +11,19 @@ import (
 const (
 	// denseIDs is the least number of ids that are counted in an array.
 	denseIDs = 1 << 18
-	// maxStrays bounds the distinct ids beyond that array and the vocabulary. Past
-	// it the data is noise, and none of them is listed.
-	maxStrays = 1 << 16
+	// maxSparse bounds the distinct ids that lie beyond both that array and the
+	// vocabulary. Data with more is noise, and none of those ids is listed.
+	maxSparse = 1 << 16
 )
 
 // followers counts the tokens that come right after matches.
 type followers struct {
 	dense []int64
-	// seen lists the ids that dense has counts for.
+	// seen lists the ids that dense has counts for, unless unlisted is set.
 	seen          []int32
-	strays        map[int64]int64
-	tooManyStrays bool
+	unlisted      bool
+	sparse        map[int64]int64
+	tooManySparse bool
 }
 
 func (s *Search) newFollowers() *followers {
@@ -30,7 +31,7 @@ func (s *Search) newFollowers() *followers {
 	if v := s.data.Vocabulary; v != nil {
 		size = max(size, v.Size())
 	}
-	return &followers{dense: make([]int64, size), strays: map[int64]int64{}}
+	return &followers{dense: make([]int64, size), sparse: map[int64]int64{}}
 }
 
 func (f *followers) add(id, count int64) {
@@ -40,9 +41,9 @@ func (f *followers) add(id, count int64) {
 			f.seen = append(f.seen, int32(id))
 		}
 		f.dense[id] += count
-	case !f.tooManyStrays:
-		f.strays[id] += count
-		f.tooManyStrays = len(f.strays) > maxStrays
+	case !f.tooManySparse:
+		f.sparse[id] += count
+		f.tooManySparse = len(f.sparse) > maxSparse
 	}
 }
 
@@ -60,14 +61,14 @@ func (f *followers) addAfter(b *dataset.Block, endings []ending) (matches int64)
 	return matches
 }
 
-// followerList is the sparse form of followers.
+// A followerList is what followers has counted, as a list.
 type followerList struct {
 	counts        []analysis.TokenCount
-	tooManyStrays bool
+	tooManySparse bool
 }
 
 func (f *followers) merge(list followerList) {
-	f.tooManyStrays = f.tooManyStrays || list.tooManyStrays
+	f.tooManySparse = f.tooManySparse || list.tooManySparse
 	for _, c := range list.counts {
 		f.add(c.ID, c.Count)
 	}
@@ -75,18 +76,26 @@ func (f *followers) merge(list followerList) {
 
 // drain returns the counts, in no order, and starts over.
 func (f *followers) drain() followerList {
-	list := followerList{make([]analysis.TokenCount, 0, len(f.seen)), f.tooManyStrays}
+	if f.unlisted {
+		f.seen, f.unlisted = f.seen[:0], false
+		for id, count := range f.dense {
+			if count != 0 {
+				f.seen = append(f.seen, int32(id))
+			}
+		}
+	}
+	list := followerList{make([]analysis.TokenCount, 0, len(f.seen)), f.tooManySparse}
 	for _, id := range f.seen {
 		list.counts = append(list.counts, analysis.TokenCount{ID: int64(id), Count: f.dense[id]})
 		f.dense[id] = 0
 	}
-	if !f.tooManyStrays {
-		for id, count := range f.strays {
+	if !f.tooManySparse {
+		for id, count := range f.sparse {
 			list.counts = append(list.counts, analysis.TokenCount{ID: id, Count: count})
 		}
 	}
-	clear(f.strays)
-	f.seen, f.tooManyStrays = f.seen[:0], false
+	clear(f.sparse)
+	f.seen, f.tooManySparse = f.seen[:0], false
 	return list
 }
 

@@ -10,50 +10,51 @@ import (
 // An idPattern matches a run of ids.
 type idPattern struct {
 	ids []int64
-	// standIns are the ids as blocks hold them. If wide, some id differs from its stand-in.
-	standIns []int32
-	wide     bool
+	// surrogates are the ids as blocks hold them. If wide, some id differs from its surrogate.
+	surrogates []int32
+	wide       bool
 }
 
 func newIDPattern(ids []int64) *idPattern {
 	p := &idPattern{ids: slices.Clone(ids)}
 	for _, id := range ids {
-		standIn := dataset.Surrogate32(id)
-		p.standIns, p.wide = append(p.standIns, standIn), p.wide || int64(standIn) != id
+		surrogate := dataset.Surrogate32(id)
+		p.surrogates, p.wide = append(p.surrogates, surrogate), p.wide || int64(surrogate) != id
 	}
 	return p
 }
 
-func (p *idPattern) newMatcher() matcher             { return &idMatcher{idPattern: p} }
+func (p *idPattern) newMatcher() matcher             { return &literalMatcher{finder: &idFinder{idPattern: p}} }
 func (p *idPattern) reach() int                      { return len(p.ids) }
 func (p *idPattern) start(ids []int64, _, _ int) int { return len(ids) - len(p.ids) }
 func (p *idPattern) size() int64                     { return 12 * int64(len(p.ids)) }
 
-type idMatcher struct {
+// An idFinder takes its candidates from a SIMD comparison.
+type idFinder struct {
 	*idPattern
 	marks []uint64
 	// tail is the end of the sample's earlier fragments, shorter than a match.
 	tail []int64
 }
 
-func (m *idMatcher) candidates(dst []int32, b *dataset.Block) []int32 {
+func (m *idFinder) candidates(dst []int32, b *dataset.Block) []int32 {
 	lead := len(m.ids) - 1
 	if b.Offset > 0 {
 		for at := range min(lead, len(b.IDs)) {
 			dst = append(dst, int32(at))
 		}
 	}
-	m.marks = kernel.MarkRuns(m.marks, b.IDs, m.standIns)
+	m.marks = kernel.MarkRuns(m.marks, b.IDs, m.surrogates)
 	return appendMarked(dst, m.marks, int32(lead))
 }
 
-func (m *idMatcher) confirm(dst []ending, b *dataset.Block, sample int, candidates []int32) []ending {
+func (m *idFinder) confirm(dst []ending, b *dataset.Block, sample int, candidates []int32) []ending {
 	if b.Offset == 0 {
 		m.tail = m.tail[:0]
 	}
-	start, lead, unsure := b.Starts[sample], int32(len(m.ids)-1), m.wide || b.Wide()
+	start, lead, compareAll := b.Starts[sample], int32(len(m.ids)-1), m.wide || b.Wide()
 	for _, at := range candidates {
-		if first := at - lead; first >= start && !unsure || m.holdsAt(b, int(start), int(first)) {
+		if first := at - lead; first >= start && !compareAll || m.holdsAt(b, int(start), int(first)) {
 			dst = append(dst, ending{at, 1})
 		}
 	}
@@ -68,7 +69,7 @@ func (m *idMatcher) confirm(dst []ending, b *dataset.Block, sample int, candidat
 
 // holdsAt compares the stored ids from first on, which lies in the tail if it
 // is before the sample's start in the block.
-func (m *idMatcher) holdsAt(b *dataset.Block, start, first int) bool {
+func (m *idFinder) holdsAt(b *dataset.Block, start, first int) bool {
 	carried := max(start-first, 0)
 	if carried > len(m.tail) || !slices.Equal(m.tail[len(m.tail)-carried:], m.ids[:carried]) {
 		return false

@@ -17,52 +17,76 @@ const (
 	margin = utf8.UTFMax - 1
 	// maxReach bounds a match that is drawn out by tokens with no bytes.
 	maxReach = 1 << 16
+	// MaxMatchedTokens is how many tokens of a regular expression's matches a page shows, shared evenly.
+	MaxMatchedTokens = 2 << 20
 )
 
-// A quoter reads the tokens around spots, to find where their matches start and to show them.
+// A quoter reads the tokens around matches, to show them and to find where a literal's start.
 type quoter struct {
 	*Search
 	naming  analysis.Naming
 	context int64
+	// longest is the most tokens that are shown of a regular expression's match.
+	longest int64
 	reader  dataset.Reader
 }
 
-func (q *quoter) appendHits(hits []Hit, spots []spot) ([]Hit, error) {
-	for reach := int64(q.pattern.reach()); reach <= maxReach; reach *= 4 {
-		windows := make([]dataset.Sample, len(spots))
-		for i, s := range spots {
-			from := max(s.last+1-reach-q.context-margin, 0)
-			windows[i] = q.data.Find(s.sample, from, s.last+1+q.context+margin-from)
+func (q *quoter) appendHits(hits []Hit, places []place) ([]Hit, error) {
+	reach := int64(1)
+	if l, ok := q.pattern.(literal); ok {
+		reach = int64(l.reach())
+	}
+	for ; reach <= maxReach; reach *= 4 {
+		windows := make([]dataset.Sample, len(places))
+		for i, p := range places {
+			windows[i] = q.window(p, reach)
 		}
 		if err := cmp.Or(q.reader.Read(windows, dataset.Extras{}), q.reader.Check()); err != nil {
 			return nil, err
 		}
 		for _, window := range windows {
-			hit, ok := q.quote(window, spots[0], reach)
-			if !ok {
+			p := places[0]
+			if p.start == unknownStart && !q.findStart(&p, window, reach) {
 				break
 			}
-			hits, spots = append(hits, hit), spots[1:]
+			hits, places = append(hits, q.quote(window, p)), places[1:]
 		}
-		if len(spots) == 0 {
+		if len(places) == 0 {
 			return hits, nil
 		}
 	}
-	return nil, fmt.Errorf("a match in sample %d spans over %d tokens, nearly all without bytes, and is too long to show", spots[0].sample, maxReach/4)
+	return nil, fmt.Errorf("a match in sample %d spans over %d tokens, nearly all without bytes, and is too long to show", places[0].sample, maxReach/4)
 }
 
-// quote fails if the match spans more than reach tokens.
-func (q *quoter) quote(window dataset.Sample, s spot, reach int64) (hit Hit, ok bool) {
-	ids, end := window.Tokens, int(s.last+1-window.Start)
-	from, opener := max(end-int(reach), 0), int(s.opener-window.Start)
-	start := q.pattern.start(ids[from:end], opener-from, s.later)
-	if start < 0 {
-		return hit, false
+// window returns the tokens to read for a match. One with an unknown start is taken to span reach tokens.
+func (q *quoter) window(p place, reach int64) dataset.Sample {
+	start, end := p.start, q.shownEnd(p)
+	if start == unknownStart {
+		start = end - reach
 	}
-	start += from
+	from := max(start-q.context-margin, 0)
+	return q.data.Find(p.sample, from, end+q.context+margin-from)
+}
 
+func (q *quoter) shownEnd(p place) int64 {
+	if _, ok := q.pattern.(literal); ok {
+		return p.end
+	}
+	return min(p.end, p.start+q.longest)
+}
+
+// findStart fails if the literal's match spans more than reach tokens.
+func (q *quoter) findStart(p *place, window dataset.Sample, reach int64) bool {
+	from := max(p.end-reach, window.Start)
+	start := q.pattern.(literal).start(window.Tokens[from-window.Start:p.end-window.Start], int(p.firstOrdinary-from), p.later)
+	p.start = from + int64(start)
+	return start >= 0
+}
+
+func (q *quoter) quote(window dataset.Sample, p place) Hit {
+	ids, start, end := window.Tokens, int(p.start-window.Start), int(q.shownEnd(p)-window.Start)
 	var before, match, after strings.Builder
-	// sideOf returns where a run of tokens is shown. One that overlaps the match is shown with it.
+	// sideOf returns where a run of tokens is shown. A run that overlaps the match is shown with it.
 	sideOf := func(lo, hi int) *strings.Builder {
 		switch {
 		case hi <= start-int(q.context) || lo >= end+int(q.context):
@@ -76,7 +100,7 @@ func (q *quoter) quote(window dataset.Sample, s spot, reach int64) (hit Hit, ok 
 	}
 	if v := q.data.Vocabulary; v != nil {
 		var at int
-		for span := range v.Spans(ids, opener >= 0) {
+		for span := range v.Spans(ids, p.firstOrdinary >= window.Start) {
 			if side := sideOf(at, at+span.N); side != nil {
 				side.Write(span.Text)
 			}
@@ -92,5 +116,9 @@ func (q *quoter) quote(window dataset.Sample, s spot, reach int64) (hit Hit, ok 
 			}
 		}
 	}
-	return Hit{s.sample, window.Start + int64(start), s.last + 1, before.String(), match.String(), after.String()}, true
+	hit := Hit{Index: p.sample, Start: p.start, End: p.end, Before: before.String(), Match: match.String()}
+	if hit.Truncated = q.shownEnd(p) < p.end; !hit.Truncated {
+		hit.After = after.String()
+	}
+	return hit
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -87,19 +88,25 @@ func naiveIDs(samples [][]int64, run []int64) (hits []Hit) {
 	return hits
 }
 
+// decode returns a sample's bytes, and the token that each came from.
+func decode(v *vocab.Vocabulary, ids []int64) (_ string, owners []int64) {
+	var text strings.Builder
+	strip := v.DummySpace()
+	for at, id := range ids {
+		token := string(v.Bytes(id))
+		if strip && v.Kind(id).Ordinary() {
+			token, strip = strings.TrimPrefix(token, " "), false
+		}
+		text.WriteString(token)
+		owners = append(owners, slices.Repeat([]int64{int64(at)}, len(token))...)
+	}
+	return text.String(), owners
+}
+
 func naiveText(v *vocab.Vocabulary, samples [][]int64, q Query) (hits []Hit) {
 	query := v.Normalize(q.Text)
 	for index, ids := range samples {
-		var text string
-		var owners []int64
-		strip := v.DummySpace()
-		for at, id := range ids {
-			token := string(v.Bytes(id))
-			if strip && v.Kind(id).Ordinary() {
-				token, strip = strings.TrimPrefix(token, " "), false
-			}
-			text, owners = text+token, append(owners, slices.Repeat([]int64{int64(at)}, len(token))...)
-		}
+		text, owners := decode(v, ids)
 		for start := range len(text) {
 			end := start
 			for range query {
@@ -133,6 +140,9 @@ func agree(t *rapid.T, d *dataset.Dataset, samples [][]int64, q Query, want []Hi
 	if counted.Matches != int64(len(want)) || counted.Samples != int64(len(matching)) ||
 		!slices.Equal(counted.NextTokens, next[:min(len(next), listedFollowers)]) {
 		t.Fatalf("got %+v, want %d matches in %d samples, before %v", counted, len(want), len(matching), next)
+	}
+	if selected := slices.Collect(must(s.Select(t.Context(), nil)).All()); !slices.Equal(selected, slices.Sorted(maps.Keys(matching))) {
+		t.Fatalf("selected %v, want %v", selected, matching)
 	}
 
 	offset, limit := rapid.IntRange(0, len(want)+1).Draw(t, "offset"), rapid.IntRange(0, len(want)+1).Draw(t, "limit")
@@ -207,13 +217,13 @@ func TestHitsShowTheirContext(t *testing.T) {
 		context int64
 		want    []Hit
 	}{
-		{v, Query{Text: "e ca"}, 16, []Hit{{0, 2, 4, "<s>Feed", " the cat", ":地\ufffd"}}},
-		{v, Query{Text: "<s>feed", IgnoreCase: true}, 0, []Hit{{0, 0, 2, "", "<s>Feed", ""}}},
+		{v, Query{Text: "e ca"}, 16, []Hit{{0, 2, 4, "<s>Feed", " the cat", ":地\ufffd", false}}},
+		{v, Query{Text: "<s>feed", IgnoreCase: true}, 0, []Hit{{0, 0, 2, "", "<s>Feed", "", false}}},
 		{v, Query{Text: " Feed"}, 16, nil},
-		{v, Query{Text: "t："}, 1, []Hit{{0, 3, 5, " the", " cat:", "地"}}},
-		{v, Query{Text: "::"}, 1, []Hit{{1, 0, 52, "", "::", ""}}},
-		{v, Query{IDs: []int64{6}}, 2, []Hit{{0, 6, 7, ":", "地", "\ufffd"}}},
-		{nil, Query{IDs: []int64{3, 4}}, 2, []Hit{{0, 3, 5, "1 2", "3 4", "5 6"}}},
+		{v, Query{Text: "t："}, 1, []Hit{{0, 3, 5, " the", " cat:", "地", false}}},
+		{v, Query{Text: "::"}, 1, []Hit{{1, 0, 52, "", "::", "", false}}},
+		{v, Query{IDs: []int64{6}}, 2, []Hit{{0, 6, 7, ":", "地", "\ufffd", false}}},
+		{nil, Query{IDs: []int64{3, 4}}, 2, []Hit{{0, 3, 5, "1 2", "3 4", "5 6", false}}},
 	} {
 		s := must(New(datasetOf(t, test.v, tensor.Uint16, 0, [][]int64{sample, drawnOut}), test.query))
 		got := must(must(s.Count(t.Context(), nil, nil)).Hits(t.Context(), 0, 10, test.context))
@@ -229,7 +239,8 @@ func TestBadQueries(t *testing.T) {
 		"either":      {},
 		"give either": {Text: "a", IDs: []int64{1}},
 		"257 values":  {IDs: make([]int64, 257)},
-		"257 bytes":   {Text: strings.Repeat("a", 257)},
+		"4097 bytes":  {Text: strings.Repeat("a", 4097)},
+		"or regex":    {Text: "a", Regex: "a"},
 		"UTF-8":       {Text: "\xe5"},
 		"--tokenizer": {Text: "a"},
 	} {
@@ -261,16 +272,19 @@ func manyParts(t *testing.T) *dataset.Dataset {
 func TestPartsMergeAndAreCached(t *testing.T) {
 	d, cache := manyParts(t), must(storage.NewStore().OpenCache(t.Context(), t.TempDir(), 0))
 	s := must(New(d, Query{IDs: []int64{7, 8}}))
-	for _, wantRead := range []float64{1, 0} {
-		var progress dataset.Progress
-		got := must(s.Count(t.Context(), cache, &progress))
+	// Only the cache can give the same counts for a shard of zeros that has the first one's key.
+	zeros := datasetOf(t, nil, tensor.Uint8, 0, [][]int64{make([]int64, minCachedTokens)})
+	zeros.Shards[0].Key = d.Shards[0].Key
+	for _, counted := range []*dataset.Dataset{d, zeros} {
+		got := must(must(New(counted, Query{IDs: []int64{7, 8}})).Count(t.Context(), cache, nil))
+		got.search = s
 		if got.Matches != 1_200_000 || got.Samples != 600_000 || !slices.Equal(got.NextTokens, []analysis.TokenCount{{ID: 7, Count: 600_000}}) {
 			t.Errorf("got %+v", got)
 		}
-		if progress.Fraction() != wantRead || got.Size() > 2000 {
-			t.Errorf("read %v of the data, want %v, and kept %d bytes", progress.Fraction(), wantRead, got.Size())
+		if got.Size() > 2000 {
+			t.Errorf("kept %d bytes", got.Size())
 		}
-		want := []Hit{{262_143, 2, 4, "", "7 8", ""}, {262_144, 0, 2, "", "7 8", ""}}
+		want := []Hit{{262_143, 2, 4, "", "7 8", "", false}, {262_144, 0, 2, "", "7 8", "", false}}
 		if hits := must(got.Hits(t.Context(), 2*262_144-1, 2, 0)); !slices.Equal(hits, want) {
 			t.Errorf("got %v across two parts", hits)
 		}
@@ -292,12 +306,12 @@ func TestPartsMergeAndAreCached(t *testing.T) {
 
 func TestNoiseDoesNotGrowTheFollowers(t *testing.T) {
 	var sample []int64
-	for i := range int64(maxStrays + 1) {
+	for i := range int64(maxSparse + 1) {
 		sample = append(sample, 5, denseIDs+i)
 	}
 	d := datasetOf(t, nil, tensor.Int32, 0, [][]int64{sample}, [][]int64{{5, 6, 5, -1}})
 	got := must(must(New(d, Query{IDs: []int64{5}})).Count(t.Context(), nil, nil))
-	if got.Matches != maxStrays+3 || !slices.Equal(got.NextTokens, []analysis.TokenCount{{ID: 6, Count: 1}}) {
+	if got.Matches != maxSparse+3 || !slices.Equal(got.NextTokens, []analysis.TokenCount{{ID: 6, Count: 1}}) {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -2,16 +2,11 @@ package search
 
 import (
 	"encoding/binary"
-	"slices"
-	"sync"
 
 	"laltweb/internal/analysis"
 	"laltweb/internal/dataset"
 	"laltweb/internal/tensor"
 )
-
-// maxStretches is the most stretches kept for a part. The last takes in all that remains.
-const maxStretches = 16
 
 // A stretch is a run of a shard's samples that holds some matches.
 type stretch struct {
@@ -26,19 +21,32 @@ type summary struct {
 	followers        followerList
 }
 
-// A counter is the visitor that summarises a part.
+// merge adds the summary of the shard's next part. It borrows sum, which is empty before and after.
+func (s *summary) merge(next summary, sum *followers) {
+	s.stretches = append(s.stretches, next.stretches...)
+	s.matches += next.matches
+	s.samples += next.samples
+	sum.merge(s.followers)
+	sum.merge(next.followers)
+	s.followers = sum.drain()
+}
+
+// A counter builds the summary of a part.
 type counter struct {
 	summary
 	followers *followers
-	// enough is the number of matches at which to stop.
-	enough int64
-	// block is the first sample of the block in which the last stretch began.
-	block int64
+	// selected, unless nil, gets each sample that holds a match. The shard's first sample is its number base.
+	selected *dataset.Selection
+	base     int64
+	// block is the first sample of the last block with a match, and blocks counts such blocks in the last stretch.
+	block  int64
+	blocks int
 	// waiting counts the matches whose follower starts the next fragment.
 	waiting int64
 }
 
-func (c *counter) visit(b *dataset.Block, sample int, endings []ending) bool {
+// addEndings counts the matches of a literal in one sample of a block, and their followers.
+func (c *counter) addEndings(b *dataset.Block, sample int, endings []ending) {
 	if c.waiting > 0 {
 		c.followers.add(b.Exact(0), c.waiting)
 		c.waiting = 0
@@ -49,70 +57,44 @@ func (c *counter) visit(b *dataset.Block, sample int, endings []ending) bool {
 			c.waiting = matches
 		}
 	}
-	matches += c.followers.addAfter(b, endings)
-	if matches > 0 {
-		c.record(b.First, b.First+int64(sample), matches)
-	}
-	return c.matches < c.enough
+	c.add(b, sample, matches+c.followers.addAfter(b, endings))
 }
 
-// record starts a stretch with each block, so that rare matches are found again at little cost.
-func (c *counter) record(block, sample, matches int64) {
-	if n := len(c.stretches); n == 0 || block != c.block && n < maxStretches {
-		c.stretches, c.block = append(c.stretches, stretch{Run: dataset.Run{First: sample, End: sample}}), block
+// add counts matches in one sample of a block. A part's nth stretch takes in n
+// blocks, so rare matches are found again at little cost, and frequent ones need few stretches.
+func (c *counter) add(b *dataset.Block, sample int, matches int64) {
+	if matches == 0 {
+		return
+	}
+	number := b.First + int64(sample)
+	if len(c.stretches) == 0 || b.First != c.block {
+		if c.blocks == len(c.stretches) {
+			c.stretches, c.blocks = append(c.stretches, stretch{Run: dataset.Run{First: number, End: number}}), 0
+		}
+		c.block = b.First
+		c.blocks++
 	}
 	last := &c.stretches[len(c.stretches)-1]
-	if sample >= last.End {
+	if number >= last.End {
 		c.samples++
 	}
-	last.End = sample + 1
+	last.End = number + 1
 	last.matches += matches
 	c.matches += matches
-}
-
-// A merger joins the summaries of a shard's parts, which arrive in any order.
-type merger struct {
-	shard int
-
-	mu        sync.Mutex
-	remaining int
-	stretches [][]stretch
-	whole     summary
-	followers *followers
-}
-
-// add returns the shard's summary once it has every part's.
-func (m *merger) add(s *Search, number int, part summary) (whole summary, done bool) {
-	if len(m.stretches) == 1 {
-		return part, true
+	if c.selected != nil {
+		c.selected.Add(c.base + number)
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.followers == nil {
-		m.followers = s.newFollowers()
-	}
-	m.followers.merge(part.followers)
-	m.stretches[number] = part.stretches
-	m.whole.matches += part.matches
-	m.whole.samples += part.samples
-	if m.remaining--; m.remaining > 0 {
-		return summary{}, false
-	}
-	whole = m.whole
-	whole.stretches, whole.followers = slices.Concat(m.stretches...), m.followers.drain()
-	m.followers = nil
-	return whole, true
 }
 
 // A storedSummary heads a cache entry. The other two sections are int64s: first,
 // end and matches for each stretch, and id and count for each follower.
 type storedSummary struct {
 	Matches, Samples int64
-	TooManyStrays    bool
+	TooManySparse    bool
 }
 
-func (s *summary) sections() [][]byte {
-	head, _ := binary.Append(nil, binary.LittleEndian, storedSummary{s.matches, s.samples, s.followers.tooManyStrays})
+func (s summary) sections() [][]byte {
+	head, _ := binary.Append(nil, binary.LittleEndian, storedSummary{s.matches, s.samples, s.followers.tooManySparse})
 	var stretches, counts []int64
 	for _, st := range s.stretches {
 		stretches = append(stretches, st.First, st.End, st.matches)
@@ -131,7 +113,7 @@ func loadSummary(sections [][]byte) (s summary, ok bool) {
 	if _, err := binary.Decode(sections[0], binary.LittleEndian, &head); err != nil {
 		return s, false
 	}
-	s.matches, s.samples, s.followers.tooManyStrays = head.Matches, head.Samples, head.TooManyStrays
+	s.matches, s.samples, s.followers.tooManySparse = head.Matches, head.Samples, head.TooManySparse
 	for v := tensor.Cast[int64](sections[1]); len(v) >= 3; v = v[3:] {
 		s.stretches = append(s.stretches, stretch{dataset.Run{First: v[0], End: v[1]}, v[2]})
 	}

@@ -6,19 +6,23 @@ import (
 	"slices"
 )
 
-// maxSteps bounds a table at 32 MB. Real vocabularies need a few hundred rows.
-const maxSteps = 8 << 20
+const (
+	// maxSteps bounds a table at 32 MB. Real vocabularies need a few hundred rows.
+	maxSteps = 8 << 20
+	// maxTableBytes is the longest text that gets a table, whose size grows with the square of it.
+	maxTableBytes = 256
+)
 
 var errTableFull = errors.New("too many of this tokenizer's tokens overlap q, each in its own way; shorten it")
 
-// Traits say whether a token can matter, without regard to the state.
+// A token's traits say whether it can be part of a match, whatever the state.
 const (
-	// A token continues if what it does depends on the state.
-	continues = 1 << iota
-	// A token opens if a match may be under way after it.
-	opens
-	// A token holds if a whole match lies inside it.
-	holds
+	// continuesMatch marks a token whose step depends on the state.
+	continuesMatch = 1 << iota
+	// opensMatch marks a token after which a match may be under way.
+	opensMatch
+	// holdsMatch marks a token that has a whole match inside it.
+	holdsMatch
 )
 
 // A tableBuilder lifts an automaton from bytes to tokens. A token's row has
@@ -28,12 +32,12 @@ type tableBuilder struct {
 	*automaton
 	table []step
 	full  bool
-	// byEffect finds a row by the step from state 0 and the detours from it.
+	// byEffect finds a row by its step from state 0, followed by each step that differs from that.
 	byEffect map[string]row
-	// swayed lists, for each byte, the states from which it leads elsewhere than from state 0.
-	swayed [256][]uint16
-	all    []uint16
-	effect []byte
+	// differing lists, for each byte, the states from which that byte leads elsewhere than it does from state 0.
+	differing [256][]uint16
+	all       []uint16
+	effect    []byte
 }
 
 type row struct {
@@ -48,7 +52,7 @@ func newTableBuilder(a *automaton) *tableBuilder {
 		t.all = append(t.all, uint16(state))
 		for b, s := range &a.steps[state] {
 			if s != a.steps[0][b] {
-				t.swayed[b] = append(t.swayed[b], uint16(state))
+				t.differing[b] = append(t.differing[b], uint16(state))
 			}
 		}
 	}
@@ -57,18 +61,18 @@ func newTableBuilder(a *automaton) *tableBuilder {
 
 // rowOf returns the row for a token's bytes, and adds it if it is new.
 func (t *tableBuilder) rowOf(token []byte) row {
-	plain, suspects := t.run(0, token), t.all
+	fromStart, toTry := t.run(0, token), t.all
 	if len(token) > 0 {
-		suspects = t.swayed[token[0]]
+		toTry = t.differing[token[0]]
 	}
-	t.effect = appendStep(t.effect[:0], plain)
-	plainSize := len(t.effect)
-	for _, state := range suspects {
-		if !t.forgets(state, token) {
+	t.effect = appendStep(t.effect[:0], fromStart)
+	fromStartSize := len(t.effect)
+	for _, state := range toTry {
+		if !t.actsAsFromStart(state, token) {
 			t.effect = appendStep(binary.LittleEndian.AppendUint16(t.effect, state), t.run(state, token))
 		}
 	}
-	if len(t.effect) == plainSize && plain == (step{}) {
+	if len(t.effect) == fromStartSize && fromStart == (step{}) {
 		return row{}
 	}
 	r, ok := t.byEffect[string(t.effect)]
@@ -79,16 +83,16 @@ func (t *tableBuilder) rowOf(token []byte) row {
 	return r
 }
 
-// forgets reports whether the token does the same from state as from state 0.
+// actsAsFromStart reports whether the token does the same from state as from state 0.
 // The two runs nearly always meet within a byte or two.
-func (t *tableBuilder) forgets(state uint16, token []byte) bool {
-	var plain uint16
+func (t *tableBuilder) actsAsFromStart(state uint16, token []byte) bool {
+	var fromStart uint16
 	for _, b := range token {
-		s, p := t.steps[state][b], t.steps[plain][b]
+		s, p := t.steps[state][b], t.steps[fromStart][b]
 		if s == p || s.matches != p.matches {
 			return s == p
 		}
-		state, plain = s.next, p.next
+		state, fromStart = s.next, p.next
 	}
 	return false
 }
@@ -100,13 +104,13 @@ func (t *tableBuilder) addRow(token []byte) row {
 	}
 	steps := t.table[r.offset:]
 	if slices.ContainsFunc(steps, func(s step) bool { return s != steps[0] }) {
-		r.traits |= continues
+		r.traits |= continuesMatch
 	}
 	if slices.ContainsFunc(steps, func(s step) bool { return s.next != 0 }) {
-		r.traits |= opens
+		r.traits |= opensMatch
 	}
 	if steps[0].matches > 0 {
-		r.traits |= holds
+		r.traits |= holdsMatch
 	}
 	t.full = len(t.table) > maxSteps
 	return r

@@ -1,10 +1,8 @@
 package search
 
 import (
-	"bytes"
 	"encoding/binary"
 	"slices"
-	"unicode/utf8"
 
 	"laltweb/internal/dataset"
 	"laltweb/internal/tensor"
@@ -17,29 +15,29 @@ const traitSlots = 1 << 18
 
 // A textPattern is an automaton that is stepped a token at a time.
 //
-// Each step waits for the one before, so most are never taken. A token needs
-// one only if it holds a match, or continues and follows a token that opens.
-// After any other, the state is the one that it leads to from state 0.
+// A step needs the result of the step before, which makes stepping slow, so most
+// tokens are skipped. A token is stepped only if it holds a match, or if it may
+// continue a match that the token before it opens. Any other token leads to the
+// same state from everywhere.
 type textPattern struct {
-	*automaton
-	vocabulary *vocab.Vocabulary
-	table      []step
+	textLiteral
+	table []step
 	// rows has each id's offset in the table, and last that of any id outside the vocabulary.
 	rows []uint32
-	// openerRows is rows for tokens without their dummy space, or nil if that changes no match.
-	openerRows []uint32
-	traits     *[traitSlots]uint8
+	// firstRows is rows for tokens without their dummy space, or nil if that changes no match.
+	firstRows []uint32
+	traits    *[traitSlots]uint8
 }
 
 func newTextPattern(v *vocab.Vocabulary, a *automaton) (*textPattern, error) {
-	p := &textPattern{automaton: a, vocabulary: v, rows: make([]uint32, v.Size()+1), traits: new([traitSlots]uint8)}
+	p := &textPattern{textLiteral: textLiteral{a, v}, rows: make([]uint32, v.Size()+1), traits: new([traitSlots]uint8)}
 	builder := newTableBuilder(a)
 	var specialOpens bool
 	for id := range p.rows {
 		r := builder.rowOf(v.Bytes(int64(id)))
 		p.rows[id] = r.offset
 		p.traits[id%traitSlots] |= r.traits
-		specialOpens = specialOpens || r.traits&opens != 0 && !v.Kind(int64(id)).Ordinary()
+		specialOpens = specialOpens || r.traits&opensMatch != 0 && !v.Kind(int64(id)).Ordinary()
 	}
 	if outside := builder.rowOf(v.Bytes(-1)).traits; outside != 0 {
 		for slot := range p.traits {
@@ -48,12 +46,12 @@ func newTextPattern(v *vocab.Vocabulary, a *automaton) (*textPattern, error) {
 	}
 	// Only special tokens precede the dummy space, so a match that it affects starts there or in them.
 	if v.DummySpace() && (specialOpens || a.steps[0][' '] != step{}) {
-		p.openerRows = make([]uint32, len(p.rows))
+		p.firstRows = make([]uint32, len(p.rows))
 		for id := range p.rows {
-			r := builder.rowOf(p.openerBytes(int64(id)))
-			p.openerRows[id] = r.offset
+			r := builder.rowOf(withoutDummySpace(v, int64(id)))
+			p.firstRows[id] = r.offset
 			if specialOpens {
-				p.traits[id%traitSlots] |= r.traits // They decide whether its sample is looked at.
+				p.traits[id%traitSlots] |= r.traits // A sample with no candidate is not looked at.
 			}
 		}
 	}
@@ -63,87 +61,41 @@ func newTextPattern(v *vocab.Vocabulary, a *automaton) (*textPattern, error) {
 	return p, nil
 }
 
-// openerBytes returns what a token adds to the text as its sample's first ordinary one.
-func (p *textPattern) openerBytes(id int64) []byte {
-	if !p.vocabulary.DummySpace() {
-		return p.vocabulary.Bytes(id)
-	}
-	return bytes.TrimPrefix(p.vocabulary.Bytes(id), []byte{' '})
+func (p *textPattern) newMatcher() matcher {
+	return &textMatcher{textPattern: p, literalMatcher: literalMatcher{finder: &textFinder{textPattern: p}}}
 }
-
-func (p *textPattern) newMatcher() matcher { return &textMatcher{textPattern: p} }
-func (p *textPattern) reach() int          { return p.bytes }
 
 func (p *textPattern) size() int64 {
-	return int64(4*(256*len(p.steps)+len(p.table)+len(p.rows)+len(p.openerRows)) + traitSlots)
+	return int64(4*(256*len(p.steps)+len(p.table)+len(p.rows)+len(p.firstRows)) + traitSlots)
 }
 
-func (p *textPattern) start(ids []int64, opener, later int) int {
-	var state uint16
-	var runeTokens, starts []int
-	for i, id := range ids {
-		token := p.vocabulary.Bytes(id)
-		if i == opener {
-			token = p.openerBytes(id)
-		}
-		starts = starts[:0]
-		for _, b := range token {
-			if utf8.RuneStart(b) {
-				runeTokens = append(runeTokens, i)
-			}
-			s := p.steps[state][b]
-			if state = s.next; s.matches > 0 {
-				starts = append(starts, runeTokens[len(runeTokens)-p.runes])
-			}
-		}
-	}
-	if later >= len(starts) {
-		return -1
-	}
-	return starts[len(starts)-1-later]
-}
-
-// An opener follows a sample through its fragments to its first ordinary token.
-type opener struct {
-	// position is in the sample, and -1 until the token is found.
-	position int64
-}
-
-func (o *opener) seek(v *vocab.Vocabulary, b *dataset.Block, sample int) {
-	if b.Offset == 0 || o.position < 0 {
-		o.position = int64(slices.IndexFunc(b.Sample(sample), func(id int32) bool { return v.Kind(int64(id)).Ordinary() }))
-		if o.position >= 0 {
-			o.position += b.Offset
-		}
-	}
-}
-
-type textMatcher struct {
+// A textFinder takes its candidates from the traits of each token and the one before it.
+type textFinder struct {
 	*textPattern
-	// seen has the traits of the token before the block, and then of the block's.
-	seen   []uint8
-	marks  []uint64
-	opener opener
+	// blockTraits has the traits of the token before the block, and then of the block's.
+	blockTraits []uint8
+	marks       []uint64
+	first       firstOrdinary
 	// state is the one after the sample's earlier fragments.
 	state uint16
 }
 
-func (m *textMatcher) candidates(dst []int32, b *dataset.Block) []int32 {
+func (m *textFinder) candidates(dst []int32, b *dataset.Block) []int32 {
 	m.marks = tensor.Resize(m.marks, (len(b.IDs)+63)/64)
-	m.seen = tensor.Resize(m.seen, 1+64*len(m.marks))
-	m.seen[0] = opens // An earlier fragment may have left a match under way.
-	lookUp(m.seen[1:], b.IDs, m.traits)
-	clear(m.seen[1+len(b.IDs):])
+	m.blockTraits = tensor.Resize(m.blockTraits, 1+64*len(m.marks))
+	m.blockTraits[0] = opensMatch // An earlier fragment may have left a match under way.
+	lookUpTraits(m.blockTraits[1:], b.IDs, m.traits)
+	clear(m.blockTraits[1+len(b.IDs):])
 	for i := range m.marks {
-		t := (*[1 + 64]uint8)(m.seen[64*i:])
-		m.marks[i] = judge(t[0:]) | judge(t[8:])<<8 | judge(t[16:])<<16 | judge(t[24:])<<24 |
-			judge(t[32:])<<32 | judge(t[40:])<<40 | judge(t[48:])<<48 | judge(t[56:])<<56
+		t := (*[1 + 64]uint8)(m.blockTraits[64*i:])
+		m.marks[i] = markEight(t[0:]) | markEight(t[8:])<<8 | markEight(t[16:])<<16 | markEight(t[24:])<<24 |
+			markEight(t[32:])<<32 | markEight(t[40:])<<40 | markEight(t[48:])<<48 | markEight(t[56:])<<56
 	}
 	return appendMarked(dst, m.marks, 0)
 }
 
-// lookUp is unrolled by hand, as it is most of the work of a search.
-func lookUp(dst []uint8, ids []int32, traits *[traitSlots]uint8) {
+// lookUpTraits is unrolled by hand, as it is most of the work of a search.
+func lookUpTraits(dst []uint8, ids []int32, traits *[traitSlots]uint8) {
 	const mask = traitSlots - 1
 	i := 0
 	for ; i+8 <= len(ids); i += 8 {
@@ -162,24 +114,25 @@ func lookUp(dst []uint8, ids []int32, traits *[traitSlots]uint8) {
 	}
 }
 
-// judge returns a bit for each of the eight tokens after the first, set if it is a candidate.
-func judge(traits []uint8) uint64 {
+// markEight returns a bit for each of the eight tokens after the first, set if it is a
+// candidate. It works on their traits side by side in one word.
+func markEight(traits []uint8) uint64 {
 	const lowBits, packBits = 0x0101010101010101, 0x0102040810204080
 	before, own := binary.LittleEndian.Uint64(traits), binary.LittleEndian.Uint64(traits[1:])
-	return (before/opens&(own/continues) | own/holds) & lowBits * packBits >> 56
+	return (before/opensMatch&(own/continuesMatch) | own/holdsMatch) & lowBits * packBits >> 56
 }
 
-func (m *textMatcher) confirm(dst []ending, b *dataset.Block, sample int, candidates []int32) []ending {
+func (m *textFinder) confirm(dst []ending, b *dataset.Block, sample int, candidates []int32) []ending {
 	if b.Offset == 0 {
 		m.state = 0
 	}
 	next := b.Starts[sample]
-	if m.openerRows != nil {
-		m.opener.seek(m.vocabulary, b, sample)
+	if m.firstRows != nil {
+		m.first.seek(m.vocabulary, b, sample)
 		// The token with the dummy space is always stepped, with rows of its own.
-		if at := next + int32(m.opener.position-b.Offset); m.opener.position >= b.Offset {
+		if at := next + int32(m.first.position-b.Offset); m.first.position >= b.Offset {
 			dst = m.advance(dst, b.IDs[:at], next, candidates[:countBelow(candidates, at)])
-			s := m.table[rowOf(m.openerRows, b.IDs[at])+uint32(m.state)]
+			s := m.table[rowOf(m.firstRows, b.IDs[at])+uint32(m.state)]
 			if s.matches > 0 {
 				dst = append(dst, ending{at, int32(s.matches)})
 			}
@@ -190,12 +143,12 @@ func (m *textMatcher) confirm(dst []ending, b *dataset.Block, sample int, candid
 }
 
 // advance takes the state from before ids[next] to the end of ids.
-func (m *textMatcher) advance(dst []ending, ids []int32, next int32, candidates []int32) []ending {
-	table, rows, seen, state, n := m.table, m.rows, m.seen, m.state, len(dst)
+func (m *textFinder) advance(dst []ending, ids []int32, next int32, candidates []int32) []ending {
+	table, rows, traits, state, n := m.table, m.rows, m.blockTraits, m.state, len(dst)
 	dst = slices.Grow(dst, len(candidates))[:n+len(candidates)]
 	for _, at := range candidates {
 		offset := rowOf(rows, ids[at])
-		if seen[at]/opens&(seen[at+1]/continues)&1 != 0 {
+		if traits[at]/opensMatch&(traits[at+1]/continuesMatch)&1 != 0 {
 			if at != next {
 				state = table[rowOf(rows, ids[at-1])].next
 			}

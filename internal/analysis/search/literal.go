@@ -1,64 +1,51 @@
 package search
 
 import (
-	"context"
-	"errors"
 	"math/bits"
 	"slices"
 
 	"laltweb/internal/dataset"
-	"laltweb/internal/pool"
 )
+
+// A literal is a pattern whose matches are all alike: text, or a run of ids. A
+// scan notes only where they end, and their starts are found when they are shown.
+type literal interface {
+	// reach is how many tokens a match usually spans at most.
+	reach() int
+	// start returns the first token of a match that ends in the last of ids, or -1
+	// if it starts before ids do. The match comes before later others that end in the
+	// same token, and firstOrdinary is the place of the sample's first ordinary token.
+	start(ids []int64, firstOrdinary, later int) int
+}
 
 // An ending is a token, by its place in a block, in which count matches end.
 type ending struct{ at, count int32 }
 
-// A matcher runs a pattern over blocks, in order, for one goroutine.
-type matcher interface {
+// An endingFinder runs a literal over blocks, in order, for one goroutine.
+type endingFinder interface {
 	// candidates appends, in order, every place in the block where a match may
-	// end. It is the only step that looks at every token, so it leaves it to
-	// confirm to mind the samples' boundaries.
+	// end. It is the only step that looks at every token, so it ignores the
+	// samples' boundaries.
 	candidates(dst []int32, b *dataset.Block) []int32
 	// confirm appends the real endings among the candidates that lie in one
 	// sample. It gets every fragment of a long sample, and carries matches across.
 	confirm(dst []ending, b *dataset.Block, sample int, candidates []int32) []ending
 }
 
-// A visitor gets the endings in one sample of a block. There is at least one,
-// except in a fragment. It returns false when it has seen enough.
-type visitor func(b *dataset.Block, sample int, endings []ending) bool
-
-// A finder is one goroutine's means of searching parts.
-type finder struct {
-	scanner    dataset.Scanner
-	matcher    matcher
+// A literalMatcher makes a matcher of an endingFinder.
+type literalMatcher struct {
+	finder     endingFinder
 	candidates []int32
 	endings    []ending
-	followers  *followers
 }
 
-func (s *Search) newFinders(progress *dataset.Progress) []finder {
-	finders := make([]finder, pool.Workers())
-	for i := range finders {
-		finders[i].scanner = dataset.Scanner{Progress: progress, BlockTokens: s.blockTokens}
-		finders[i].matcher = s.pattern.newMatcher()
-	}
-	return finders
-}
+func (m *literalMatcher) count(b *dataset.Block, c *counter) { m.find(b, c.addEndings) }
+func (m *literalMatcher) list(b *dataset.Block, l *lister)   { m.find(b, l.addEndings) }
 
-var errEnough = errors.New("the visitor has seen enough")
-
-func (f *finder) find(ctx context.Context, part dataset.Part, visit visitor) error {
-	err := f.scanner.Scan(ctx, part, func(b *dataset.Block) error { return f.findInBlock(b, visit) })
-	if errors.Is(err, errEnough) {
-		return nil
-	}
-	return err
-}
-
-func (f *finder) findInBlock(b *dataset.Block, visit visitor) error {
-	f.candidates = f.matcher.candidates(f.candidates[:0], b)
-	rest, fragment := f.candidates, b.Offset > 0 || b.Rest > 0
+// find calls visit with each sample that has endings, and with each fragment.
+func (m *literalMatcher) find(b *dataset.Block, visit func(b *dataset.Block, sample int, endings []ending)) {
+	m.candidates = m.finder.candidates(m.candidates[:0], b)
+	rest, fragment := m.candidates, isFragment(b)
 	for sample, end := range b.Ends {
 		if !fragment {
 			if len(rest) == 0 {
@@ -70,13 +57,14 @@ func (f *finder) findInBlock(b *dataset.Block, visit visitor) error {
 		}
 		rest = rest[countBelow(rest, b.Starts[sample]):]
 		n := countBelow(rest, end)
-		f.endings = f.matcher.confirm(f.endings[:0], b, sample, rest[:n])
-		if rest = rest[n:]; (fragment || len(f.endings) > 0) && !visit(b, sample, f.endings) {
-			return errEnough
+		m.endings = m.finder.confirm(m.endings[:0], b, sample, rest[:n])
+		if rest = rest[n:]; fragment || len(m.endings) > 0 {
+			visit(b, sample, m.endings)
 		}
 	}
-	return nil
 }
+
+func isFragment(b *dataset.Block) bool { return b.Offset > 0 || b.Rest > 0 }
 
 // countBelow returns how many of the ascending places come before limit.
 func countBelow(places []int32, limit int32) (n int) {

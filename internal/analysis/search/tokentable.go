@@ -1,0 +1,165 @@
+package search
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+	"unicode/utf8"
+
+	"laltweb/internal/analysis/search/regex"
+	"laltweb/internal/tensor"
+)
+
+const (
+	maxTokenTableBytes = 8 << 20
+
+	// An entry of a tokenTable is the label of the state that a token leads to.
+	// It has the bit quiet if it is known that no match ends on the way.
+	quiet     = 0x80
+	labelMask = quiet - 1
+	rowBytes  = labelMask + 1
+	// unknownEntry guesses the first state that got a label, which is most often a common one.
+	unknownEntry = 1
+
+	// lanes runs of laneTokens are stepped side by side.
+	lanes      = 4
+	laneTokens = 1040
+)
+
+// A tokenTable lifts a regular expression's automaton from characters to
+// tokens, for the first states and tokens that a text meets. It learns each entry
+// when a regexWalker first reads that token in that state.
+//
+// A step needs the result of the step before, which makes stepping slow. So
+// [tokenTable.guess] steps several parts of a block side by side, each from a
+// guessed state. An automaton soon forgets where it began: once the true state
+// equals the guessed one, the guesses that follow are true as well.
+type tokenTable struct {
+	*regexPattern
+	// entries has a row for each kind of token, and in it an entry for each label. Row 0 stays unknown.
+	entries []uint8
+	// rows has each id's offset in entries, and last that of any id outside the vocabulary.
+	rows []uint32
+	// byClasses finds the row of the tokens whose characters are of the same classes.
+	byClasses map[string]uint32
+	key       []byte
+	// states are those that have a label. Label 0 is not used.
+	states []*regex.State
+	// guesses has the entry that each token of the block took.
+	guesses []uint8
+	tail    [lanes * laneTokens]int32
+}
+
+var unknownRow = bytes.Repeat([]byte{unknownEntry}, rowBytes)
+
+func newTokenTable(p *regexPattern) *tokenTable {
+	return &tokenTable{
+		regexPattern: p, entries: bytes.Clone(unknownRow), rows: make([]uint32, p.vocabulary.Size()+1),
+		byClasses: map[string]uint32{}, states: []*regex.State{nil},
+	}
+}
+
+// learn records what a token did, if there is room.
+func (t *tokenTable) learn(from *regex.State, id int32, to *regex.State, matched bool) {
+	if !t.label(to) || !t.label(from) {
+		return
+	}
+	if row := t.classify(id); row != 0 {
+		if t.entries[row+uint32(from.Label)] = to.Label; !matched {
+			t.entries[row+uint32(from.Label)] |= quiet
+		}
+	}
+}
+
+// label gives a state a label if any is left, and reports whether it has one.
+func (t *tokenTable) label(s *regex.State) bool {
+	if s.Label == 0 && len(t.states) <= labelMask {
+		s.Label, t.states = uint8(len(t.states)), append(t.states, s)
+	}
+	return s.Label != 0
+}
+
+// classify returns a token's row, and adds it if it is new. A token that is not
+// a run of whole characters, or that finds the table full, stays in row 0.
+func (t *tokenTable) classify(id int32) uint32 {
+	row := &t.rows[min(uint(uint32(id)), uint(len(t.rows)-1))]
+	if *row != 0 {
+		return *row
+	}
+	text := t.vocabulary.Bytes(int64(id))
+	if len(text) == 0 || !utf8.Valid(text) {
+		return 0
+	}
+	t.key = t.key[:0]
+	for _, r := range string(text) {
+		t.key = binary.AppendUvarint(t.key, uint64(t.program.ClassOf(r)))
+	}
+	if *row = t.byClasses[string(t.key)]; *row == 0 && len(t.entries) < maxTokenTableBytes {
+		*row, t.entries = uint32(len(t.entries)), append(t.entries, unknownRow...)
+		t.byClasses[string(t.key)] = *row
+	}
+	return *row
+}
+
+// guess steps through a block with no regard to its samples.
+func (t *tokenTable) guess(ids []int32) {
+	const chunk = lanes * laneTokens
+	t.guesses = tensor.Resize(t.guesses, len(ids)+chunk)
+	for at := 0; at < len(ids); at += chunk {
+		in := ids[at:]
+		if len(in) < chunk {
+			copy(t.tail[:], in)
+			in = t.tail[:]
+		}
+		stepLanes((*[chunk]uint8)(t.guesses[at:]), (*[chunk]int32)(in), t.entries, t.rows)
+		for lane := range lanes {
+			t.guesses[at+lane*laneTokens] &^= quiet // It does not follow from the guess before it.
+		}
+	}
+}
+
+// stepLanes is most of the work of a search.
+func stepLanes(out *[lanes * laneTokens]uint8, ids *[lanes * laneTokens]int32, entries []uint8, rows []uint32) {
+	var a, b, c, d uint8 = unknownEntry, unknownEntry, unknownEntry, unknownEntry
+	for i := range laneTokens {
+		a = entries[rowOf(rows, ids[i])+uint32(a&labelMask)]
+		b = entries[rowOf(rows, ids[i+laneTokens])+uint32(b&labelMask)]
+		c = entries[rowOf(rows, ids[i+2*laneTokens])+uint32(c&labelMask)]
+		d = entries[rowOf(rows, ids[i+3*laneTokens])+uint32(d&labelMask)]
+		out[i], out[i+laneTokens], out[i+2*laneTokens], out[i+3*laneTokens] = a, b, c, d
+	}
+}
+
+// skip returns the first place from at on where a match may end, given the true
+// state there, or else len(ids). It corrects the guesses on the way.
+func (t *tokenTable) skip(state *regex.State, ids []int32, at int) int {
+	for label := state.Label; at < len(ids); label = t.guesses[at-1] & labelMask {
+		entry := t.entries[rowOf(t.rows, ids[at])+uint32(label)]
+		if entry&quiet == 0 {
+			break
+		}
+		agrees := entry == t.guesses[at]|quiet
+		t.guesses[at] = entry
+		if at++; agrees {
+			at = t.skipQuiet(at, len(ids))
+		}
+	}
+	return at
+}
+
+// skipQuiet returns the first place from at up to end whose guess is not quiet, or else end.
+func (t *tokenTable) skipQuiet(at, end int) int {
+	const quietBits = quiet * 0x0101010101010101
+	for guesses := t.guesses; at < end; at += 16 {
+		next := (*[16]byte)(guesses[at:])
+		low, high := ^binary.LittleEndian.Uint64(next[:])&quietBits, ^binary.LittleEndian.Uint64(next[8:])&quietBits
+		if low|high != 0 {
+			n := bits.TrailingZeros64(low) / 8
+			return min(at+n+n/8*(bits.TrailingZeros64(high)/8), end)
+		}
+	}
+	return end
+}
+
+// stateAfter returns the state after a token that skip has passed over.
+func (t *tokenTable) stateAfter(at int) *regex.State { return t.states[t.guesses[at]&labelMask] }
