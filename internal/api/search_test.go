@@ -2,6 +2,7 @@ package api
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,14 +24,44 @@ func TestSearch(t *testing.T) {
 		}
 	}
 	s.wantProblem("a/search", 400, "either q")
-	s.wantProblem("a/search?q="+strings.Repeat("a", 257), 400, "limit of 256")
+	s.wantProblem("a/search?q="+strings.Repeat("a", 4097), 400, "limit of 4096")
 	s.wantProblem("a/search?q=a&context=513", 400, "at most 512")
 	s.wantProblem("a/search?q=a&context=512&limit=10000", 400, "smaller limit or context")
+}
+
+func TestRegexSearchAndFilters(t *testing.T) {
+	s := serveFiles(t, files{"a.bin": lalttest.File(256, idsOf("mail jo@example.org, or"), idsOf("aaa"), idsOf("A, b"))}, withByteTokenizer)
+	s.wantJSON("a/search?pattern=email&context=2", `{"total":1,"count":1,"n_samples":1,"next":null,
+		"hits":[{"index":0,"start":5,"end":19,"before":"l ","match":"jo@example.org","after":", "}],"next_tokens":[{"id":44,"piece":",","count":1}]}`)
+	for query, want := range map[string]int{"regex=aa": 1, "q=aa": 2, "regex=^a": 1, "regex=^a&ignore_case=true": 2, "regex=[[:email:]],": 1} {
+		if got := fetch[struct{ Count int }](s, "a/search?"+query).Count; got != want {
+			t.Errorf("%s: %d matches, want %d", query, got, want)
+		}
+	}
+	for query, want := range map[string][]int64{"match=,": {0, 2}, "not_match=[[:email:]]": {1, 2}, "match=,&match=(?i)^a": {2}, "match=a{2,3}&not_match=a": nil} {
+		if got := indicesOf(s, "a/samples?"+query); !slices.Equal(got, want) {
+			t.Errorf("%s: got %v, want %v", query, got, want)
+		}
+	}
+	s.wantProblem("a/search?regex=a(", 400, "missing closing )")
+	s.wantProblem("a/samples?not_match=a(", 400, "missing closing )")
+	s.wantProblem("a/search?pattern=fax", 400, "email, phone")
+	s.wantProblem("a/search?regex=a&q=a", 400, "either q")
+}
+
+// indicesOf returns the numbers of the samples that a path lists.
+func indicesOf(s *site, path string) (indices []int64) {
+	s.Helper()
+	for _, sample := range fetch[struct{ Samples []struct{ Index int64 } }](s, path).Samples {
+		indices = append(indices, sample.Index)
+	}
+	return indices
 }
 
 func TestSearchWithoutTokenizer(t *testing.T) {
 	s := serveFiles(t, smallSet)
 	s.wantProblem("small/search?q=a", 400, "--tokenizer")
+	s.wantProblem("small/samples?match=a", 400, "--tokenizer")
 	s.wantJSON("small/search?ids=98", `{"total":1,"count":1,"n_samples":1,"next":null,
 		"hits":[{"index":0,"start":1,"end":2,"before":"97","match":"98","after":"99"}],"next_tokens":[{"id":99,"piece":null,"count":1}]}`)
 }
