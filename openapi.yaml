@@ -188,6 +188,8 @@ paths:
         - $ref: "#/components/parameters/where"
         - $ref: "#/components/parameters/keep"
         - $ref: "#/components/parameters/drop"
+        - $ref: "#/components/parameters/match"
+        - $ref: "#/components/parameters/not_match"
         - $ref: "#/components/parameters/finding"
         - $ref: "#/components/parameters/exclude"
         - $ref: "#/components/parameters/dedup"
@@ -224,6 +226,8 @@ paths:
         - $ref: "#/components/parameters/where"
         - $ref: "#/components/parameters/keep"
         - $ref: "#/components/parameters/drop"
+        - $ref: "#/components/parameters/match"
+        - $ref: "#/components/parameters/not_match"
         - $ref: "#/components/parameters/finding"
         - $ref: "#/components/parameters/exclude"
         - $ref: "#/components/parameters/dedup"
@@ -335,6 +339,8 @@ paths:
         - $ref: "#/components/parameters/where"
         - $ref: "#/components/parameters/keep"
         - $ref: "#/components/parameters/drop"
+        - $ref: "#/components/parameters/match"
+        - $ref: "#/components/parameters/not_match"
         - $ref: "#/components/parameters/finding"
         - $ref: "#/components/parameters/exclude"
         - $ref: "#/components/parameters/dedup"
@@ -413,6 +419,8 @@ paths:
         - $ref: "#/components/parameters/where"
         - $ref: "#/components/parameters/keep"
         - $ref: "#/components/parameters/drop"
+        - $ref: "#/components/parameters/match"
+        - $ref: "#/components/parameters/not_match"
         - $ref: "#/components/parameters/finding"
         - $ref: "#/components/parameters/exclude"
         - $ref: "#/components/parameters/dedup"
@@ -508,6 +516,8 @@ paths:
         - $ref: "#/components/parameters/where"
         - $ref: "#/components/parameters/keep"
         - $ref: "#/components/parameters/drop"
+        - $ref: "#/components/parameters/match"
+        - $ref: "#/components/parameters/not_match"
         - $ref: "#/components/parameters/finding"
         - $ref: "#/components/parameters/exclude"
         - $ref: "#/components/parameters/dedup"
@@ -676,11 +686,13 @@ paths:
     get:
       tags: [Analysis]
       operationId: search
-      summary: Find text or a run of ids
-      description: Finds each occurrence inside a sample, in file order, overlaps included. Text is matched on the decoded bytes, so it does not matter how it was tokenized, after the tokenizer's own Unicode normalization. Give `q` or `ids`.
+      summary: Find text, a regular expression or a run of ids
+      description: Finds each occurrence inside a sample, in file order, overlaps included. Text is matched on the decoded bytes, so it does not matter how it was tokenized, after the tokenizer's own Unicode normalization. A regular expression finds what Go's `regexp.FindAll` finds in each sample's text, so its matches do not overlap. Give one of `q`, `regex`, `pattern` and `ids`.
       parameters:
         - $ref: "#/components/parameters/name"
-        - {name: q, in: query, description: Text of at most 256 bytes. Needs a tokenizer., schema: {type: string}, example: the}
+        - {name: q, in: query, description: "Text of at most 4,096 bytes. Needs a tokenizer.", schema: {type: string}, example: the}
+        - {name: regex, in: query, description: "A regular expression of at most 4,096 bytes, in Go's syntax. In it, `[[:email:]]` stands for the `pattern` of that name.", schema: {type: string}}
+        - {name: pattern, in: query, description: A built-in regular expression., schema: {type: string, enum: [email, phone, ip, api_key]}}
         - {name: ids, in: query, explode: false, description: At most 256 ids., schema: {type: array, maxItems: 256, items: {type: integer}}}
         - {name: ignore_case, in: query, schema: {type: boolean, default: false}}
         - {name: context, in: query, description: Tokens to show on each side., schema: {type: integer, minimum: 0, maximum: 512, default: 16}}
@@ -717,6 +729,7 @@ paths:
                         before: {type: string}
                         match: {type: string}
                         after: {type: string}
+                        truncated: {type: boolean, description: "Present when `match` is only the head of a long match of `regex`. `after` is then empty."}
                   next_tokens:
                     type: array
                     description: The 20 commonest tokens right after a match.
@@ -1101,6 +1114,8 @@ components:
       schema: {type: array, items: {type: string}}
     keep: {name: keep, in: query, explode: false, description: Keep only these samples. POST a long list., schema: {$ref: "#/components/schemas/Counts"}}
     drop: {name: drop, in: query, explode: false, description: Leave out these samples. POST a long list., schema: {$ref: "#/components/schemas/Counts"}}
+    match: {name: match, in: query, description: "Keep the samples whose text has a match of this regular expression, in the syntax of a search's `regex`. Repeat it for more.", schema: {type: array, items: {type: string}}}
+    not_match: {name: not_match, in: query, description: Leave out the samples whose text has a match of this regular expression. Repeat it for more., schema: {type: array, items: {type: string}}}
     finding: {name: finding, in: query, description: Keep only the samples that this finding names., schema: {$ref: "#/components/schemas/FindingCode"}}
     exclude: {name: exclude, in: query, explode: false, description: Leave out the samples that these findings name., schema: {type: array, items: {$ref: "#/components/schemas/FindingCode"}}}
     dedup: {name: dedup, in: query, description: Keep the first copy of each document. Not for sentences or windows., schema: {type: boolean, default: false}}

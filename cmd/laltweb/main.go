@@ -30,6 +30,7 @@ type commandLine struct {
 	Serve  serveCommand  `cmd:"" default:"withargs" help:"Serve datasets, and print the URL. This is the default."`
 	Info   infoCommand   `cmd:"" help:"Print stats and a length histogram."`
 	Show   showCommand   `cmd:"" help:"Print samples, as text where there is a tokenizer."`
+	Search searchCommand `cmd:"" help:"Print the matches of text, a regular expression or ids. Exits with 1 if there is none."`
 	Export exportCommand `cmd:"" help:"Write filtered samples in a format that a trainer loads."`
 	Check  checkCommand  `cmd:"" help:"Print what is wrong. Exits with 1 on an error or a dataset that cannot be read."`
 	Index  indexCommand  `cmd:"" help:"Fill the cache ahead of time."`

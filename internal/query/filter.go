@@ -15,6 +15,7 @@ var filterKinds = []filterKind{
 	lengthFilter,
 	whereFilter,
 	numbersFilter,
+	matchFilter,
 	findingFilter,
 	dedupFilter,
 }
