@@ -12,18 +12,19 @@ import (
 var measures = []measure{
 	{name: "length", kind: Whole, prepare: lengthMeasure},
 	{name: "trained", kind: Whole, prepare: trainedMeasure},
+	{name: "turns", kind: Whole, prepare: turnsMeasure, needs: needsChat},
 	{name: "distinct", kind: Real, prepare: distinctMeasure},
 	{name: "repeated", kind: Real, prepare: repeatedMeasure},
-	{name: "bytes_per_token", kind: Real, prepare: bytesPerTokenMeasure, needsTokenizer: true},
+	{name: "bytes_per_token", kind: Real, prepare: bytesPerTokenMeasure, needs: needsTokenizer},
 	{name: "surprisal", kind: Real, prepare: surprisalMeasure},
 }
 
 // A measure is a number that is computed from a sample's tokens.
 type measure struct {
-	name           string
-	kind           Kind
-	needsTokenizer bool
-	// prepare returns an [Unavailable] error if the dataset lacks what the measure needs.
+	name string
+	kind Kind
+	// needs, unless nil, returns what a dataset lacks for the measure, or "".
+	needs   func(*dataset.Dataset) string
 	prepare func(context.Context, Inputs) (method, error)
 }
 
@@ -67,10 +68,10 @@ func Names() (names []string) {
 	return names
 }
 
-// NamesFor returns the names of the measures that a dataset has the tokenizer for.
+// NamesFor returns the names of the measures that a dataset can have.
 func NamesFor(d *dataset.Dataset) (names []string) {
 	for _, m := range measures {
-		if !m.needsTokenizer || d.Vocabulary != nil {
+		if m.check(d) == nil {
 			names = append(names, m.name)
 		}
 	}
@@ -93,9 +94,23 @@ func Find(ctx context.Context, in Inputs, name string) (*Series, error) {
 	return findColumn(in, name)
 }
 
+func (m measure) check(d *dataset.Dataset) error {
+	if m.needs != nil && m.needs(d) != "" {
+		return Unavailable(m.name + " needs " + m.needs(d))
+	}
+	return nil
+}
+
+func needsTokenizer(d *dataset.Dataset) string {
+	if d.Vocabulary == nil {
+		return "a tokenizer, and none was found; start laltweb with --tokenizer"
+	}
+	return ""
+}
+
 func (m measure) series(ctx context.Context, in Inputs) (*Series, error) {
-	if m.needsTokenizer && in.Data.Vocabulary == nil {
-		return nil, Unavailable(m.name + " needs a tokenizer, and none was found; start laltweb with --tokenizer")
+	if err := m.check(in.Data); err != nil {
+		return nil, err
 	}
 	how, err := m.prepare(ctx, in)
 	if err != nil {
