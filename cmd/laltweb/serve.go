@@ -34,7 +34,7 @@ func (f addressFlag) address() string {
 
 type serveCommand struct {
 	addressFlag
-	APIKey     string   `group:"Serving" placeholder:"KEY" xor:"auth" help:"The key that other users and machines must send. Default: generated, and printed in the URL."`
+	APIKey     string   `group:"Serving" placeholder:"KEY" xor:"auth" help:"The key that other users and machines must send. Default: generated, and printed in the URL. The demo has none."`
 	NoAuth     bool     `group:"Serving" xor:"auth" help:"Ask nobody for a key."`
 	AllowHost  []string `group:"Serving" placeholder:"HOST" help:"Names besides loopback's by which requests without the key may reach the server, as through a proxy."`
 	CORSOrigin []string `group:"Serving" placeholder:"ORIGIN" name:"cors-origin" help:"Other sites whose pages may call the API, such as https://grafana.example.com."`
@@ -48,7 +48,9 @@ func (cmd *serveCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	if options.Watch = true; len(options.Sources) == 0 {
+	options.Watch = true
+	isDemo := len(options.Sources) == 0
+	if isDemo {
 		options.Sources = []catalog.Source{{Path: "demo", Files: demo.Files}}
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", cmd.address())
@@ -66,15 +68,14 @@ func (cmd *serveCommand) Run(ctx context.Context, a *app) error {
 		APIKey: strings.TrimSpace(cmd.APIKey), AllowHosts: cmd.AllowHost, CORSOrigins: cmd.CORSOrigin,
 		BasePath: api.CleanBasePath(cmd.BasePath), Version: buildVersion(), Log: a.log,
 	}
-	page := url.URL{Scheme: "http", Host: reachableAt(listener.Addr().String()), Path: access.BasePath + "/"}
-	if access.APIKey == "" && !cmd.NoAuth {
-		// A key that the user gave is not printed, since output often ends in a log.
-		access.APIKey = rand.Text()
-		page.RawQuery = "api_key=" + access.APIKey
+	// The demo is public, unless a file of the user's is opened beside it.
+	isPublic := cmd.NoAuth || isDemo && !namesFiles(options.Settings)
+	if access.APIKey == "" && !isPublic {
+		access.APIKey, access.KeyIsGenerated = rand.Text(), true
 	}
 	pool.KeepSchedulerResponsive()
 	server := api.New(c, access)
-	fmt.Fprintln(a.stdout, page.String())
+	fmt.Fprint(a.stdout, greeting(listener.Addr(), access))
 	defer a.terminal.showProgress("indexing", c.Progress)()
 
 	failed := make(chan error, 1)
@@ -91,6 +92,25 @@ func (cmd *serveCommand) Run(ctx context.Context, a *app) error {
 		return server.Close()
 	}
 	return nil
+}
+
+// namesFiles reports whether settings open a file whose content the API shows.
+func namesFiles(settings catalog.Settings) bool {
+	return settings.Model != "" || settings.Tokenizer != ""
+}
+
+// greeting returns the page's URL and, where there is a key, a curl command on a second line.
+// A key that the user gave is left out, since output often ends in a log.
+func greeting(address net.Addr, access api.Options) string {
+	page := &url.URL{Scheme: "http", Host: reachableAt(address.String()), Path: access.BasePath + "/"}
+	if access.APIKey == "" {
+		return page.String() + "\n"
+	}
+	key, datasets := "$LALTWEB_API_KEY", page.JoinPath("api/v1/datasets").String()
+	if access.KeyIsGenerated {
+		key, page.RawQuery = access.APIKey, "api_key="+access.APIKey
+	}
+	return fmt.Sprintf("%s\ncurl -H \"Authorization: Bearer %s\" '%s'\n", page, key, strings.ReplaceAll(datasets, "'", "%27"))
 }
 
 // reachableAt puts loopback in the place of "every address".

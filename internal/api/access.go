@@ -3,18 +3,21 @@ package api
 import (
 	"cmp"
 	"crypto/subtle"
-	"fmt"
-	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/zeebo/xxh3"
+	"laltweb/internal/peer"
 )
 
-const keyParameter = "api_key"
+const (
+	keyParameter = "api_key"
+	// keyHeader is how the page sends the key, percent-encoded. It leaves Authorization to a proxy's own login.
+	keyHeader = "X-Api-Key"
+)
 
 // An audience is who a route is for.
 type audience uint8
@@ -36,16 +39,19 @@ func (s *server) admit(rq *request, who audience) error {
 	}
 	keyed, err := s.checkKey(rq)
 	switch {
-	case keyed || err != nil:
+	case keyed || err != nil || !s.needsKey(rq.Request):
 		return err
 	case !s.allowsHost(rq.Host):
-		// Otherwise a page could point its own name at 127.0.0.1 and read the data as the owner.
 		return newProblem(http.StatusForbidden, "host_refused",
 			"a request to %.100q needs the API key, or laltweb started with --allow-host for that name", rq.Host)
-	case s.APIKey == "" || peerOf(rq.Request).isOwner():
-		return nil
 	}
 	return unauthorized(rq, "send the API key as \"Authorization: Bearer KEY\", or open the URL that laltweb printed")
+}
+
+// needsKey reports whether a request is refused unless it has the key. The host
+// counts because a page could point its own name at 127.0.0.1 and read the data as the owner.
+func (s *server) needsKey(r *http.Request) bool {
+	return !s.allowsHost(r.Host) || s.APIKey != "" && !peer.IsOwner(r.Context())
 }
 
 func unauthorized(rq *request, detail string) error {
@@ -53,48 +59,40 @@ func unauthorized(rq *request, detail string) error {
 	return newProblem(http.StatusUnauthorized, "unauthorized", "%s", detail)
 }
 
-// checkKey reports whether the request has the key. A wrong one is an error,
-// unless it is a cookie, which an earlier run of the server may have left.
+// checkKey reports whether the request has the key or a ticket. A wrong one is an error.
+//
+// No cookie is set or read: a browser sends a host's cookies to all its ports, and so to other users' servers.
 func (s *server) checkKey(rq *request) (bool, error) {
 	if s.APIKey == "" {
 		return false, nil
 	}
-	isKey := func(text string) bool { return subtle.ConstantTimeCompare([]byte(text), []byte(s.APIKey)) == 1 }
-	if given := rq.values.Get(keyParameter); given != "" {
-		if !isKey(given) {
-			return false, unauthorized(rq, "api_key is wrong; open the URL that laltweb printed at its last start")
-		}
-		// Other users' servers may share the host, under other paths. Without a
-		// path, a browser keeps the cookie to the page's, whatever a proxy has stripped.
-		path := s.BasePath + "/"
-		if rq.URL.Path == "/" {
-			path = ""
-		}
-		http.SetCookie(&rq.w, &http.Cookie{ //nolint:gosec // Secure is set where there is TLS.
-			Name: s.cookieName(rq), Value: url.QueryEscape(s.APIKey), Path: path, HttpOnly: true,
-			SameSite: http.SameSiteLaxMode, Secure: rq.Header.Get("X-Forwarded-Proto") == "https",
-		})
-		return true, nil
-	}
-	if scheme, given, _ := strings.Cut(rq.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		if !isKey(strings.TrimSpace(given)) {
-			return false, unauthorized(rq, "the bearer key is wrong; send the one that laltweb printed, or that of --api-key")
+	if ticket := rq.values.Get(ticketParameter); ticket != "" {
+		if rq.Method == http.MethodPost || !s.acceptsTicket(ticket, rq.URL.Path, rq.values, time.Now()) {
+			return false, unauthorized(rq, "this link has expired or was changed; open it from the page again")
 		}
 		return true, nil
 	}
-	if len(rq.Header["Cookie"]) == 0 {
-		return false, nil
+	given := keyOf(rq)
+	if given != "" && !sameKey(given, s.APIKey) {
+		return false, unauthorized(rq, "the key is wrong; give the one that laltweb printed at its last start, or that of --api-key")
 	}
-	return slices.ContainsFunc(rq.CookiesNamed(s.cookieName(rq)), func(c *http.Cookie) bool {
-		given, _ := url.QueryUnescape(c.Value)
-		return isKey(given)
-	}), nil
+	return given != "", nil
 }
 
-// cookieName differs by port and base path, since all servers of one host share its cookies.
-func (s *server) cookieName(rq *request) string {
-	_, port, _ := net.SplitHostPort(rq.Host)
-	return fmt.Sprintf("laltweb_%08x", uint32(xxh3.HashString(port+s.BasePath)))
+// keyOf returns the key that a request gives, or "".
+func keyOf(rq *request) string {
+	fromPage, _ := url.PathUnescape(rq.Header.Get(keyHeader))
+	scheme, bearer, _ := strings.Cut(rq.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		bearer = ""
+	}
+	return cmp.Or(rq.values.Get(keyParameter), fromPage, strings.TrimSpace(bearer))
+}
+
+// sameKey takes "+" and " " for one character, since a key pasted into a URL has its "+" read as a space.
+func sameKey(a, b string) bool {
+	plain := func(key string) []byte { return []byte(strings.ReplaceAll(key, "+", " ")) }
+	return subtle.ConstantTimeCompare(plain(a), plain(b)) == 1
 }
 
 func (s *server) allowsHost(hostPort string) bool {

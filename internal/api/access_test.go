@@ -2,28 +2,40 @@ package api
 
 import (
 	"bytes"
-	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rs/zerolog"
 
 	"laltweb/internal/catalog"
 )
 
+// asStranger serves a site again without its connection hook, so that every client counts as another user.
+func asStranger(owner *site) *site {
+	stranger := *owner
+	stranger.Server = httptest.NewServer(owner.Config.Handler)
+	owner.Cleanup(stranger.Close)
+	return &stranger
+}
+
+func withKey(key string) option { return func(_ *catalog.Options, o *Options) { o.APIKey = key } }
+
 func TestAccessRules(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux knows the owner")
+	}
 	configure := func(_ *catalog.Options, o *Options) {
+		o.APIKey = testKey
 		o.AllowHosts, o.CORSOrigins = []string{"Hub.example:8000"}, []string{"https://Grafana.example/"}
 	}
 	owner := serveFiles(t, smallSet, configure)
-	// Without its connection hook, the server takes every client for another user.
-	stranger := *owner
-	stranger.Server = httptest.NewServer(owner.Config.Handler)
-	defer stranger.Close()
-	open := serveFiles(t, smallSet, func(_ *catalog.Options, o *Options) { o.APIKey = "" })
+	stranger := asStranger(owner)
+	open := serveFiles(t, smallSet, withKey(""))
 
 	bearer := []string{"Authorization", "Bearer " + testKey}
 	for _, test := range []struct {
@@ -40,14 +52,16 @@ func TestAccessRules(t *testing.T) {
 		{"owner with a proxy's token", owner, "small", []string{"Authorization", "token abc"}, 200},
 		{"rebound name", owner, "small", []string{"Host", "other.example"}, 403},
 		{"rebound name without auth", open, "small", []string{"Host", "127.0.0.1.other.example"}, 403},
-		{"any name with the key", &stranger, "small", append([]string{"Host", "other.example"}, bearer...), 200},
-		{"stranger", &stranger, "small", nil, 401},
-		{"stranger's page", &stranger, "/", nil, 401},
-		{"stranger's metrics", &stranger, "/metrics", nil, 401},
-		{"stranger's unknown route", &stranger, "/nowhere", nil, 401},
-		{"stranger's health check", &stranger, "/healthz", []string{"Host", "10.0.0.1"}, 200},
-		{"key in the URL", &stranger, "small?api_key=" + testKey, nil, 200},
-		{"wrong key in the URL", &stranger, "small?api_key=no", nil, 401},
+		{"any name with the key", stranger, "small", append([]string{"Host", "other.example"}, bearer...), 200},
+		{"stranger", stranger, "small", nil, 401},
+		{"stranger's page", stranger, "/", nil, 200},
+		{"stranger's script", stranger, "/static/app.js", nil, 200},
+		{"stranger's metrics", stranger, "/metrics", nil, 401},
+		{"stranger's unknown route", stranger, "/nowhere", nil, 401},
+		{"stranger's health check", stranger, "/healthz", []string{"Host", "10.0.0.1"}, 200},
+		{"key in the URL", stranger, "small?api_key=" + testKey, nil, 200},
+		{"wrong key in the URL", stranger, "small?api_key=no", nil, 401},
+		{"key from the page, beside a proxy's login", stranger, "small", []string{keyHeader, testKey, "Authorization", "Bearer hub"}, 200},
 		{"own page", owner, "small", []string{"Origin", owner.URL}, 200},
 		{"own page behind a proxy", owner, "small", []string{"Origin", "https://hub.example", "Sec-Fetch-Site", "same-origin"}, 200},
 		{"other site", owner, "small", append([]string{"Origin", "https://other.example"}, bearer...), 403},
@@ -65,23 +79,62 @@ func TestAccessRules(t *testing.T) {
 	if preflight.Header.Get("Access-Control-Allow-Origin") != "https://grafana.example" {
 		t.Errorf("preflight: %s %v", preflight.Status, preflight.Header)
 	}
+}
 
-	visit := stranger.get("/?api_key=" + testKey)
-	cookie := visit.Cookies()[0]
-	if strings.Contains(visit.Header.Get("Location"), testKey) || !cookie.HttpOnly || cookie.Path != "" {
-		t.Errorf("the first visit gives %v", visit.Header)
+func TestNoCookieOpensTheAPI(t *testing.T) {
+	s := asStranger(serveFiles(t, smallSet, withKey(testKey)))
+	for _, path := range []string{"/", "small", "/api/v1/access"} {
+		if r := s.get(path + "?api_key=" + testKey); r.StatusCode != http.StatusOK || len(r.Cookies()) > 0 {
+			t.Errorf("%s: %s, with cookies %v", path, r.Status, r.Cookies())
+		}
 	}
-	if r := stranger.get("small", "Cookie", cookie.Name+"="+cookie.Value); r.StatusCode != http.StatusOK {
-		t.Errorf("with the cookie: %s", r.Status)
+	if policy := s.get("/").Header.Get("Referrer-Policy"); policy != "no-referrer" {
+		t.Errorf("the page's URL may go to other servers: the policy is %q", policy)
 	}
-	if r := owner.get("small", "Cookie", cookie.Name+"=old"); r.StatusCode != http.StatusOK {
-		t.Errorf("an old cookie locks the owner out: %s", r.Status)
+}
+
+func TestKeyIsReadAsPasted(t *testing.T) {
+	const key = "a+b/c=="
+	s := asStranger(serveFiles(t, smallSet, withKey(key)))
+	for _, r := range []reply{s.get("small?api_key=" + key), s.get("small?api_key=" + url.QueryEscape(key)), s.get("small", keyHeader, key)} {
+		if r.StatusCode != http.StatusOK {
+			t.Errorf("%s: %s", r.Request.URL, r.Status)
+		}
+	}
+}
+
+func TestTicketOpensOneURLForAWhile(t *testing.T) {
+	s := asStranger(serveFiles(t, smallSet, withKey(testKey)))
+	const batch = "/api/v1/datasets/small/batch"
+	access := fetch[accessReply](s, "/api/v1/access?api_key="+testKey+"&link="+url.QueryEscape(batch+"?size=2&seed=1"))
+	if !access.NeedsKey || access.Ticket == nil || strings.Contains(*access.Ticket, testKey) {
+		t.Fatalf("got %+v", access)
+	}
+	ticket := "_ticket=" + *access.Ticket
+	for path, want := range map[string]int{
+		batch + "?seed=1&size=2&" + ticket:        200,
+		batch + "?seed=1&size=3&" + ticket:        401,
+		batch + "?seed=1&size=2&step=1&" + ticket: 401,
+		"small/samples?seed=1&size=2&" + ticket:   401,
+		batch + "?seed=1&size=2&_ticket=9.x":      401,
+	} {
+		if r := s.get(path); r.StatusCode != want {
+			t.Errorf("%s: got %s, want %d", path, r.Status, want)
+		}
+	}
+	if r := s.do(http.MethodPost, batch+"?seed=1&size=2&"+ticket, `{"step": 1}`); r.StatusCode != http.StatusUnauthorized {
+		t.Errorf("with more parameters in a body: %s", r.Status)
+	}
+
+	replica, query := server{Options: Options{APIKey: testKey}}, url.Values{"seed": {"1"}, "size": {"2"}}
+	if now := time.Now(); !replica.acceptsTicket(*access.Ticket, batch, query, now) || replica.acceptsTicket(*access.Ticket, batch, query, now.Add(time.Hour)) {
+		t.Error("a server with the same key refuses the ticket now, or accepts it in an hour")
 	}
 }
 
 func TestKeyStaysOutOfLogsAndReplies(t *testing.T) {
 	var log bytes.Buffer
-	s := serveFiles(t, smallSet, func(_ *catalog.Options, o *Options) { o.Log = zerolog.New(zerolog.SyncWriter(&log)) })
+	s := serveFiles(t, smallSet, withKey(testKey), func(_ *catalog.Options, o *Options) { o.Log = zerolog.New(zerolog.SyncWriter(&log)) })
 	var said []byte
 	for _, path := range []string{"small/samples?limit=1&", "small/samples?bad=1&", "small/samples?x=%zz&", "/nowhere?"} {
 		said = append(said, s.get(path+"api_key="+testKey).body...)
@@ -89,31 +142,5 @@ func TestKeyStaysOutOfLogsAndReplies(t *testing.T) {
 	s.Close()
 	if bytes.Contains(append(said, log.Bytes()...), []byte(testKey)) || strings.Count(log.String(), `"request"`) != 4 {
 		t.Errorf("replies: %s\nlog: %s", said, &log)
-	}
-}
-
-func TestOwnerIsKnownOnEachKindOfLoopback(t *testing.T) {
-	for listenOn, dialTo := range map[string]string{"127.0.0.1:0": "127.0.0.1", "[::1]:0": "::1", "127.0.0.2:0": "127.0.0.2"} {
-		listener, err := net.Listen("tcp", listenOn)
-		if err != nil {
-			continue // This machine lacks the address.
-		}
-		defer listener.Close()
-		_, port, _ := net.SplitHostPort(listener.Addr().String())
-		client, err := net.Dial("tcp", net.JoinHostPort(dialTo, port))
-		if err != nil {
-			t.Fatal(err)
-		}
-		conn, err := listener.Accept()
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer conn.Close()
-		if !newPeer(conn).isOwner() {
-			t.Errorf("%s: the owner is not recognised", listenOn)
-		}
-		if _ = client.Close(); runtime.GOOS == "linux" && newPeer(conn).isOwner() {
-			t.Errorf("%s: a closed socket, which the kernel reports as root's, counts as the owner's", listenOn)
-		}
 	}
 }

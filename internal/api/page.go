@@ -14,8 +14,9 @@ import (
 	"laltweb/web"
 )
 
-const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; " +
-	"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+// The hash in contentSecurityPolicy is that of index.html's one inline script.
+const contentSecurityPolicy = "default-src 'none'; script-src 'self' 'sha256-9fv6bYQ/0qC1fxyuB3azS0FF51+3A+PuRJgJLX3r/tI='; " +
+	"style-src 'self'; img-src 'self' data:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 // fileTypes is fixed, since the system's table may be wrong and browsers refuse a module of the wrong type.
 var fileTypes = map[string]string{
@@ -23,15 +24,9 @@ var fileTypes = map[string]string{
 	".svg": "image/svg+xml", ".yaml": "application/yaml", ".json": "application/json",
 }
 
+// servePage needs no key: the page holds no data, and must load in order to ask for one.
 func servePage(rq *request) error {
-	header := rq.w.Header()
-	header.Set("Referrer-Policy", "no-referrer")
-	if rq.values.Has(keyParameter) {
-		// The key is a cookie now, so take it out of the address bar.
-		header.Set("Location", "./")
-		rq.w.WriteHeader(http.StatusSeeOther)
-		return nil
-	}
+	rq.w.Header().Set("Referrer-Policy", "no-referrer") // Its URL may hold the key.
 	return rq.sendStatic("index.html")
 }
 

@@ -1,4 +1,4 @@
-package api
+package peer
 
 import (
 	"encoding/binary"
