@@ -92,18 +92,18 @@ func TestTensors(t *testing.T) {
 	p.open("tensors")
 	p.click("a.name", "model.safetensors")
 	p.click("td a", "grid")
-	p.waitForView("tensors/model.safetensors/0")
+	p.waitForView("tensors/model.safetensors/grid")
 	p.wantTexts(".grid td", "1", "-2", "3", "4", "0.5", "NaN")
 	p.wantTexts(".grid .down", "-2")
 	p.wantFigure("nan_count", "1")
 
 	p.enter("select", ":,0:2")
-	p.waitForView("tensors/model.safetensors/0?select=:,0:2")
+	p.waitForView("tensors/model.safetensors/grid?select=:,0:2")
 	p.wantFigure("sum", "3.5")
 	p.click("label", "Transpose")
-	p.waitForView("tensors/model.safetensors/0?select=:,0:2&transpose=true")
+	p.waitForView("tensors/model.safetensors/grid?select=:,0:2&transpose=true")
 	p.wantTexts(".grid td", "1", "4", "-2", "0.5")
 
-	p.open("tensors/model.safetensors/0?axis=0")
+	p.open("tensors/model.safetensors/grid?axis=0")
 	p.wantTexts(".list td:nth-child(3)", "4", "0.5", "NaN")
 }

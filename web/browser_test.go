@@ -146,7 +146,8 @@ func (p *tab) open(address string) {
 	} else {
 		p.do(chromedp.Navigate(p.url + "#/" + address))
 	}
-	p.waitForView(address)
+	// A view may respell its address.
+	p.waitFor(`"#/" + document.querySelector("main[aria-busy=false]")?.dataset.address === location.hash`)
 }
 
 // waitForView waits until the view of an address is complete.
@@ -222,6 +223,7 @@ func (p *tab) enter(name, text string) {
 
 func (p *tab) choose(selector, value string) {
 	p.Helper()
+	p.waitForText(selector, "")
 	eval[chromedp.Void](p, `{
 		const menu = document.querySelector(%s);
 		menu.value = %s;

@@ -66,8 +66,8 @@ func TestBytesAndBadIDs(t *testing.T) {
 	p.wantCount(".legend li", 3)
 
 	p.open("datasets/odd/samples/0?start=1")
-	p.wantTexts(".tokens .bytes", "!")
-	p.wantTexts(".tokens .invalid", "<0x9C>", "<0xB0>", "<0xFF>")
+	p.wantTexts(".tokens .cut", "地")
+	p.wantTexts(".tokens .invalid", "<0xFF>")
 }
 
 func TestMaskedTokens(t *testing.T) {

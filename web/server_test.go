@@ -119,6 +119,10 @@ type site struct {
 type setup struct {
 	basePath string
 	model    string
+	// key makes the browser another user, who needs it.
+	key string
+	// generatedKey is as if laltweb had made the key.
+	generatedKey bool
 	// before may answer a request in the server's place, and reports whether it has.
 	before func(http.ResponseWriter, *http.Request) bool
 }
@@ -144,7 +148,7 @@ func serve(t testing.TB, content files, with setup) *site {
 		t.Fatal(err)
 	}
 
-	handler := api.New(c, api.Options{BasePath: with.basePath}).Handler
+	handler := api.New(c, api.Options{BasePath: with.basePath, APIKey: with.key, KeyIsGenerated: with.generatedKey}).Handler
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if s.outage.Load() {
 			panic(http.ErrAbortHandler)

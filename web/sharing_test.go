@@ -30,25 +30,28 @@ func TestViewsLiveInTheURLUnderABasePath(t *testing.T) {
 	}
 }
 
+// copied returns the code that the first button for a language gives.
+func (p *tab) copied(language string) string {
+	p.Helper()
+	p.click(".apilinks button", language)
+	p.waitForText("dialog pre", "")
+	code := eval[string](p, `document.querySelector("dialog pre").textContent`)
+	p.click("dialog button", "Close")
+	p.waitFor(`!document.querySelector("dialog")`)
+	return code
+}
+
 func TestCopiedRequestsWork(t *testing.T) {
 	if _, err := exec.LookPath("curl"); err != nil {
 		t.Skip("curl is not installed")
 	}
 	p := serve(t, files{"it's.bin": lalt([]int32{markup, quotes})}.withTokenizer(), setup{})
 	p.open("datasets/it's/search?q=%22%27%26")
-	copied := func(button string) string {
-		p.click(".twin button", button)
-		code := eval[string](p.tab, `document.querySelector("dialog pre").textContent`)
-		p.click("dialog button", "Close")
-		p.waitFor(`!document.querySelector("dialog")`)
-		return code
-	}
-
-	command := copied("curl")
+	command := p.copied("curl")
 	if out, err := exec.CommandContext(t.Context(), "sh", "-c", command).Output(); err != nil || !strings.Contains(string(out), `"count":1`) {
 		t.Errorf("%s gave %s, %v", command, out, err)
 	}
-	if code, want := copied("Python"), `params={"q": "\"'&", "limit": 25}`; !strings.Contains(code, want) {
+	if code, want := p.copied("Python"), `params={"q": "\"'&", "limit": 25}`; !strings.Contains(code, want) {
 		t.Errorf("the Python lacks %s:\n%s", want, code)
 	}
 }
@@ -132,7 +135,7 @@ func TestViewsFitAPhone(t *testing.T) {
 	const name = "a_name_that_is_much_longer_than_any_phone_is_wide"
 	p := serve(t, files{name + ".bin": lalt(pets...), "val.bin": lalt(pets[0]), "model.safetensors": model()}.withTokenizer(), setup{})
 	p.do(chromedp.EmulateViewport(360, 740))
-	addresses := []string{"", "api", "tensors/model.safetensors", "tensors/model.safetensors/1", "datasets/val/compare?other=" + name}
+	addresses := []string{"", "api", "tensors/model.safetensors", "tensors/model.safetensors/wte", "datasets/val/compare?other=" + name}
 	for _, view := range append(datasetViews, "/samples/0?show=both", "/batch?show=matrix") {
 		addresses = append(addresses, "datasets/"+name+view)
 	}

@@ -85,7 +85,7 @@ func TestIndexingDatasetOpensWhenReady(t *testing.T) {
 	var done atomic.Bool
 	indexing := func(w http.ResponseWriter, r *http.Request) bool {
 		switch {
-		case done.Load() || !strings.HasPrefix(r.URL.Path, "/api/"):
+		case done.Load() || !strings.HasPrefix(r.URL.Path, "/api/v1/datasets"):
 			return false
 		case r.URL.Path == "/api/v1/datasets":
 			fmt.Fprint(w, `{"datasets": [{"name": "pets", "state": "indexing", "progress": 0.25, "bytes": 140, "n_samples": null, "n_tokens": null}]}`)

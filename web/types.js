@@ -28,7 +28,7 @@
  * @property {string[]} assumed
  */
 
-/** @typedef {{n: number, text: string, kind: "text" | "special" | "invalid" | "unknown"}} Span */
+/** @typedef {{n: number, text: string, kind: "text" | "special" | "invalid" | "unknown" | "cut"}} Span The page adds "cut". */
 
 /**
  * @typedef {object} Sample
@@ -40,6 +40,7 @@
  * @property {string} [text]
  * @property {Span[]} [spans]
  * @property {Id[] | null} [labels]
+ * @property {number[] | null} [attention_mask]
  * @property {{shard: string, index: number, offset: number | null, id?: string}} [source]
  */
 
@@ -102,9 +103,12 @@
  * @typedef {object} TensorFile
  * @property {string} name
  * @property {string} format
+ * @property {string} revision
  * @property {number | null} n_tensors
  * @property {number} bytes
  * @property {string | null} problem
  */
+
+/** @typedef {{needs_key: boolean, key_is_generated: boolean, ticket: string | null}} Access */
 
 export {};

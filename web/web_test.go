@@ -2,7 +2,9 @@ package web
 
 import (
 	"io/fs"
+	"path"
 	"regexp"
+	"slices"
 	"testing"
 )
 
@@ -21,14 +23,55 @@ func readStatic(t *testing.T) map[string][]byte {
 	return contents
 }
 
-func TestPageIsSmall(t *testing.T) {
-	const limit = 150_000
-	size := 0
-	for _, data := range readStatic(t) {
-		size += len(data)
+var (
+	staticImport = regexp.MustCompile(`(?m)^(?:import .*|\}) from "(.+)";$`)
+	linkedFile   = regexp.MustCompile(`(?:href|src)="static/(.+?)"`)
+)
+
+// withImports returns some files and all that they import, at any depth, before they run.
+func withImports(contents map[string][]byte, names ...string) []string {
+	for i := 0; i < len(names); i++ {
+		for _, match := range staticImport.FindAllSubmatch(contents[names[i]], -1) {
+			if name := path.Join(path.Dir(names[i]), string(match[1])); !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
 	}
-	if size == 0 || size > limit {
-		t.Errorf("the page has %d bytes, want 1 to %d", size, limit)
+	return names
+}
+
+func linkedFiles(contents map[string][]byte) (names []string) {
+	for _, match := range linkedFile.FindAllSubmatch(contents["index.html"], -1) {
+		names = append(names, string(match[1]))
+	}
+	return names
+}
+
+func TestEachFirstViewIsSmall(t *testing.T) {
+	const limit = 150_000
+	contents := readStatic(t)
+	views, _ := fs.Glob(Static, "views/*.js")
+	if len(views) == 0 {
+		t.Fatal("there are no views")
+	}
+	for _, view := range views {
+		size := 0
+		for _, name := range withImports(contents, append(linkedFiles(contents), "index.html", view)...) {
+			size += len(contents[name])
+		}
+		if size > limit {
+			t.Errorf("opening %s loads %d bytes, want at most %d", view, size, limit)
+		}
+	}
+}
+
+func TestWhatEveryViewNeedsIsPreloaded(t *testing.T) {
+	contents := readStatic(t)
+	linked := linkedFiles(contents)
+	for _, name := range withImports(contents, "app.js") {
+		if !slices.Contains(linked, name) {
+			t.Errorf("index.html lacks a modulepreload of %s", name)
+		}
 	}
 }
 

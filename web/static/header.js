@@ -1,84 +1,97 @@
-// The bar above every view: sections, the dataset switcher, its tabs, and the banner.
+// The bar above every view: sections, the dataset switcher and the dataset's tabs.
 
+/** @import {Dataset} from "../types.js" */
 /** @import {Visit} from "./lib/visit.js" */
 import { at, link } from "./lib/address.js";
 import { catalog } from "./lib/catalog.js";
 import { byId, fill, h } from "./lib/dom.js";
+import { filterOf } from "./lib/filter.js";
+import { saveFocus } from "./lib/focus.js";
 import { plain } from "./lib/text.js";
-import { advice } from "./parts/status.js";
 
-const SECTIONS = { "": "Datasets", tensors: "Tensors", api: "API" };
+/**
+ * @typedef {object} Tab
+ * @property {string} label
+ * @property {boolean} [filtered] Whether the view takes the filter, which then follows from tab to tab.
+ * @property {(dataset: Dataset) => unknown} [when] Whether the view has anything to show.
+ */
+
+/** @type {Record<string, Record<string, Tab>>} The tabs, grouped by what people come for. */
 const TABS = {
-  "": "Overview",
-  samples: "Samples",
-  batch: "Batch",
-  findings: "Findings",
-  search: "Search",
-  tokens: "Vocabulary",
-  duplicates: "Duplicates",
-  compare: "Compare",
+  Look: {
+    "": { label: "Overview" },
+    samples: { label: "Samples", filtered: true },
+    batch: { label: "Batch", filtered: true },
+    search: { label: "Search" },
+    tokens: { label: "Vocabulary" },
+  },
+  Check: {
+    findings: { label: "Findings" },
+    duplicates: { label: "Duplicates" },
+    compare: { label: "Compare", when: () => catalog.datasets.length > 1 },
+  },
 };
 
 let drawn = "";
 
 /** @param {Visit} visit */
-export function drawHeader({ segments }) {
-  const [section, name, tab = ""] = segments;
-  const open = section === "datasets" && name && catalog.find(name);
-  const names = catalog.datasets.map((dataset) => dataset.name);
-  const state = JSON.stringify([section, open && [name, tab, names]]);
+export function drawHeader(visit) {
+  const [section, name, tab = ""] = visit.segments;
+  const dataset = section === "datasets" ? catalog.find(name) : undefined;
+  const names = catalog.datasets.map((d) => d.name);
+  const sections = sectionLinks(section === "datasets" ? "" : section);
+  const state = JSON.stringify([
+    section,
+    sections.length,
+    dataset && [dataset.revision, dataset.state, name, tab, names, filterOf(visit)],
+  ]);
   if (state === drawn) return;
   drawn = state;
 
-  const tabFocused = byId("tabs").contains(document.activeElement);
-  const switcherFocused = byId("switcher").contains(document.activeElement);
-  fill(byId("sections"), links(SECTIONS, section === "datasets" ? "" : section, link));
-  fill(byId("tabs"), open && links(TABS, tab, (tab) => tabLink(name, tab)));
-  fill(byId("switcher"), open && switcher(names, name, tab));
-
+  const restoreFocus = saveFocus(byId("header"));
+  fill(byId("sections"), sections);
+  fill(byId("tabs"), dataset && Object.entries(TABS).map(([title, tabs]) => tabGroup(visit, dataset, title, tabs)));
+  fill(byId("switcher"), dataset && switcher(names, name, tab));
+  restoreFocus();
   const selected = byId("tabs").querySelector("[aria-current]");
-  if (selected instanceof HTMLElement && tabFocused) selected.focus();
-  if (switcherFocused) byId("switcher").querySelector("select")?.focus();
-  if (innerWidth < 800) selected?.scrollIntoView({ block: "nearest", inline: "center" });
+  if (selected instanceof HTMLElement)
+    byId("tabs").scrollLeft = selected.offsetLeft - innerWidth / 2 + selected.offsetWidth / 2;
 }
 
-/**
- * Says when the view can no longer be trusted.
- * @param {Visit} visit
- * @param {() => void} reload
- */
-export function drawBanner({ dataset, tensorFile }, reload) {
-  const shown = dataset ?? tensorFile;
-  const now = dataset ? catalog.find(dataset.name) : tensorFile && catalog.findTensorFile(tensorFile.name);
-  let content;
-  if (catalog.problem) content = [h("b", catalog.problem.message), " ", advice(catalog.problem)];
-  else if (shown && !now)
-    content = [h("b", "This view's files are gone."), h("a.button", { href: "#/" }, "See the others")];
-  else if (shown && now?.revision !== shown.revision) {
-    content = [
-      h("b", "The files have changed,"),
-      " so this view is out of date.",
-      h("button", { onclick: reload }, "Refresh"),
-    ];
-  }
-  fill(byId("banner"), content && h("p", content));
+/** @param {string} selected */
+function sectionLinks(selected) {
+  const sections = {
+    "": "Datasets",
+    tensors: catalog.tensorFiles.length > 0 && "Tensors",
+    api: "API",
+  };
+  return Object.entries(sections)
+    .filter(([, label]) => label)
+    .map(([key, label]) => h("a", { href: link(key), "aria-current": key === selected && "page" }, label));
 }
 
 /**
  * @param {string} name
  * @param {string} tab
  */
-const tabLink = (name, tab) => link(tab ? at({ name }, tab) : at({ name }));
+const tabAddress = (name, tab) => (tab ? at({ name }, tab) : at({ name }));
 
 /**
- * @param {Record<string, string>} labels
- * @param {string} selected
- * @param {(key: string) => string} href
+ * @param {Visit} visit
+ * @param {Dataset} dataset
+ * @param {string} title
+ * @param {Record<string, Tab>} tabs
  */
-const links = (labels, selected, href) =>
-  Object.entries(labels).map(([key, label]) =>
-    h("a", { href: href(key), "aria-current": key === selected && "page" }, label),
-  );
+function tabGroup(visit, dataset, title, tabs) {
+  const selected = visit.segments[2] ?? "";
+  const links = Object.entries(tabs)
+    .filter(([key, { when }]) => key === selected || !when || when(dataset))
+    .map(([key, { label, filtered }]) => {
+      const href = link(tabAddress(dataset.name, key), filtered ? filterOf(visit) : {});
+      return h("a", { href, "aria-current": key === selected && "page", "data-focus": filtered && label }, label);
+    });
+  return links.length > 0 && h("div", { role: "group", "aria-label": title }, links);
+}
 
 /**
  * @param {string[]} names
@@ -88,6 +101,6 @@ const links = (labels, selected, href) =>
 function switcher(names, selected, tab) {
   const options = names.map((name) => h("option", { value: name, selected: name === selected }, plain(name)));
   const select = /** @type {HTMLSelectElement} */ (h("select", { "aria-label": "Dataset" }, options));
-  select.addEventListener("change", () => location.assign(tabLink(select.value, tab)));
+  select.addEventListener("change", () => location.assign(link(tabAddress(select.value, tab))));
   return select;
 }

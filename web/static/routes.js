@@ -1,4 +1,4 @@
-// Which view shows which address. A view's module is loaded when it is first needed.
+// Which view shows which address. A view's module, under views/, is loaded when the view is first opened.
 
 /** @import {DatasetView, View, Visit} from "./lib/visit.js" */
 import { at } from "./lib/address.js";
@@ -6,70 +6,89 @@ import { Problem } from "./lib/api.js";
 import { catalog } from "./lib/catalog.js";
 import { stateNotice } from "./parts/status.js";
 
-/** @type {Record<string, () => Promise<{default: View}>>} */
+/** @type {Record<string, string>} */
 const VIEWS = {
-  "": () => import("./views/datasets.js"),
-  tensors: () => import("./views/tensors.js"),
-  "tensors/*": () => import("./views/tensors.js"),
-  "tensors/*/*": () => import("./views/tensor.js"),
-  api: () => import("./views/reference.js"),
+  "": "datasets",
+  datasets: "datasets",
+  tensors: "tensors",
+  "tensors/*": "tensors",
+  "tensors/*/*": "tensor",
+  api: "reference",
+  "api/*": "reference",
 };
 
-/** @type {Record<string, () => Promise<{default: DatasetView}>>} These are under datasets/NAME. */
+/** @type {Record<string, string>} The views under datasets/NAME. */
 const DATASET_VIEWS = {
-  "": () => import("./views/overview.js"),
-  samples: () => import("./views/samples.js"),
-  "samples/*": () => import("./views/sample.js"),
-  batch: () => import("./views/batch.js"),
-  findings: () => import("./views/findings.js"),
-  search: () => import("./views/search.js"),
-  tokens: () => import("./views/vocabulary.js"),
-  "tokens/*": () => import("./views/token.js"),
-  duplicates: () => import("./views/duplicates.js"),
-  compare: () => import("./views/compare.js"),
+  "": "overview",
+  samples: "samples",
+  "samples/*": "sample",
+  batch: "batch",
+  findings: "findings",
+  search: "search",
+  tokens: "vocabulary",
+  "tokens/*": "token",
+  duplicates: "duplicates",
+  compare: "compare",
 };
 
 /**
  * @param {Visit} visit
+ * @param {Promise<void>} listed Resolves once the catalog has been fetched, while the view's module loads.
  * @returns {Promise<View>}
  */
-export async function viewOf({ segments }) {
+export async function viewOf({ segments }, listed) {
   const [section, name, ...rest] = segments;
-  if (section === "tensors" && name) {
-    const view = await load(VIEWS, segments);
-    return (visit, get) => {
-      visit.tensorFile = catalog.findTensorFile(name);
-      return view(visit, get);
-    };
-  }
-  if (section !== "datasets") return load(VIEWS, segments);
-  if (!name) return load(VIEWS, []);
-
-  const view = await load(DATASET_VIEWS, rest);
-  return async (visit, get) => {
-    let dataset = catalog.find(name);
-    if (!dataset || dataset.state === "indexing") {
-      await get(at({ name }));
-      await catalog.refresh();
-      dataset = catalog.find(name);
-    }
-    if (!dataset || dataset.state === "indexing") throw new Problem(503, "The files are being rewritten.");
-    visit.dataset = dataset;
-    return [stateNotice(dataset), dataset.state !== "failed" && (await view(visit, dataset, get))];
+  const isOfDataset = section === "datasets" && Boolean(name);
+  const [view] = await Promise.all([load(isOfDataset ? find(DATASET_VIEWS, rest) : find(VIEWS, segments)), listed]);
+  if (catalog.problem?.needsKey()) return load("unlock");
+  if (isOfDataset) return onDataset(name, view);
+  return (visit, get) => {
+    if (section === "tensors") visit.tensorFile = catalog.findTensorFile(name);
+    return view(visit, get);
   };
 }
 
-/** Fetches the remaining views, so that none has to wait for its module or miss it in an outage. */
-export const loadAllViews = () =>
-  Promise.allSettled([...Object.values(VIEWS), ...Object.values(DATASET_VIEWS)].map((load) => load()));
+/**
+ * @param {string} name
+ * @param {DatasetView} view
+ * @returns {View}
+ */
+const onDataset = (name, view) => async (visit, get) => {
+  let dataset = catalog.find(name);
+  if (!dataset || dataset.state === "indexing") {
+    await get(at({ name }));
+    await catalog.refresh();
+    dataset = catalog.find(name);
+  }
+  if (!dataset || dataset.state === "indexing") throw new Problem(503, "The files are being rewritten.");
+  visit.dataset = dataset;
+  if (dataset.state === "failed") return stateNotice(dataset);
+  try {
+    return [stateNotice(dataset), await view(visit, dataset, get)];
+  } catch (error) {
+    // The damage may be why the view failed, so its notice stays.
+    return [stateNotice(dataset), visit.panel(() => Promise.reject(error))];
+  }
+};
 
 /**
- * @template T
- * @param {Record<string, () => Promise<{default: T}>>} views
+ * @param {Record<string, string>} views
  * @param {string[]} segments
  */
-async function load(views, [first = "", ...rest]) {
+function find(views, [first = "", ...rest]) {
   const pattern = first + "/*".repeat(rest.filter(Boolean).length);
   if (!Object.hasOwn(views, pattern)) throw new Problem(404, "No view has this address.");
-  return (await views[pattern]()).default;
+  return views[pattern];
+}
+
+/** @param {string} name */
+async function load(name) {
+  try {
+    return (await import(`./views/${name}.js`)).default;
+  } catch (error) {
+    if (!(error instanceof TypeError)) throw error;
+    // A browser never fetches a failed module again, so only a reload can show this view.
+    catalog.addEventListener("change", () => catalog.problem || location.reload());
+    throw new Problem(0, "The server does not answer.");
+  }
 }

@@ -1,7 +1,7 @@
 // An address is a path and query such as "datasets/chat/samples?length=3..9".
 // After "#/" it names a view, and after "api/v1/" that view's data.
 
-/** @import {Dataset, Id} from "../../types.js" */
+/** @import {Id} from "../../types.js" */
 /** @typedef {Record<string, unknown>} Params Empty values are left out. */
 
 /** @param {...(string | Id)} segments */
@@ -20,6 +20,9 @@ export function split(address) {
   return { route, query: new URLSearchParams(query) };
 }
 
+/** The values of these parameters may hold commas, so a list of them repeats the parameter. */
+const REPEATED = ["where", "match", "not_match"];
+
 /**
  * Sets or removes parameters of an address.
  * @param {string} address
@@ -29,7 +32,10 @@ export function withParams(address, params) {
   const { route, query } = split(address);
   for (const [name, value] of Object.entries(params)) {
     const text = value == null || value === false ? "" : String(value);
-    if (text) query.set(name, text);
+    if (text && REPEATED.includes(name)) {
+      query.delete(name);
+      for (const item of [value].flat()) query.append(name, String(item));
+    } else if (text) query.set(name, text);
     else query.delete(name);
   }
   return query.size ? `${route}?${String(query).replaceAll("%2C", ",").replaceAll("%3A", ":")}` : route;
@@ -43,20 +49,19 @@ export function withParams(address, params) {
 export const link = (address, params = {}) => `#/${withParams(address, params)}`;
 
 /**
+ * Returns the `mark` parameter for the tokens from `start` up to `end`.
+ * @param {number | null} [start]
+ * @param {number | null} [end]
+ */
+export const markOf = (start, end) =>
+  start != null && (end && end > start + 1 ? `${start}..${end - 1}` : String(start));
+
+/**
  * Returns the link to a sample, with the tokens from `start` up to `end` marked.
  * @param {{name: string}} dataset
  * @param {number} index
  * @param {number | null} [start]
- * @param {number} [end]
+ * @param {number | null} [end]
  */
-export function sampleLink(dataset, index, start, end) {
-  const mark = start != null && (end && end > start + 1 ? `${start}..${end - 1}` : String(start));
-  return link(at(dataset, "samples", index), { mark });
-}
-
-/**
- * Returns the `include` list that draws a dataset's tokens.
- * @param {Dataset} dataset
- * @param {...string} more
- */
-export const drawable = (dataset, ...more) => (dataset.tokenizer ? ["spans", ...more] : more);
+export const sampleLink = (dataset, index, start, end) =>
+  link(at(dataset, "samples", index), { mark: markOf(start, end) });

@@ -1,10 +1,13 @@
 // The lists of datasets and tensor files, kept current by polling. It fires "change" when a list or the connection does.
 
-/** @import {Dataset, Report} from "../../types.js" */
+/** @import {Dataset, Report, TensorFile} from "../../types.js" */
 import { Problem, apiURL, parse, send, sleep } from "./api.js";
 
 /** Up to this size, a pass over a dataset is quick enough to start unasked. */
 export const SMALL_BYTES = 256e6;
+
+/** The lists never wait for work, so a server that takes this long over them has hung. */
+const POLL_TIMEOUT_MS = 10_000;
 
 /** @param {Dataset} dataset */
 export const versionOf = ({ name, revision }) => `${name}/${revision}`;
@@ -12,7 +15,7 @@ export const versionOf = ({ name, revision }) => `${name}/${revision}`;
 class Catalog extends EventTarget {
   /** @type {Dataset[]} */
   datasets = [];
-  /** @type {{name: string, revision: string}[]} */
+  /** @type {TensorFile[]} */
   tensorFiles = [];
   /** @type {Problem | null} Why the last poll failed. */
   problem = null;
@@ -33,7 +36,9 @@ class Catalog extends EventTarget {
   async refresh() {
     const before = this.#answer;
     try {
-      const lists = await Promise.all(["datasets", "tensors"].map(async (list) => (await send(apiURL(list))).text()));
+      const signal = AbortSignal.timeout(POLL_TIMEOUT_MS);
+      const fetchList = async (/** @type {string} */ list) => (await send(apiURL(list), signal)).text();
+      const lists = await Promise.all(["datasets", "tensors"].map(fetchList));
       this.#answer = lists.join();
       this.datasets = parse(lists[0]).datasets;
       this.tensorFiles = parse(lists[1]).files;

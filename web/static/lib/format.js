@@ -49,14 +49,16 @@ export function percent(part, whole) {
 }
 
 /**
- * Rounds a fraction to significant digits, and leaves every other value exact.
+ * Rounds a fraction to significant digits, but never so far that it reads as a whole number.
+ * Every other value stays exact.
  * @param {Value | undefined} value
  */
 export function decimal(value, digits = 4) {
   if (typeof value !== "number" || Number.isSafeInteger(value)) return String(value ?? NONE);
   const rounded = Number(value.toPrecision(digits));
   const size = Math.abs(rounded);
-  return size < 1e-4 || size >= 1e9 ? rounded.toExponential() : String(rounded);
+  if (size < 1e-4 || size >= 1e9) return rounded.toExponential();
+  return Number.isInteger(rounded) ? value.toFixed(Math.max(1, digits - String(size).length)) : String(rounded);
 }
 
 /** @param {number[]} dimensions */

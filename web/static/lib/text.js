@@ -30,3 +30,24 @@ export function literal(text, spaces = false) {
     return run[0] === " " ? h("span.space", "·".repeat(run.length)) : h("span.sign", sign(run));
   });
 }
+
+/**
+ * Tells whether a text holds each word of a query, in any letter case.
+ * @param {string} text
+ * @param {string} query
+ */
+export const hasWords = (text, query) =>
+  query
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.toLowerCase().includes(word));
+
+/**
+ * The reverse of `literal`: turns the signs in pasted text back into what they stand for.
+ * @param {string} text
+ */
+export function withoutSigns(text) {
+  for (const [character, shown] of Object.entries({ "\n": SIGNS["\n"], "\t": SIGNS["\t"], " ": "·" }))
+    text = text.replaceAll(shown, character);
+  return text.replace(/‹U\+([\dA-F]{4,5})›/g, (_, code) => String.fromCodePoint(parseInt(code, 16)));
+}

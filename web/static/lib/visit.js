@@ -1,9 +1,10 @@
-// A visit is one showing of one address. Leaving it cancels its requests.
+// A visit is one showing of one address. It reads the address's parameters, and leaving it cancels its requests.
 
 /** @import {Params} from "./address.js" */
 /** @import {Content} from "./dom.js" */
-/** @import {Dataset} from "../../types.js" */
-import { link, split, withParams } from "./address.js";
+/** @import {Options} from "./api.js" */
+/** @import {Dataset, TensorFile} from "../../types.js" */
+import { at, link, path, split, withParams } from "./address.js";
 import { Problem, getJSON } from "./api.js";
 import { catalog } from "./catalog.js";
 import { fill, h } from "./dom.js";
@@ -13,17 +14,26 @@ import { failure, loading } from "../parts/status.js";
 /** @typedef {(visit: Visit, get: Get) => Promise<Content> | Content} View */
 /** @typedef {(visit: Visit, dataset: Dataset, get: Get) => Promise<Content> | Content} DatasetView */
 
+/**
+ * @param {string} name
+ * @param {string} text
+ * @param {string} expected
+ */
+const badParameter = (name, text, expected) => new Problem(400, `${name} must be ${expected}, not "${text}"`);
+
 export class Visit {
   /** @type {Dataset | undefined} The version that the view shows. */
   dataset;
-  /** @type {{name: string, revision: string} | undefined} The same, in a view of tensors. */
+  /** @type {TensorFile | undefined} The same, in a view of tensors. */
   tensorFile;
   /** @type {Promise<void>[]} One for each panel, in the order of their making. */
   loads = [];
-  /** Whether a panel failed for a reason that may pass. */
+  /** Whether a request failed for a reason that may pass. */
   worthRetrying = false;
-  #controller = new AbortController();
-  signal = this.#controller.signal;
+  #leaving = new AbortController();
+  #requests = new AbortController();
+  /** Aborts when the view is left. */
+  signal = this.#leaving.signal;
 
   /** @param {string} address */
   constructor(address) {
@@ -38,7 +48,17 @@ export class Visit {
   }
 
   leave() {
-    this.#controller.abort();
+    this.#leaving.abort();
+    this.#requests.abort();
+  }
+
+  /**
+   * Makes the requests under way fail, when the server is known not to answer.
+   * @param {Problem} problem
+   */
+  interrupt(problem) {
+    this.#requests.abort(problem);
+    this.#requests = new AbortController();
   }
 
   /** @param {string} name */
@@ -48,9 +68,44 @@ export class Visit {
 
   /** @param {string} name */
   integer(name, fallback = 0) {
-    const text = this.text(name, String(fallback));
-    if (!/^-?\d+$/.test(text)) throw new Problem(400, `${name} must be a whole number, not "${text}"`);
+    const text = this.text(name, String(fallback)).trim();
+    if (!/^-?\d+$/.test(text)) throw badParameter(name, text, "a whole number");
     return Number(text);
+  }
+
+  /**
+   * Reads true and false in the spellings that the API takes.
+   * @param {string} name
+   */
+  boolean(name) {
+    const text = this.text(name, "false").trim();
+    if (!/^(true|1|yes|on|false|0|no|off)$/i.test(text)) throw badParameter(name, text, "true or false");
+    return /^(true|1|yes|on)$/i.test(text);
+  }
+
+  /**
+   * @param {string} name
+   * @param {string[]} choices
+   */
+  oneOf(name, choices, fallback = choices[0]) {
+    const text = this.text(name).trim();
+    if (!text || choices.includes(text)) return text || fallback;
+    const chosen = choices.find((choice) => choice.toLowerCase() === text.toLowerCase());
+    if (!chosen) throw badParameter(name, text, `one of ${choices.filter(Boolean).join(", ") || "none here"}`);
+    return chosen;
+  }
+
+  /**
+   * Reads "7" or "7..9", ends included.
+   * @param {string} name
+   * @returns {[first: number, last: number] | undefined}
+   */
+  range(name) {
+    const text = this.text(name).trim();
+    if (!text) return undefined;
+    const [, first, last = first] = /^(\d+)(?:\.\.(\d+))?$/.exec(text) ?? [];
+    if (!(Number(first) <= Number(last))) throw badParameter(name, text, "a position or a range such as 7..9");
+    return [Number(first), Number(last)];
   }
 
   /**
@@ -62,22 +117,52 @@ export class Visit {
   }
 
   /**
+   * Changes the address bar, with no redraw and no step in the history.
+   * @param {Params} params
+   */
+  replace(params, route = this.route) {
+    this.address = withParams(route + this.address.slice(this.route.length), params);
+    this.route = route;
+    this.query = split(this.address).query;
+    history.replaceState(null, "", link(this.address));
+  }
+
+  /**
+   * Fetches JSON. An answer about the view's own dataset or tensor file is of the revision that the view shows.
+   * @param {string} address
+   * @param {Options["onProgress"]} [onProgress]
+   */
+  async get(address, onProgress) {
+    const home = this.dataset ? at(this.dataset) : path("tensors", this.tensorFile?.name ?? "");
+    const isOwn = `${split(address).route}/`.startsWith(`${home}/`);
+    const revision = isOwn && (this.dataset ?? this.tensorFile)?.revision;
+    try {
+      return await getJSON(withParams(address, { revision }), { signal: this.#requests.signal, onProgress });
+    } catch (error) {
+      this.#note(error);
+      throw error;
+    }
+  }
+
+  /**
    * Returns an element that shows progress until `load` gives its content, or the reason that it cannot.
    * @param {(get: Get) => Promise<Content> | Content} load
    */
   panel(load) {
     const { element: waiting, onProgress } = loading();
     const panel = h("div.panel", waiting);
-    /** @type {Get} */
-    const get = (address) =>
-      getJSON(withParams(address, { revision: this.dataset?.revision }), { signal: this.signal, onProgress });
-    this.loads.push(this.#load(panel, async () => load(get)));
+    this.loads.push(this.#load(panel, async () => load((address) => this.get(address, onProgress))));
     return panel;
   }
 
   /** Resolves once every panel is loaded, those made meanwhile too. */
   async settled() {
     for (const load of this.loads) await load;
+  }
+
+  /** @param {unknown} error */
+  #note(error) {
+    this.worthRetrying ||= error instanceof Problem && error.status !== 400;
   }
 
   /**
@@ -89,10 +174,11 @@ export class Visit {
       fill(panel, await load());
     } catch (error) {
       if (this.signal.aborted) return;
-      fill(panel, failure(error));
+      const isAboutOptions = error instanceof Problem && error.status === 400 && this.query.size > 0;
+      fill(panel, failure(error, isAboutOptions && h("a", { href: link(this.route) }, "Reset this view's options")));
       if (!(error instanceof Problem)) return reportError(error);
-      this.worthRetrying ||= error.status !== 400;
-      await catalog.refresh();
+      this.#note(error);
+      if (!catalog.problem) await catalog.refresh();
     }
   }
 }

@@ -3,16 +3,11 @@
 /** @import {Params} from "../lib/address.js" */
 /** @import {Options} from "../lib/api.js" */
 /** @import {Dataset} from "../../types.js" */
-import { at, withParams } from "../lib/address.js";
-import { Problem, answer, apiURL, getJSON, stringify } from "../lib/api.js";
-import { catalog } from "../lib/catalog.js";
+import { answer, getAll, getJSON, linkFor, stringify } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { count } from "../lib/format.js";
-import { checkbox, menu } from "./controls.js";
 import { openDialog } from "./dialog.js";
 import { failure, loading } from "./status.js";
 
-const PAGE_ROWS = 10_000;
 const MAX_ROWS = 300_000;
 
 /**
@@ -20,7 +15,8 @@ const MAX_ROWS = 300_000;
  * @param {string} label
  * @param {string} address
  */
-export const fileButton = (label, address) => h("button", { onclick: () => saveFile(address) }, label);
+export const fileButton = (label, address) =>
+  h("button", { onclick: () => prepare((options) => saveFile(address, options)) }, label);
 
 /**
  * Returns a button that saves every page of a list as JSON lines.
@@ -30,18 +26,8 @@ export const fileButton = (label, address) => h("button", { onclick: () => saveF
 export function listButton(address, key) {
   /** @param {Options} options */
   async function save(options) {
-    const lines = [];
-    for (let more = true; more;) {
-      const page = await getJSON(withParams(address, { offset: lines.length, limit: PAGE_ROWS }), options);
-      if (page.total > MAX_ROWS) {
-        throw new Problem(
-          400,
-          `The list has ${count(page.total)} rows, and the page saves up to ${count(MAX_ROWS)}. Narrow it, or page through the API.`,
-        );
-      }
-      for (const row of page[key]) lines.push(`${stringify(row)}\n`);
-      more = page.next !== null;
-    }
+    const rows = await getAll((page) => getJSON(page, options), address, key, MAX_ROWS);
+    const lines = rows.map((row) => `${stringify(row)}\n`);
     const href = URL.createObjectURL(new Blob(lines));
     h("a", { href, download: `${key}.jsonl` }).click();
     URL.revokeObjectURL(href);
@@ -53,67 +39,33 @@ export function listButton(address, key) {
  * Returns a button that asks how to export a dataset's samples.
  * @param {Dataset} dataset
  * @param {string} label
- * @param {Params} filter Parameters of the export route. `dedup` only ticks its box.
+ * @param {Params} filter
  */
 export function samplesButton(dataset, label, filter) {
-  function ask() {
-    const faults =
-      catalog.report(dataset)?.findings.filter((f) => f.examples.length && f.code !== filter.finding) ?? [];
-    const form = /** @type {HTMLFormElement} */ (
-      h(
-        "form.stack",
-        h(
-          "p.note",
-          "Whole samples, in file order",
-          filter.length ? `, of length ${filter.length}` : "",
-          filter.finding ? `, with ${filter.finding}` : "",
-          ".",
-        ),
-        menu("Format", "format", "jsonl", [
-          ["jsonl", "JSON lines"],
-          ["lalt", "LALT"],
-          ["lalt16", "LALT16"],
-        ]),
-        dataset.tokenizer && checkbox("Add the text to JSON lines", "text", true),
-        checkbox("Add any labels to JSON lines", "labels", false),
-        dataset.unit === "document" &&
-          checkbox("Keep only the first of identical samples", "dedup", filter.dedup === true),
-        faults.map(({ code }) => checkbox(["Leave out the samples with ", h("code", code)], code, false)),
-        h("button.primary", "Download"),
-      )
-    );
-    const dialog = openDialog("Export samples", form);
-    form.addEventListener("submit", (event) => {
-      event.preventDefault();
-      const values = new FormData(form);
-      const format = values.get("format");
-      const include = format === "jsonl" && ["text", "labels"].filter((field) => values.has(field));
-      const exclude = faults.map(({ code }) => code).filter((code) => values.has(code));
-      dialog.close();
-      saveFile(
-        withParams(at(dataset, "export"), {
-          ...filter,
-          format,
-          include,
-          exclude,
-          dedup: values.has("dedup"),
-          revision: dataset.revision,
-        }),
-      );
-    });
+  async function onclick() {
+    const body = h("div", loading().element);
+    const dialog = openDialog("Export samples", body);
+    const closing = new AbortController();
+    dialog.addEventListener("close", () => closing.abort());
+    try {
+      const { exportForm } = await import("./exportform.js");
+      fill(body, await exportForm(dataset, filter, closing.signal, () => dialog.close()));
+    } catch (error) {
+      fill(body, failure(error));
+    }
   }
-  return h("button", { onclick: ask }, label);
+  return h("button", { onclick }, label);
 }
 
 /**
- * A browser does not say why a download was refused, so this first waits for the answer to begin.
+ * Has the browser stream an answer to disk. A browser does not say why a download
+ * was refused, so this first waits for the answer to begin, and throws if it does not.
  * @param {string} address
+ * @param {Options} options
  */
-function saveFile(address) {
-  prepare(async (options) => {
-    await (await answer(address, options)).body?.cancel();
-    h("a", { href: apiURL(address), download: true }).click();
-  });
+export async function saveFile(address, options) {
+  await (await answer(address, options)).body?.cancel();
+  h("a", { href: await linkFor(address), download: true }).click();
 }
 
 /**

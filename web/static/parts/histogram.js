@@ -4,7 +4,7 @@
 import { at, link } from "../lib/address.js";
 import { around, h } from "../lib/dom.js";
 import { count, percent, plural } from "../lib/format.js";
-import { roving } from "../lib/keys.js";
+import { roving } from "../lib/keyboard.js";
 import { axis, linearScale, logScale } from "./axis.js";
 import { explain, showTooltip } from "./tooltip.js";
 

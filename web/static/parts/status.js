@@ -10,7 +10,7 @@ import { literal } from "../lib/text.js";
 const PROBLEMS = {
   0: ["Cut off from the server", "Check that laltweb and any tunnel still run. This page reconnects by itself."],
   400: ["That request cannot be answered", ""],
-  401: ["The key is missing or wrong", "Open the URL that laltweb printed when it started."],
+  401: ["The key is missing or wrong", ""],
   403: ["Access is refused", ""],
   404: ["Not found", ""],
   409: ["The files have changed", "Reload to see the new version."],
@@ -22,7 +22,7 @@ const PROBLEMS = {
 export const advice = (problem) => PROBLEMS[problem.status]?.[1];
 
 /**
- * @param {"error" | "warning" | "good"} tone
+ * @param {"error" | "warning" | "good" | "neutral"} tone
  * @param {string} title
  * @param {...Content} lines
  */
@@ -34,15 +34,14 @@ export const notice = (tone, title, ...lines) =>
     lines.map((line) => line && h("p", line)),
   );
 
-/** @param {unknown} error */
-export function failure(error) {
+/**
+ * @param {unknown} error
+ * @param {Content} [wayOut] A link or a hint to add.
+ */
+export function failure(error, wayOut) {
   const problem = error instanceof Problem ? error : new Problem(500, String(error));
-  return notice(
-    "error",
-    PROBLEMS[problem.status]?.[0] ?? "Something went wrong",
-    literal(problem.message),
-    advice(problem),
-  );
+  const title = PROBLEMS[problem.status]?.[0] ?? "Something went wrong";
+  return notice("error", title, literal(problem.message), advice(problem), wayOut);
 }
 
 /** @param {Dataset} dataset */

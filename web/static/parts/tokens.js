@@ -1,19 +1,17 @@
-// Draws tokens: a sample's run of them, a one-line preview, or one by itself.
+// Draws tokens: a sample's run of them, or one by itself.
 
-/** @import {Dataset, Id, Sample, Span, Token} from "../../types.js" */
-/** @import {Get} from "../lib/visit.js" */
-import { at, drawable, link, sampleLink, withParams } from "../lib/address.js";
+/** @import {Dataset, Id, Sample, Token} from "../../types.js" */
+import { at, link, sampleLink, withParams } from "../lib/address.js";
 import { getJSON } from "../lib/api.js";
 import { catalog } from "../lib/catalog.js";
 import { h } from "../lib/dom.js";
 import { count, plural } from "../lib/format.js";
-import { roving } from "../lib/keys.js";
+import { roving } from "../lib/keyboard.js";
 import { literal } from "../lib/text.js";
 import { explain } from "./tooltip.js";
 
 /** @typedef {{from: number, ids: Id[], text: string | null, kinds: string[]}} Group A span, with `from` its place in the window. */
 
-export const PREVIEW_TOKENS = 80;
 const HUES = 6;
 const IGNORED_LABEL = -100;
 const MAX_TOOLTIP_ROWS = 8;
@@ -22,9 +20,11 @@ const MAX_TOOLTIP_ROWS = 8;
 const KINDS = {
   special: "special",
   bytes: "byte tokens, or one character over several",
+  cut: "part of a character that the cut divides",
   invalid: "invalid UTF-8, in hex",
   unknown: "outside the vocabulary",
   masked: "masked from the loss",
+  padding: "padding",
 };
 
 /**
@@ -33,7 +33,10 @@ const KINDS = {
  * @param {Sample} sample
  * @returns {Group[]}
  */
-export function groupsOf({ n_vocab, byte_ids: [firstByte, lastByte] = [0, -1] }, { spans, tokens, labels }) {
+export function groupsOf(
+  { n_vocab, byte_ids: [firstByte, lastByte] = [0, -1] },
+  { spans, tokens, labels, attention_mask },
+) {
   let next = 0;
   return (spans ?? tokens.map(() => null)).map((span) => {
     const from = next;
@@ -43,7 +46,8 @@ export function groupsOf({ n_vocab, byte_ids: [firstByte, lastByte] = [0, -1] },
     if (ids.some((id) => id < 0 || id >= (n_vocab ?? Infinity))) kinds.push("unknown");
     else if (span && span.kind !== "text") kinds.push(span.kind);
     else if (ids.length > 1 || (firstByte <= ids[0] && ids[0] <= lastByte)) kinds.push("bytes");
-    if (labels?.slice(from, next).includes(IGNORED_LABEL)) kinds.push("masked");
+    if (attention_mask?.[from] === 0) kinds.push("padding");
+    else if (labels?.slice(from, next).includes(IGNORED_LABEL)) kinds.push("masked");
     return { from, ids, text: span && span.kind !== "unknown" ? span.text : null, kinds };
   });
 }
@@ -156,35 +160,6 @@ export function legend(dataset, samples) {
     )
   );
 }
-
-/**
- * Returns the start of a sample on one line, as a link to it.
- * @param {Dataset} dataset
- * @param {Sample} sample
- */
-export function preview(dataset, sample) {
-  const text = sample.spans?.map(previewSpan) ?? h("span.mono", sample.tokens.join(" "));
-  const body = sample.length ? [text, sample.truncated && "…"] : h("span.sign", "no tokens");
-  return h("a.preview", { href: sampleLink(dataset, sample.index), translate: "no" }, body);
-}
-
-/**
- * Fetches the previews of some samples in one request.
- * @param {Dataset} dataset
- * @param {number[]} indices
- * @param {Get} get
- */
-export async function getPreviews(dataset, indices, get) {
-  if (!indices.length) return [];
-  /** @type {{samples: Sample[]}} */
-  const { samples } = await get(
-    withParams(at(dataset, "batch"), { indices, max_len: PREVIEW_TOKENS, include: drawable(dataset) }),
-  );
-  return samples.map((sample) => preview(dataset, sample));
-}
-
-/** @param {Span} span */
-const previewSpan = ({ text, kind }) => (kind === "text" ? literal(text) : h(`span.aside.${kind}`, literal(text)));
 
 /**
  * Returns one token as a link to its view.

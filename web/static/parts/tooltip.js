@@ -1,4 +1,4 @@
-// The one tooltip, for the pointer and the keyboard alike.
+// The one tooltip, for the mouse, the keyboard and touch alike.
 
 /** @import {Content} from "../lib/dom.js" */
 import { around, byId, fill } from "../lib/dom.js";
@@ -8,6 +8,7 @@ const tooltip = byId("tooltip");
 
 /**
  * Describes the parts of a container that match a selector while they are hovered or focused.
+ * A first tap only describes a link, and a second follows it.
  * `describe` may call `update` later, which does nothing if the tooltip has moved on.
  * @param {HTMLElement} container
  * @param {string} selector
@@ -32,7 +33,17 @@ export function explain(container, selector, describe) {
   }
   container.addEventListener("pointerover", enter);
   container.addEventListener("focusin", enter);
-  container.addEventListener("pointerleave", leave);
+  container.addEventListener("pointerleave", ({ pointerType }) => pointerType === "touch" || leave());
+  /** @type {HTMLElement | null} */
+  let tapped = null;
+  let isTouch = false;
+  container.addEventListener("pointerdown", ({ pointerType }) => (isTouch = pointerType === "touch"));
+  container.addEventListener("click", (event) => {
+    if (!isTouch || around(event, selector) === tapped) return;
+    event.preventDefault();
+    tapped = around(event, selector);
+    enter(event);
+  });
   container.addEventListener("focusout", leave);
   return container;
 }
@@ -54,3 +65,5 @@ export function showTooltip(anchor, content) {
 export function hideTooltip() {
   tooltip.hidden = true;
 }
+
+addEventListener("pointerover", ({ pointerType }) => pointerType === "touch" && hideTooltip(), { capture: true });

@@ -2,15 +2,17 @@
 
 /** @import {Dataset, Sample} from "../../types.js" */
 /** @import {DatasetView} from "../lib/visit.js" */
-import { at, drawable, sampleLink, withParams } from "../lib/address.js";
+import { at, sampleLink, withParams } from "../lib/address.js";
 import { h } from "../lib/dom.js";
 import { count, percent, shape } from "../lib/format.js";
-import { choice, field, numberField, options, stepper } from "../parts/controls.js";
+import { clip, getBeginnings } from "../lib/samples.js";
+import { choice, stepper } from "../parts/controls.js";
+import { field, numberField, options } from "../parts/forms.js";
 import { fileButton } from "../parts/download.js";
 import { card, figures, heading } from "../parts/layout.js";
 import { empty } from "../parts/status.js";
 import { groupsOf, legend, tokenRows } from "../parts/tokens.js";
-import { twin } from "../parts/twin.js";
+import { apiLinks } from "../parts/apilinks.js";
 
 const MAX_DRAWN_TOKENS = 8192;
 const MAX_DRAWN_ROWS = 256;
@@ -22,7 +24,7 @@ export default function batch(visit, dataset) {
     seed: visit.text("seed", "0"),
     step: stepNumber,
     size: visit.text("size", "8"),
-    max_len: visit.text("max_len", "128"),
+    max_len: visit.integer("max_len", 128),
     length: visit.text("length"),
   };
   const address = withParams(at(dataset, "batch"), params);
@@ -42,8 +44,10 @@ export default function batch(visit, dataset) {
   );
 
   const result = visit.panel(async (get) => {
-    /** @type {{epoch: number, samples: Sample[]}} */
-    const { epoch, samples } = await get(withParams(address, { include: drawable(dataset, "labels") }));
+    const { epoch, samples } = await getBeginnings(get, dataset, address, {
+      size: params.max_len,
+      include: ["labels"],
+    });
     if (!samples.length) return card("", null, empty("The batch is empty", "No sample is there to draw from."));
     const width = samples.reduce((most, s) => Math.max(most, s.tokens.length), 0);
     const tokens = samples.reduce((sum, s) => sum + s.tokens.length, 0);
@@ -65,7 +69,7 @@ export default function batch(visit, dataset) {
         choice(visit, "show", { rows: "Rows", matrix: "Padded matrix" }),
         draw(
           dataset,
-          rows.map((s) => cut(dataset, s, columns)),
+          rows.map((s) => clip(s, 0, columns)),
           columns,
         ),
         legend(dataset, rows),
@@ -79,27 +83,15 @@ export default function batch(visit, dataset) {
     fileButton(`.${format}`, withParams(address, { format, revision: dataset.revision })),
   );
   return [
-    heading("Batch", "The same seed and step give the same batch, anywhere.", downloads, twin(address)),
+    heading(
+      "Batch",
+      "The same seed and step give the same batch, anywhere.",
+      downloads,
+      apiLinks(address, { arrays: true }),
+    ),
     card("", null, controls),
     result,
   ];
-}
-
-/**
- * @param {Dataset} dataset
- * @param {Sample} sample
- * @param {number} width
- * @returns {Sample}
- */
-function cut(dataset, sample, width) {
-  if (sample.tokens.length <= width) return sample;
-  const groups = groupsOf(dataset, sample).filter(({ from }) => from < width);
-  return {
-    ...sample,
-    truncated: true,
-    tokens: groups.flatMap(({ ids }) => ids),
-    spans: sample.spans?.slice(0, groups.length),
-  };
 }
 
 /** @type {(dataset: Dataset, samples: Sample[], width: number) => HTMLElement} */
@@ -117,5 +109,5 @@ function matrix(dataset, samples, width) {
     );
   });
   const positions = Array.from({ length: width }, (_, i) => h("th", { scope: "col" }, i));
-  return h("div.scroll", { tabindex: 0 }, h("table.grid", h("tr", h("th"), positions), rows));
+  return h("div.scroll.tall", { tabindex: 0 }, h("table.grid", h("tr", h("th"), positions), rows));
 }

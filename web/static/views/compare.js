@@ -7,11 +7,12 @@ import { catalog } from "../lib/catalog.js";
 import { h } from "../lib/dom.js";
 import { count, decimal, percent } from "../lib/format.js";
 import { literal, plain } from "../lib/text.js";
-import { menu, options } from "../parts/controls.js";
+import { menu, options } from "../parts/forms.js";
 import { card, figures, heading, table } from "../parts/layout.js";
 import { empty } from "../parts/status.js";
-import { getPreviews, tokenLink } from "../parts/tokens.js";
-import { twin } from "../parts/twin.js";
+import { getPreviews } from "../parts/preview.js";
+import { tokenLink } from "../parts/tokens.js";
+import { apiLinks } from "../parts/apilinks.js";
 
 /** @type {DatasetView} */
 export default function compare(visit, dataset) {
@@ -67,7 +68,7 @@ export default function compare(visit, dataset) {
     ];
   });
   return [
-    heading("Compare", "Overlap and token shift between two datasets.", picker, other.name && twin(address)),
+    heading("Compare", "Overlap and token shift between two datasets.", picker, other.name && apiLinks(address)),
     body,
   ];
 }

@@ -3,16 +3,16 @@
 /** @import {Dataset, Histogram} from "../../types.js" */
 /** @import {Get, View} from "../lib/visit.js" */
 import { at, link, withParams } from "../lib/address.js";
-import { getJSON } from "../lib/api.js";
 import { catalog, versionOf } from "../lib/catalog.js";
 import { fill, h } from "../lib/dom.js";
 import { bytes, compact, count, plural } from "../lib/format.js";
-import { literal } from "../lib/text.js";
-import { field, options, pager } from "../parts/controls.js";
+import { hasWords, literal } from "../lib/text.js";
+import { pager } from "../parts/controls.js";
+import { liveFilter } from "../parts/forms.js";
 import { badge, card, figures, heading, table } from "../parts/layout.js";
 import { getReport, reportBadges } from "../parts/report.js";
 import { empty, progressBar } from "../parts/status.js";
-import { twin } from "../parts/twin.js";
+import { apiLinks } from "../parts/apilinks.js";
 
 const PAGE_SIZE = 50;
 const FILTER_FROM = 10;
@@ -28,15 +28,13 @@ const COLUMNS = [
 /** @type {View} */
 export default function datasets(visit) {
   if (catalog.problem) throw catalog.problem;
-  const { signal } = visit;
-  const query = visit.text("q");
-  const offset = visit.integer("offset");
   const body = h("div.panel");
-  const cells = rowMaker((address) => getJSON(address, { signal }));
+  const cells = rowMaker((address) => visit.get(address));
 
   function draw() {
     const all = catalog.datasets;
-    const matching = all.filter(({ name }) => name.toLowerCase().includes(query.toLowerCase()));
+    const offset = visit.integer("offset");
+    const matching = all.filter((dataset) => matches(dataset, visit.text("q")));
     const sum = (/** @type {"n_samples" | "n_tokens" | "bytes"} */ key) => all.reduce((total, d) => total + d[key], 0);
     if (!all.length)
       return fill(
@@ -62,12 +60,26 @@ export default function datasets(visit) {
     );
   }
   draw();
-  catalog.addEventListener("change", draw, { signal });
+  catalog.addEventListener("change", draw, { signal: visit.signal });
 
-  const filter =
-    (query || catalog.datasets.length > FILTER_FROM) &&
-    options(visit, field("Filter", "q", query, { type: "search", "data-keys": "/" }));
-  return [heading("Datasets", "What is in your tokenized training data.", filter, twin("datasets")), body];
+  const filter = (visit.text("q") || catalog.datasets.length > FILTER_FROM) && liveFilter(visit, draw);
+  return [heading("Datasets", "What is in your tokenized training data.", filter, apiLinks("datasets")), body];
+}
+
+/**
+ * A query may hold words of what the list shows, or be the name of one of the dataset's files.
+ * @param {Dataset} dataset
+ * @param {string} query
+ */
+function matches({ name, format, dtype, tokenizer, state }, query) {
+  const words = (/** @type {string} */ text) =>
+    ` ${text
+      .toLowerCase()
+      .split(/[\s/._-]+/)
+      .join(" ")} `;
+  const stem = /^(.+)\.[a-z]\w*$/i.exec(query.trim())?.[1];
+  if (stem && (words(stem).includes(words(name)) || words(name).includes(words(stem)))) return true;
+  return hasWords([name, format, dtype, tokenizer?.name, state].join(" "), query);
 }
 
 /**

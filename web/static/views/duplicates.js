@@ -9,8 +9,8 @@ import { pager } from "../parts/controls.js";
 import { listButton, samplesButton } from "../parts/download.js";
 import { card, figures, heading, table } from "../parts/layout.js";
 import { notice } from "../parts/status.js";
-import { getPreviews } from "../parts/tokens.js";
-import { twin } from "../parts/twin.js";
+import { getPreviews } from "../parts/preview.js";
+import { apiLinks } from "../parts/apilinks.js";
 
 const PAGE_SIZE = 25;
 const LINKS_PER_GROUP = 4;
@@ -55,5 +55,5 @@ export default function duplicates(visit, dataset) {
       ),
     ];
   });
-  return [heading("Duplicates", "Samples with exactly the same ids.", twin(address)), body];
+  return [heading("Duplicates", "Samples with exactly the same ids.", apiLinks(address)), body];
 }

@@ -10,7 +10,7 @@ import { samplesButton } from "../parts/download.js";
 import { badge, card, facts, heading } from "../parts/layout.js";
 import { getReport, reportBadges } from "../parts/report.js";
 import { notice } from "../parts/status.js";
-import { twin } from "../parts/twin.js";
+import { apiLinks } from "../parts/apilinks.js";
 
 /** @type {DatasetView} */
 export default function findings(visit, dataset) {
@@ -37,7 +37,7 @@ export default function findings(visit, dataset) {
         ),
     ];
   });
-  return [heading("Findings", "Each check reads every token.", twin(at(dataset, "findings"))), body];
+  return [heading("Findings", "Each check reads every token.", apiLinks(at(dataset, "findings"))), body];
 }
 
 /**

@@ -3,24 +3,27 @@
 /** @import {Dataset, Shard} from "../../types.js" */
 /** @import {DatasetView, Get, Visit} from "../lib/visit.js" */
 /** @import {Content} from "../lib/dom.js" */
-import { at, drawable, link, sampleLink, withParams } from "../lib/address.js";
+import { at, link, sampleLink, withParams } from "../lib/address.js";
 import { catalog } from "../lib/catalog.js";
 import { h } from "../lib/dom.js";
 import { bytes, compact, count, decimal, percent, plural } from "../lib/format.js";
+import { getBeginnings } from "../lib/samples.js";
 import { literal } from "../lib/text.js";
-import { choice, numberField, options, pager } from "../parts/controls.js";
+import { choice, pager } from "../parts/controls.js";
+import { numberField, options } from "../parts/forms.js";
 import { samplesButton } from "../parts/download.js";
 import { histogram } from "../parts/histogram.js";
 import { badge, card, facts, figures, heading, table } from "../parts/layout.js";
 import { getReport, reportBadges } from "../parts/report.js";
 import { empty } from "../parts/status.js";
 import { legend, tokenRows } from "../parts/tokens.js";
-import { twin } from "../parts/twin.js";
+import { apiLinks } from "../parts/apilinks.js";
 
 /** @typedef {(dataset: Dataset, get: Get, visit: Visit) => Promise<Content>} Panel */
 
 const BINS = 64;
-const GLIMPSE = { limit: 3, max_len: 48 };
+const FIRST_SAMPLES = 3;
+const FIRST_TOKENS = 48;
 const FINDINGS_WITH_ROOM = 3;
 const SHARDS_PER_PAGE = 10;
 const STRATEGIES = { truncate: "One sample a row", concatenate: "Concatenate", best_fit: "Best fit" };
@@ -44,7 +47,7 @@ export default function overview(visit, dataset) {
       literal(name),
       [format, dtype].filter(Boolean).join(" · "),
       n_samples > 0 && samplesButton(dataset, "Export", {}),
-      twin(at(dataset)),
+      apiLinks(at(dataset)),
     ),
     figures(
       ["Samples", count(n_samples), `each a ${unit}`],
@@ -117,9 +120,8 @@ async function findingsPanel(dataset, get) {
 
 /** @type {Panel} */
 async function glimpse(dataset, get) {
-  const { samples } = await get(
-    withParams(at(dataset, "samples"), { ...GLIMPSE, include: drawable(dataset, "labels") }),
-  );
+  const address = withParams(at(dataset, "samples"), { limit: FIRST_SAMPLES });
+  const { samples } = await getBeginnings(get, dataset, address, { size: FIRST_TOKENS, include: ["labels"] });
   return [tokenRows(dataset, samples), legend(dataset, samples)];
 }
 

@@ -1,52 +1,97 @@
 // The API reference, drawn from the server's OpenAPI document.
 
-/** @import {View} from "../lib/visit.js" */
-import { send } from "../lib/api.js";
+/** @import {Item} from "../lib/spec.js" */
+/** @import {View, Visit} from "../lib/visit.js" */
+import { link, path, withParams } from "../lib/address.js";
+import { withTicket } from "../lib/api.js";
+import { catalog } from "../lib/catalog.js";
 import { h } from "../lib/dom.js";
+import { getSpec } from "../lib/spec.js";
+import { copyButton } from "../parts/apilinks.js";
 import { card, heading, table } from "../parts/layout.js";
-
-/** @typedef {Record<string, any>} Item Any object of the document. */
 
 /** @type {View} */
 export default async function reference(visit) {
-  const spec = inline(await (await send("openapi.json", visit.signal)).json());
+  const spec = await getSpec();
   /** @type {Item[]} */
-  const operations = Object.entries(spec.paths).flatMap(([path, methods]) =>
-    Object.entries(methods).map(([method, operation]) => ({ ...operation, path, method })),
+  const operations = Object.entries(spec.paths).flatMap(([route, methods]) =>
+    Object.entries(methods).map(([method, operation]) => ({ ...operation, route, method })),
   );
   const groups = spec.tags.map((/** @type {Item} */ { name }) =>
-    card(name, null, h("div", operations.filter(({ tags }) => tags.includes(name)).map(describe))),
+    card(
+      name,
+      null,
+      h(
+        "div",
+        operations.filter(({ tags }) => tags.includes(name)).map((operation) => describe(visit, operation)),
+      ),
+    ),
   );
+  const save = async () => h("a", { href: await withTicket("openapi.yaml"), download: "openapi.yaml" }).click();
+  addEventListener("viewshown", () => document.querySelector(".route[open]")?.scrollIntoView(), {
+    once: true,
+    signal: visit.signal,
+  });
   return [
-    heading("API", "The page uses nothing else.", h("a.button", { href: "openapi.yaml" }, "openapi.yaml")),
+    heading("API", "The page uses nothing else.", h("button", { onclick: save }, "openapi.yaml")),
     h("div.columns.lead", h("div.panel", groups), card("Conventions", null, prose(spec.info.description))),
   ];
 }
 
 /**
- * Replaces each reference in the document with what it points to.
- * @param {any} item
- * @returns {any}
+ * Returns a URL for an operation, with the served data's names and the document's examples in it.
+ * @param {Item} operation
  */
-function inline(item, root = item) {
-  if (item === null || typeof item !== "object") return item;
-  if (Array.isArray(item)) return item.map((value) => inline(value, root));
-  if (!item.$ref) return Object.fromEntries(Object.entries(item).map(([key, value]) => [key, inline(value, root)]));
-  const [, section, kind, name] = item.$ref.split("/");
-  return inline(root[section][kind][name], root);
+function exampleURL({ route, parameters = [] }) {
+  const [first, second = first] = catalog.datasets.filter(({ state }) => state !== "failed");
+  /** @type {Record<string, string | undefined>} */
+  const served = {
+    name: route.includes("/runs/") ? undefined : first?.name,
+    other: second?.name,
+    file: catalog.tensorFiles[0]?.name,
+  };
+  /** @type {Item[]} */
+  const all = parameters;
+  const exampleOf = (/** @type {string} */ name) => all.find((p) => p.in === "path" && p.name === name)?.example;
+  const filled = route.replace(/\{(\w+)\}/g, (/** @type {string} */ _, /** @type {string} */ name) =>
+    path(served[name] ?? exampleOf(name) ?? name.toUpperCase()),
+  );
+  const query = all.filter((p) => p.in === "query" && "example" in p).map((p) => [p.name, p.example]);
+  return new URL(withParams(`.${filled}`, Object.fromEntries(query)), document.baseURI);
 }
 
-/** @param {Item} operation */
-function describe({ method, path, summary, description, parameters = [], responses }) {
+/**
+ * @param {Visit} visit
+ * @param {Item} operation
+ */
+function describe(visit, operation) {
+  const { operationId, method, route, summary, description, parameters = [], requestBody, responses } = operation;
   const answer = responses[200];
   const { schema, example } = answer.content["application/json"] ?? {};
   const inputs = parameters.map((/** @type {Item} */ p) => row(p.name, p.schema, p.description, p.required));
   const outputs = fields(schema ?? {}, "");
+  const body = requestBody && (requestBody.content["application/json"]?.example ?? {});
+  const [address, basePath] = [path("api", operationId), location.pathname.slice(0, -1)];
   return h(
     "details.route",
-    h("summary", h("span.method", method.toUpperCase()), h("code", path), h("span.note", summary)),
+    { open: visit.segments[1] === operationId },
+    h(
+      "summary",
+      { onclick: () => visit.replace({}, address) },
+      h("span.method", method.toUpperCase()),
+      h("code", basePath + route),
+      h("span.note", summary),
+    ),
     h(
       "div.stack",
+      h(
+        "div.row",
+        h(
+          "div.choice.apilinks",
+          copyButton("curl", (code) => code.curl(exampleURL(operation), body)),
+        ),
+        h("a", { href: link(address) }, "Link"),
+      ),
       prose(description),
       inputs.length > 0 && table(["Parameter", "Type.minor.dim", "Meaning.wide"], inputs),
       prose(answer.description),
@@ -64,7 +109,7 @@ function describe({ method, path, summary, description, parameters = [], respons
  */
 function fields({ properties = {}, required = [] }, prefix) {
   return [...new Set([...required, ...Object.keys(properties)])].flatMap((name) => {
-    const field = properties[name];
+    const field = properties[name] ?? {};
     const nested = fields(field.items ?? field, `${prefix}${name}${field.items ? "[]" : ""}.`);
     return field.description || field.enum ? [row(prefix + name, field, field.description), ...nested] : nested;
   });

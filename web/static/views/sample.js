@@ -1,33 +1,37 @@
 // One sample, a window of tokens at a time.
 
-/** @import {Dataset, Sample} from "../../types.js" */
+/** @import {Dataset} from "../../types.js" */
 /** @import {DatasetView, Visit} from "../lib/visit.js" */
 import { at, link, withParams } from "../lib/address.js";
 import { fill, h } from "../lib/dom.js";
 import { count, plural } from "../lib/format.js";
+import { getWindow, textOf } from "../lib/samples.js";
 import { literal } from "../lib/text.js";
-import { choice, form, numberField, pager, stepper } from "../parts/controls.js";
+import { choice, pager, stepper } from "../parts/controls.js";
+import { form, numberField } from "../parts/forms.js";
 import { card, heading } from "../parts/layout.js";
 import { empty } from "../parts/status.js";
 import { legend, tokenRun } from "../parts/tokens.js";
-import { twin } from "../parts/twin.js";
+import { apiLinks } from "../parts/apilinks.js";
 
 const WINDOW = 256;
 const CONTEXT_BEFORE_MARK = 64;
 
 /** @type {DatasetView} */
 export default async function sample(visit, dataset, get) {
-  const [first, last = first] = visit.text("mark", "-1").split("..").map(Number);
-  const markFitsFirstWindow = !(last >= WINDOW);
-  const start = visit.integer("start", markFitsFirstWindow ? 0 : Math.max(0, first - CONTEXT_BEFORE_MARK));
+  const [first, last] = visit.range("mark") ?? [-1, -1];
+  const start = visit.integer("start", last < WINDOW ? 0 : Math.max(0, first - CONTEXT_BEFORE_MARK));
   const include = dataset.tokenizer ? "text,spans,labels,source" : "labels,source";
   const address = withParams(at(dataset, "samples", visit.segments[3]), {
     start: start || null,
     max_len: WINDOW,
     include,
   });
-  /** @type {Sample} */
-  const sample = await get(address);
+  const sample = await getWindow(get, dataset, visit.segments[3], {
+    start,
+    size: WINDOW,
+    include: ["labels", "source"],
+  });
 
   const { index, length, source } = sample;
   const show = visit.text("show", "text");
@@ -48,7 +52,7 @@ export default async function sample(visit, dataset, get) {
     heading(
       [`Sample ${count(index)}`, h("small", ` of ${count(dataset.n_samples)}`)],
       [plural(length, "token"), origin],
-      twin(address),
+      apiLinks(address),
     ),
     card(
       "",
@@ -65,14 +69,16 @@ export default async function sample(visit, dataset, get) {
       !sample.spans && h("p.note", "Start laltweb with ", h("code", "--tokenizer"), " to read these ids as text."),
       pager(visit, length, WINDOW, { name: "start", offset: start, base: 0 }),
     ),
-    sample.text &&
+    sample.spans &&
       card(
         "As plain text",
         null,
         h(
           "p.decoded",
           { translate: "no" },
-          sample.text.split("\n").map((line) => [literal(line), "\n"]),
+          textOf(sample)
+            .split("\n")
+            .map((line) => [literal(line), "\n"]),
         ),
       ),
   ];
@@ -97,7 +103,7 @@ function jumps(visit, dataset, index, outcome) {
     fill(outcome, search);
   }
   // These give up the focus once used, so that the keys step again.
-  const required = { required: true, "data-focus": null };
+  const required = { required: true };
   const forms = [
     form(
       (values) => go(values.index),
@@ -116,5 +122,5 @@ function jumps(visit, dataset, index, outcome) {
       }),
     ),
   ];
-  return h("div.row.jumps", forms);
+  return h("div.row.jumps", { "data-once": true }, forms);
 }

@@ -1,17 +1,18 @@
 // A list of samples, filtered and sorted.
 
-/** @import {Sample} from "../../types.js" */
 /** @import {DatasetView} from "../lib/visit.js" */
-import { at, drawable, link, withParams } from "../lib/address.js";
+import { at, link, withParams } from "../lib/address.js";
 import { catalog } from "../lib/catalog.js";
 import { h } from "../lib/dom.js";
 import { count, percent, plural } from "../lib/format.js";
-import { choice, field, menu, options, pager } from "../parts/controls.js";
+import { getBeginnings } from "../lib/samples.js";
+import { choice, pager } from "../parts/controls.js";
+import { field, menu, options } from "../parts/forms.js";
 import { samplesButton } from "../parts/download.js";
 import { card, heading, meter, table } from "../parts/layout.js";
 import { empty } from "../parts/status.js";
-import { PREVIEW_TOKENS, preview } from "../parts/tokens.js";
-import { twin } from "../parts/twin.js";
+import { PREVIEW_TOKENS, preview } from "../parts/preview.js";
+import { apiLinks } from "../parts/apilinks.js";
 
 const PAGE_SIZE = 25;
 
@@ -24,7 +25,6 @@ export default function samples(visit, dataset) {
     ...filter,
     ...page,
     max_len: PREVIEW_TOKENS,
-    include: drawable(dataset),
   });
 
   const known = catalog.report(dataset)?.findings.filter((finding) => finding.examples.length) ?? [];
@@ -43,8 +43,7 @@ export default function samples(visit, dataset) {
   );
 
   const list = visit.panel(async (get) => {
-    /** @type {{total: number, samples: Sample[]}} */
-    const { total, samples } = await get(address);
+    const { total, samples } = await getBeginnings(get, dataset, address, { size: PREVIEW_TOKENS });
     if (!total)
       return filtered
         ? empty("No sample matches", "Widen or clear the filter.")
@@ -65,7 +64,7 @@ export default function samples(visit, dataset) {
       "Samples",
       plural(dataset.n_samples, dataset.unit ?? "sample"),
       samplesButton(dataset, "Export", filter),
-      twin(address),
+      apiLinks(address),
     ),
     card("", null, h("div.card-top", filters, order), list),
   ];

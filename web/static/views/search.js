@@ -6,12 +6,13 @@
 import { at, withParams } from "../lib/address.js";
 import { h } from "../lib/dom.js";
 import { count, percent, plural } from "../lib/format.js";
-import { checkbox, choice, field, options, pager } from "../parts/controls.js";
+import { choice, pager } from "../parts/controls.js";
+import { checkbox, field, options } from "../parts/forms.js";
 import { listButton } from "../parts/download.js";
 import { hitList, nextTokens } from "../parts/hits.js";
 import { card, heading } from "../parts/layout.js";
 import { empty } from "../parts/status.js";
-import { twin } from "../parts/twin.js";
+import { apiLinks } from "../parts/apilinks.js";
 
 const PAGE_SIZE = 25;
 
@@ -64,7 +65,7 @@ export default function search(visit, dataset) {
     );
   });
   return [
-    heading("Search", "Every occurrence, counted exactly.", typed && twin(address)),
+    heading("Search", "Every occurrence, counted exactly.", typed && apiLinks(address)),
     card("", null, h("div.card-top", controls, modes)),
     results,
   ];

@@ -11,7 +11,7 @@ import { hitList, nextTokens } from "../parts/hits.js";
 import { card, figures, heading, meter, table } from "../parts/layout.js";
 import { empty } from "../parts/status.js";
 import { tokenLink } from "../parts/tokens.js";
-import { twin } from "../parts/twin.js";
+import { apiLinks } from "../parts/apilinks.js";
 
 /** @typedef {{norm: Value, neighbors: {id: Id, piece: string | null, cosine: Value}[]}} Embedding */
 
@@ -53,7 +53,7 @@ export default async function token(visit, dataset, get) {
     heading(
       [`Token ${id} `, piece && h("span.token.hue0", literal(piece, true))],
       dataset.tokenizer && KINDS[kind],
-      twin(address),
+      apiLinks(address),
     ),
     figures(
       ["Count", count(times)],

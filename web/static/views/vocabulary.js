@@ -6,15 +6,16 @@ import { at, link, withParams } from "../lib/address.js";
 import { catalog } from "../lib/catalog.js";
 import { h, svg } from "../lib/dom.js";
 import { count, decimal, percent, plural } from "../lib/format.js";
-import { literal } from "../lib/text.js";
+import { literal, withoutSigns } from "../lib/text.js";
 import { axis, logScale } from "../parts/axis.js";
-import { choice, field, options, pager } from "../parts/controls.js";
+import { choice, pager } from "../parts/controls.js";
+import { field, options } from "../parts/forms.js";
 import { listButton } from "../parts/download.js";
 import { card, figures, heading, meter, table } from "../parts/layout.js";
 import { empty } from "../parts/status.js";
 import { tokenLink } from "../parts/tokens.js";
 import { explain } from "../parts/tooltip.js";
-import { twin } from "../parts/twin.js";
+import { apiLinks } from "../parts/apilinks.js";
 
 const PAGE_SIZE = 15;
 const HEAD_RANKS = 2000;
@@ -24,7 +25,7 @@ const RANK_RATIO = 1.25;
 export default function vocabulary(visit, dataset) {
   const q = visit.text("q");
   const address = withParams(at(dataset, "tokens"), {
-    q,
+    ...pieceQuery(dataset, q),
     sort: visit.text("sort"),
     offset: visit.text("offset"),
     limit: PAGE_SIZE,
@@ -45,8 +46,8 @@ export default function vocabulary(visit, dataset) {
       token.count ? count(token.count) : h("span.note", "unused"),
       [percent(token.count, dataset.n_tokens), meter(token.count / head.tokens[0].count)],
     ]);
-    const filter =
-      dataset.tokenizer && options(visit, field("Piece", "q", q, { type: "search", size: 10, "data-keys": "/" }));
+    const label = dataset.tokenizer ? "Piece or #id" : "Id";
+    const filter = options(visit, field(label, "q", q, { type: "search", size: 10, "data-keys": "/" }));
     const order = choice(
       visit,
       "sort",
@@ -59,7 +60,7 @@ export default function vocabulary(visit, dataset) {
         dataset.n_vocab !== null && [
           "Unused",
           h("a", { href: visit.link({ sort: "count", q: null, offset: null }) }, count(unused)),
-          `${percent(unused, head.total)} of the vocabulary`,
+          `${percent(unused, dataset.n_vocab)} of the vocabulary`,
         ],
         ["Entropy", decimal(head.entropy_bits, 3), "bits a token"],
         n_trained_tokens !== null && [
@@ -82,15 +83,33 @@ export default function vocabulary(visit, dataset) {
           rows.length
             ? table(["Id.number.dim", "Token.wide", "Count.number", "Share.number"], rows)
             : empty("No token matches"),
+          dataset.tokenizer &&
+            /^\d+$/.test(q) &&
+            h("a", { href: visit.link({ q: `#${q}`, offset: null }) }, `The token with id ${q} →`),
           pager(visit, page.total, PAGE_SIZE),
         ),
       ),
     ];
   });
   return [
-    heading("Vocabulary", "Every id, counted over the whole dataset.", listButton(address, "tokens"), twin(address)),
+    heading(
+      "Vocabulary",
+      "Every id, counted over the whole dataset.",
+      listButton(address, "tokens"),
+      apiLinks(address),
+    ),
     body,
   ];
+}
+
+/**
+ * Reads the filter as the list spells tokens: with signs for spaces, bytes in hex, and "#" before an id.
+ * @param {Dataset} dataset
+ * @param {string} typed
+ */
+function pieceQuery({ tokenizer }, typed) {
+  if (!tokenizer || /^#-?\d+$/.test(typed.trim())) return { ids: typed.replaceAll("#", "").trim() };
+  return { q: withoutSigns(typed).replace(/0x([\da-f]{2})\b/gi, (_, hex) => `0x${hex.toUpperCase()}`) };
 }
 
 /**

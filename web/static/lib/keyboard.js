@@ -1,6 +1,7 @@
 // The keyboard: shortcuts, and arrow keys inside long runs of links.
 
 import { around, byId } from "./dom.js";
+import { isTextField } from "./focus.js";
 
 // Browsers stop a page that navigates as fast as a held key repeats.
 const REPEAT_MS = 100;
@@ -12,13 +13,18 @@ let lastPress = 0;
  */
 export function shortcut(event) {
   if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (around(event, "input, select, dialog") || (event.key.startsWith("Arrow") && around(event, ".scroll"))) return;
+  if (event.key === "Escape" && !event.isComposing && around(event, "main :is(input, select, textarea)")) {
+    event.preventDefault(); // It would also empty a search field.
+    return byId("main").focus({ preventScroll: true });
+  }
+  if (around(event, "input, select, textarea, dialog") || (event.key.startsWith("Arrow") && around(event, ".scroll")))
+    return;
   const control = document.querySelector(`[data-keys~="${CSS.escape(event.key)}"]`);
   if (!(control instanceof HTMLElement)) return;
   event.preventDefault();
   if (event.repeat && (byId("main").ariaBusy === "true" || event.timeStamp - lastPress < REPEAT_MS)) return;
   lastPress = event.timeStamp;
-  if (control instanceof HTMLInputElement) {
+  if (isTextField(control)) {
     control.focus();
     control.select();
   } else control.click();

@@ -1,0 +1,48 @@
+// The filters that lists, batches, histograms, groups and exports share. Their parameters are the API's.
+
+/** @import {Params} from "./address.js" */
+/** @import {Visit} from "./visit.js" */
+
+/** @type {Record<string, string>} How each filter reads before its value. */
+export const FILTERS = {
+  length: "length",
+  finding: "has",
+  exclude: "without",
+  where: "",
+  match: "matches",
+  not_match: "does not match",
+  dedup: "no repeats",
+  similarity: "no near-duplicates at",
+  in: "also in",
+  not_in: "not in",
+  leaking: "leaks",
+  not_leaking: "does not leak",
+};
+
+/**
+ * Returns the filters that a view's address gives.
+ * @param {Visit} visit
+ * @returns {Params}
+ */
+export function filterOf({ query }) {
+  const given = Object.keys(FILTERS).map((name) => /** @type {const} */ ([name, query.getAll(name).filter(Boolean)]));
+  return Object.fromEntries(given.filter(([, values]) => values.length));
+}
+
+/** @param {Params} filter */
+export const isFiltering = (filter) => Object.keys(filter).length > 0;
+
+/**
+ * Returns a phrase for each condition of a filter, and the change of parameters that removes it.
+ * @param {Params} filter
+ */
+export function conditionsOf(filter) {
+  return Object.entries(filter).flatMap(([name, given]) => {
+    const values = [given].flat().flatMap((value) => (name === "exclude" ? String(value).split(",") : String(value)));
+    const isOn = (/** @type {string} */ value) => name !== "dedup" || !/^(false|0|no|off)$/i.test(value);
+    return values.filter(isOn).map((value) => ({
+      phrase: name === "dedup" ? FILTERS.dedup : `${FILTERS[name]} ${value}`.trim(),
+      removal: { [name]: values.filter((other) => other !== value), ...(name === "dedup" && { similarity: null }) },
+    }));
+  });
+}
