@@ -16,7 +16,7 @@ info:
 
     **Size.** One answer holds at most 16M ids, padding included. A single sample is cut there and marked `truncated`; a list or batch is refused, so give `max_len`. Exports stream and have no limit.
 
-    **Access.** Whoever started the server needs no key over loopback. Others send `Authorization: Bearer KEY`, or open `?api_key=KEY` once in a browser to get a cookie. Without the key, `Host` must be loopback or in `--allow-host`. Pages of other sites must be in `--cors-origin`.
+    **Access.** On Linux, whoever started the server needs no key over loopback. Others send `Authorization: Bearer KEY`, or `api_key=KEY` in the query. Without the key, `Host` must be loopback or in `--allow-host`. Pages of other sites must be in `--cors-origin`.
 servers:
   - url: /
 security:
@@ -1002,11 +1002,35 @@ paths:
         "304": {$ref: "#/components/responses/NotModified"}
         default: {$ref: "#/components/responses/Problem"}
 
+  /api/v1/access:
+    get:
+      tags: [Server]
+      operationId: getAccess
+      summary: Whether this client needs the key, and a link that does not
+      parameters:
+        - {name: link, in: query, description: "A path and query of this server, without any base path, to make a ticket for.", schema: {type: string}, example: /api/v1/datasets}
+      responses:
+        "200":
+          description: The client's standing.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [needs_key, key_is_generated, ticket]
+                properties:
+                  needs_key: {type: boolean, description: Whether this request would have been refused without the key.}
+                  key_is_generated: {type: boolean, description: "Whether the key was made at this start, and not given by `--api-key`."}
+                  ticket: {type: [string, "null"], description: "Added to `link` as `_ticket`, it stands for the key in a `GET` of that very URL, for 5 minutes. Null without `link`, or when no key is needed."}
+              example: {needs_key: true, key_is_generated: true, ticket: 1767225900.mJ0c3Vh8yJ4Zk1Qe7uT2bWn5xRa9LsD6fGhP0oIiEwA}
+        default: {$ref: "#/components/responses/Problem"}
+
   /:
     get:
       tags: [Server]
       operationId: getPage
       summary: The page
+      security: []
       responses:
         "200":
           description: HTML, whose scripts and styles are under `static/`.

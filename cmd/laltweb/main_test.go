@@ -63,6 +63,7 @@ func startServer(t *testing.T, args ...string) (page *url.URL, stop func() int) 
 func httpGet(t *testing.T, page *url.URL, path string) []byte {
 	t.Helper()
 	request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+page.Host+path, http.NoBody)
+	request.Header.Set("Authorization", "Bearer "+page.Query().Get("api_key"))
 	reply, err := http.DefaultClient.Do(request)
 	if err != nil {
 		t.Fatal(err)
@@ -130,17 +131,14 @@ func TestDemoIsServedWithoutAPath(t *testing.T) {
 	if err := json.Unmarshal(httpGet(t, page, "/api/v1/datasets/demo"), &stats); err != nil || stats.State != catalog.Ready || stats.Tokenizer == nil {
 		t.Errorf("got %+v (%v)", stats, err)
 	}
-	if len(page.Query().Get("api_key")) < 20 {
-		t.Errorf("%s has no key", page)
-	}
-	if page, _ := startServer(t, "--api-key", "mine"); page.RawQuery != "" {
-		t.Errorf("%s shows the user's key", page)
+	if page.RawQuery != "" {
+		t.Errorf("%s asks for a key", page)
 	}
 }
 
 func TestSignalFinishesRequestsInFlight(t *testing.T) {
 	inFolder(t, twoSamples)
-	page, stop := startServer(t, ".")
+	page, stop := startServer(t, ".", "--no-auth")
 	conn, err := net.Dial("tcp", page.Host)
 	if err != nil {
 		t.Fatal(err)

@@ -13,11 +13,12 @@ type handler func(*request) error
 func (s *server) addRoutes() {
 	s.get("/healthz", anyone, health)
 	s.get("/readyz", anyone, readiness)
-	s.get("/", pageUser, servePage)
-	s.get("/static/*", pageUser, serveStatic)
+	s.get("/", anyone, servePage)
+	s.get("/static/*", anyone, serveStatic)
 	s.get("/openapi.yaml", pageUser, serveOpenAPIYAML)
 	s.get("/openapi.json", pageUser, serveOpenAPIJSON)
 	s.get("/metrics", apiUser, serveMetrics)
+	s.get("/api/v1/access", apiUser, getAccess)
 
 	const datasets = "/api/v1/datasets"
 	s.get(datasets, apiUser, listDatasets)

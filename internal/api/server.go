@@ -3,9 +3,7 @@
 package api
 
 import (
-	"context"
 	"log"
-	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -17,6 +15,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"laltweb/internal/catalog"
+	"laltweb/internal/peer"
 	"laltweb/internal/pool"
 )
 
@@ -30,6 +29,8 @@ const (
 type Options struct {
 	// APIKey admits other users. With none, everyone is admitted.
 	APIKey string
+	// KeyIsGenerated says that the key ends with this process, so the page may put it in copied commands.
+	KeyIsGenerated bool
 	// AllowHosts are the names, besides loopback's, by which a request without the key may address the server.
 	AllowHosts []string
 	// CORSOrigins are the other sites whose pages may call the API.
@@ -63,9 +64,7 @@ func New(c *catalog.Catalog, options Options) *http.Server {
 		ReadHeaderTimeout: readTimeout,
 		IdleTimeout:       idleTimeout,
 		ErrorLog:          log.New(options.Log, "", 0),
-		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
-			return context.WithValue(ctx, peerKey{}, newPeer(conn))
-		},
+		ConnContext:       peer.NewContext,
 	})
 }
 
