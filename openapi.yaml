@@ -301,7 +301,7 @@ paths:
       tags: [Datasets]
       operationId: getPacking
       summary: What a sequence length would pad or cut
-      description: "`truncate` puts each sample in a row of its own. `concatenate` joins them all and cuts wherever a row ends. `best_fit` cuts only samples that exceed a row, and packs the pieces best-fit decreasing."
+      description: "`truncate` puts each sample in a row of its own. `concatenate` joins them all and cuts wherever a row ends. `best_fit` cuts only samples that exceed a row, and packs the pieces best-fit decreasing. Padding that is stored in the samples is taken off first."
       parameters:
         - $ref: "#/components/parameters/name"
         - {name: seq_len, in: query, required: true, description: Tokens in a row., schema: {type: integer, minimum: 1}, example: 64}
