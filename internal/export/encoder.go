@@ -22,7 +22,7 @@ type Encoder struct {
 	text []byte
 	err  error
 	// windows is set while a sample is added that is too long to be read whole.
-	windows windowReader
+	windows *windowReader
 }
 
 // Reset readies the encoder for another output, keeping its memory.

@@ -56,7 +56,7 @@ func (e *Encoder) field(f *field, d *dataset.Dataset, s *dataset.Sample) {
 	if e.windows == nil {
 		e.window(f, d, s, s.Tokens, atStart)
 	} else if e.err == nil {
-		err := e.eachWindow(f, d)
+		err := e.eachWindow(f, d, atStart)
 		e.err = cmp.Or(e.err, err)
 	}
 	e.Raw(f.closing)
@@ -71,16 +71,15 @@ func (e *Encoder) window(f *field, d *dataset.Dataset, s *dataset.Sample, ids []
 }
 
 // eachWindow adds a field of a long sample. It cuts text between characters, and minds the dummy space.
-func (e *Encoder) eachWindow(f *field, d *dataset.Dataset) error {
-	atStart := true
-	return e.windows(f.extras, func(window *dataset.Sample) (int, error) {
+func (e *Encoder) eachWindow(f *field, d *dataset.Dataset, atStart bool) error {
+	return e.windows.each(f.extras, func(window *dataset.Sample, last bool) (int, error) {
 		ids := window.Tokens
-		if f.decode != nil && window.Truncated() {
+		if f.decode != nil && !last {
 			if ids = ids[:lastBoundary(d.Vocabulary, ids)]; len(ids) == 0 {
 				return 0, fmt.Errorf("sample %d cannot be written as text: %d tokens in a row end inside a character", window.Index, len(window.Tokens))
 			}
 		}
-		if window.Start > 0 {
+		if window.Start > e.windows.sample.Start {
 			e.Raw(f.separator)
 		}
 		e.window(f, d, window, ids, atStart)

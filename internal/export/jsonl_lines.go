@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"math"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -65,8 +64,8 @@ func (w *lineWriter) writeLong(ctx context.Context, out io.Writer, p *piece) err
 	if err != nil {
 		return err
 	}
-	e, whole := Encoder{out: out, windows: readWindows(ctx, w.Data, p)}, w.Data.Find(p.indices[0], 0, math.MaxInt64)
-	e.Sample(w.Data, &whole, w.include, members(0)...)
+	e := Encoder{out: out}
+	e.longSample(w.Data, p.windows(ctx, w.Data), w.include, members(0))
 	e.Raw("\n")
 	return e.Flush()
 }

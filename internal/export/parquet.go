@@ -81,15 +81,18 @@ func (s *outputShard) writeParquet(ctx context.Context, out io.Writer) error {
 	return cmp.Or(writer.Close(), buffered.Flush())
 }
 
-// parquetProperties leaves out dictionaries and statistics for lists, where they cost much time and serve no query.
+// parquetProperties stores lists of integers as deltas. That is twice as fast as a
+// dictionary, and a tenth larger. They get no statistics, as no query uses them.
 func parquetProperties(leaves []*leaf) *parquet.WriterProperties {
 	properties := []parquet.WriterProperty{
 		parquet.WithCreatedBy("laltweb"), parquet.WithCompression(compress.Codecs.Snappy),
 		parquet.WithDataPageSize(parquetPageBytes), parquet.WithBatchSize(8 << 10),
+		parquet.WithPageIndexEnabled(true), // This also makes each page start with a row.
 	}
 	for _, l := range leaves {
-		if l.repeated() {
-			properties = append(properties, parquet.WithDictionaryFor(l.name, false), parquet.WithStatsFor(l.name, false))
+		if l.repeated() && l.integers {
+			properties = append(properties, parquet.WithDictionaryFor(l.name, false), parquet.WithStatsFor(l.name, false),
+				parquet.WithEncodingFor(l.name, parquet.Encodings.DeltaBinaryPacked))
 		}
 	}
 	return parquet.NewWriterProperties(properties...)

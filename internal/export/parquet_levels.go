@@ -16,8 +16,9 @@ import (
 // null or an empty list ends it. The repetition level says which list goes on,
 // and is 0 at the start of a row.
 type leaf struct {
-	name string
-	path []step
+	name     string
+	path     []step
+	integers bool
 
 	definitions, repetitions []int16
 	// The values are these spans of one array.

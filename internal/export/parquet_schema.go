@@ -84,7 +84,7 @@ func (b *schemaBuilder) node(field arrow.Field, path []step, at step) (schema.No
 	if logical == nil {
 		return nil, fmt.Errorf("it has no type for %s", t)
 	}
-	b.leaves = append(b.leaves, &leaf{path: path})
+	b.leaves = append(b.leaves, &leaf{path: path, integers: arrow.IsInteger(t.ID())})
 	return schema.NewPrimitiveNodeLogical(field.Name, repetition, logical, physical, width, noFieldID)
 }
 

@@ -75,24 +75,37 @@ func (r *pieceReader) scan(ctx context.Context, p *piece, run dataset.Run, visit
 	})
 }
 
-// A windowReader reads a sample that is too long for memory, and hands use one
-// window after another. The next starts after as many tokens as use says it took.
-type windowReader func(extras dataset.Extras, use func(*dataset.Sample) (int, error)) error
+// A windowReader reads a sample that is too long for memory, a window at a time.
+type windowReader struct {
+	ctx  context.Context //nolint:containedctx // It lasts for one sample.
+	data *dataset.Dataset
+	// sample has been found, but not read.
+	sample *dataset.Sample
+	size   int64
+	reader dataset.Reader
+}
 
-func readWindows(ctx context.Context, d *dataset.Dataset, p *piece) windowReader {
-	var reader dataset.Reader
-	return func(extras dataset.Extras, use func(*dataset.Sample) (int, error)) error {
-		for start := int64(0); start < p.tokens; {
-			window := []dataset.Sample{d.Find(p.indices[0], start, p.maxTokens)}
-			if err := cmp.Or(ctx.Err(), reader.Read(window, extras), reader.Check()); err != nil {
-				return err
-			}
-			n, err := use(&window[0])
-			if err != nil {
-				return err
-			}
-			start += int64(n)
+func readWindows(ctx context.Context, d *dataset.Dataset, sample *dataset.Sample, size int64) *windowReader {
+	return &windowReader{ctx: ctx, data: d, sample: sample, size: size}
+}
+
+// windows returns a reader of the one sample of a long piece.
+func (p *piece) windows(ctx context.Context, d *dataset.Dataset) *windowReader {
+	return readWindows(ctx, d, new(d.Find(p.indices[0], 0, math.MaxInt64)), p.maxTokens)
+}
+
+// each hands use one window after another. The next starts after as many tokens as use says it took.
+func (w *windowReader) each(extras dataset.Extras, use func(window *dataset.Sample, last bool) (int, error)) error {
+	for start, end := w.sample.Start, w.sample.Start+w.sample.Count(); start < end; {
+		window := []dataset.Sample{w.data.Find(w.sample.Index, start, min(w.size, end-start))}
+		if err := cmp.Or(w.ctx.Err(), w.reader.Read(window, extras), w.reader.Check()); err != nil {
+			return err
 		}
-		return nil
+		n, err := use(&window[0], end-start <= w.size)
+		if err != nil {
+			return err
+		}
+		start += int64(n)
 	}
+	return nil
 }

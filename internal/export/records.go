@@ -82,7 +82,7 @@ func (s *outputShard) tokenFile(name string, file tokenFile) File {
 	}
 	writeLong := func(ctx context.Context, out io.Writer, p *piece) error {
 		var encoded []byte
-		return readWindows(ctx, s.Data, p)(file.extras, func(window *dataset.Sample) (int, error) {
+		return p.windows(ctx, s.Data).each(file.extras, func(window *dataset.Sample, _ bool) (int, error) {
 			encoded = file.encode(encoded[:0], window)
 			_, err := out.Write(encoded)
 			return len(window.Tokens), err

@@ -8,6 +8,9 @@ import (
 	"laltweb/internal/dataset"
 )
 
+// WindowTokens is how much of an unread sample [Encoder.Samples] holds at a time.
+const WindowTokens = 64 << 10
+
 // A Member is a part of a sample's JSON that the encoder's caller supplies. It is written as given.
 type Member struct {
 	Name string
@@ -17,7 +20,8 @@ type Member struct {
 // Number returns a member that is an integer.
 func Number(name string, n int64) Member { return Member{name, strconv.AppendInt(nil, n, 10)} }
 
-// Samples adds the objects of samples that have been read, separated by commas.
+// Samples adds the samples' objects, separated by commas. A sample that has not
+// been read is read and written a window at a time, so its length does not matter.
 // Extra, unless it is nil, returns more members for the ith of them.
 func (e *Encoder) Samples(ctx context.Context, d *dataset.Dataset, samples []dataset.Sample, include Include, extra func(i int) []Member) (err error) {
 	var columns [][]byte
@@ -37,9 +41,19 @@ func (e *Encoder) Samples(ctx context.Context, d *dataset.Dataset, samples []dat
 		if i > 0 {
 			e.Raw(",")
 		}
-		e.Sample(d, &samples[i], include, members...)
+		if s := &samples[i]; s.Tokens == nil {
+			e.longSample(d, readWindows(ctx, d, s, WindowTokens), include, members)
+		} else {
+			e.Sample(d, s, include, members...)
+		}
 	}
-	return nil
+	return e.err
+}
+
+func (e *Encoder) longSample(d *dataset.Dataset, windows *windowReader, include Include, extra []Member) {
+	e.windows = windows
+	e.Sample(d, windows.sample, include, extra...)
+	e.windows = nil
 }
 
 // Sample adds a sample that has been read with [Include.Extras], as an object.
@@ -49,7 +63,7 @@ func (e *Encoder) Sample(d *dataset.Dataset, s *dataset.Sample, include Include,
 	e.Int(s.Index)
 	e.Raw(`,"length":`)
 	e.Int(s.Length)
-	if s.Start == 0 && (e.windows != nil || int64(len(s.Tokens)) == s.Length) {
+	if s.Start == 0 && int64(len(s.Tokens)) == s.Length {
 		e.Raw(`,"start":0,"truncated":false,`)
 	} else {
 		e.Raw(`,"start":`)
@@ -90,6 +104,9 @@ func (e *Encoder) Fields(d *dataset.Dataset, s *dataset.Sample, include Include)
 	}
 	if include.Source {
 		e.source(s)
+	}
+	if include.Turns {
+		e.turns(d, s)
 	}
 	if include.Examples {
 		e.examples(s)
