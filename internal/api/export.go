@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"errors"
 	"mime"
 	"net/http"
@@ -17,12 +18,21 @@ const maxExports = 16
 // exportMemory is one export's share. All of them together leave half of the account to other replies.
 func exportMemory() int64 { return budget.Replies.Limit() / (2 * maxExports) }
 
-// admitExport takes one of s.exports, which the caller releases.
-func (s *server) admitExport() error {
-	if !s.exports.TryAcquire(1) {
-		return unavailable("busy", "%d exports are under way; ask again", maxExports)
+// downloads has a unit for each export under way. While it is contended, a client that has stopped reading is cut off.
+var downloads = budget.NewAccount(maxExports)
+
+// admitDownload waits for a download's place and memory. The caller releases the place.
+func (rq *request) admitDownload() (release func(), err error) {
+	ctx, cancel := context.WithTimeout(rq.ctx, queueTime)
+	defer cancel()
+	if release, err = downloads.Reserve(ctx, 1); err != nil {
+		return nil, unavailable("busy", "%d exports are under way; ask again", maxExports)
 	}
-	return nil
+	if err := rq.reserve(exportMemory(), "use the export command"); err != nil {
+		release()
+		return nil, err
+	}
+	return release, nil
 }
 
 func (p *params) exportOptions() export.Options {
@@ -53,13 +63,9 @@ func exportSamples(rq *request) error {
 	} else if err != nil {
 		return err
 	}
-	if err := rq.server.admitExport(); err != nil {
-		return err
-	}
-	defer rq.server.exports.Release(1)
-	release, err := budget.Replies.Reserve(rq.ctx, exportMemory())
+	release, err := rq.admitDownload()
 	if err != nil {
-		return unavailable("busy", "too many large replies are under way; ask again")
+		return err
 	}
 	defer release()
 
