@@ -1419,7 +1419,7 @@ components:
         attention_mask: {type: array, items: {type: integer}, description: 0 marks padding. All 1 where the data has no mask.}
         turns:
           type: [array, "null"]
-          description: "Of the whole sample. Empty unless the data is conversations; null for a sample of over 4,194,304 tokens."
+          description: "Of the whole sample. Empty unless the data is conversations; null for a sample of over 2,097,152 tokens."
           items:
             type: object
             additionalProperties: false

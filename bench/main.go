@@ -36,6 +36,7 @@ var suites = []suite{
 	{"formats", (*bench).formats},
 	{"analysis", (*bench).analyses},
 	{"filters", (*bench).filters},
+	{"export", (*bench).exports},
 	{"tensors", (*bench).tensors},
 	{"scale", (*bench).scale},
 	{"bucket", (*bench).bucket},

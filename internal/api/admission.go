@@ -93,7 +93,7 @@ func writeUnlessStalled(w http.ResponseWriter, piece []byte) (int, error) {
 	written, watched := make(chan struct{}), make(chan struct{})
 	watchdog := time.AfterFunc(stallTime, func() {
 		defer close(watched)
-		for !budget.Replies.Contended() {
+		for !budget.Replies.Contended() && !downloads.Contended() {
 			select {
 			case <-written:
 				return

@@ -12,7 +12,6 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/cors"
 	"github.com/rs/zerolog"
-	"golang.org/x/sync/semaphore"
 
 	"laltweb/internal/catalog"
 	"laltweb/internal/peer"
@@ -52,8 +51,7 @@ type server struct {
 	metrics *metrics
 	replies *replyCache
 	// turns has a slot for each long reply that may be computing.
-	turns   chan struct{}
-	exports *semaphore.Weighted
+	turns chan struct{}
 }
 
 // New returns a server that is ready to Serve. Its Handler also works alone,
@@ -72,7 +70,6 @@ func newServer(c *catalog.Catalog, options Options) *server {
 	s := &server{
 		Options: options, catalog: c, router: chi.NewRouter(),
 		metrics: newMetrics(c), replies: newReplyCache(), turns: make(chan struct{}, pool.Workers()),
-		exports: semaphore.NewWeighted(maxExports),
 	}
 	s.CORSOrigins = cleanOrigins(s.CORSOrigins)
 	s.addRoutes()

@@ -47,10 +47,11 @@ func (rq *request) streamNPY(slice query.Slice, name string) error {
 	if err := slice.Verify(); err != nil {
 		return err
 	}
-	if err := rq.server.admitExport(); err != nil {
+	release, err := rq.admitDownload()
+	if err != nil {
 		return err
 	}
-	defer rq.server.exports.Release(1)
+	defer release()
 	header := rq.w.Header()
 	header["Content-Type"], header["Content-Length"] = binaryType, []string{strconv.FormatInt(npy.Size(slice.Selection), 10)}
 	filename := strings.Trim(strings.NewReplacer("/", ".", `\`, ".").Replace(name)+".npy", ".")

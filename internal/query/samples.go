@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -90,7 +89,7 @@ func ReadMemory(samples, tokens int64, extras dataset.Extras) int64 {
 // Memory returns about the bytes that [SampleList.Encode] holds, given its limit.
 func (l *SampleList) Memory(limit int64) int64 {
 	extras := l.Include.Extras()
-	return min(ReadMemory(int64(len(l.Indices)), l.Tokens, extras), limit+ReadMemory(1, l.Longest, extras))
+	return min(ReadMemory(int64(len(l.Indices)), l.Tokens, extras), max(limit, ReadMemory(1, export.WindowTokens, extras)))
 }
 
 // Read reads all the samples into the buffers.
@@ -103,8 +102,14 @@ func (l *SampleList) Read(buffers *Buffers, extras dataset.Extras) error {
 func (l *SampleList) Encode(ctx context.Context, out *export.Encoder, buffers *Buffers, limit int64) error {
 	for done := 0; done < len(l.Indices); done += len(buffers.Samples) {
 		l.find(buffers, l.Indices[done:], limit)
-		if err := cmp.Or(ctx.Err(), buffers.Read(l.Include.Extras())); err != nil {
+		if err := ctx.Err(); err != nil {
 			return err
+		}
+		// The encoder reads a sample that is over the limit a window at a time.
+		if l.fits(&buffers.Samples[0], limit) {
+			if err := buffers.Read(l.Include.Extras()); err != nil {
+				return err
+			}
 		}
 		members, err := l.members(ctx, done, len(buffers.Samples))
 		if err != nil {
@@ -120,14 +125,21 @@ func (l *SampleList) Encode(ctx context.Context, out *export.Encoder, buffers *B
 	return nil
 }
 
-// find puts the first of the samples in the buffers, until reading them would take limit bytes.
+// find puts the first of the samples in the buffers: as many as can be read in limit bytes, or else one.
 func (l *SampleList) find(buffers *Buffers, indices []int64, limit int64) {
 	buffers.Samples = buffers.Samples[:0]
 	extras := l.Include.Extras()
-	for i := 0; i < len(indices) && (i == 0 || limit > 0); i++ {
-		buffers.Samples = append(buffers.Samples, l.Data.Find(indices[i], l.Start, l.MaxLen))
-		limit -= ReadMemory(1, buffers.Samples[i].Count(), extras)
+	for i, index := range indices {
+		sample := l.Data.Find(index, l.Start, l.MaxLen)
+		if limit -= ReadMemory(1, sample.Count(), extras); limit < 0 && i > 0 {
+			break
+		}
+		buffers.Samples = append(buffers.Samples, sample)
 	}
+}
+
+func (l *SampleList) fits(sample *dataset.Sample, limit int64) bool {
+	return ReadMemory(1, sample.Count(), l.Include.Extras()) <= limit
 }
 
 // members returns what n samples, from a place in the list on, have in their JSON besides what is stored.
