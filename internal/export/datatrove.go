@@ -32,7 +32,7 @@ func datatroveFiles(s *outputShard) []File {
 		{Name: name + ".index", size: 8 * s.samples, Write: s.writeDatatroveIndex},
 	}
 	if s.keepsLabels() {
-		files = append(files, s.tokenFile(name+".loss", tokenFile{tokenBytes: 1, extras: dataset.Extras{Labels: true}, encode: appendLossMask}))
+		files = append(files, s.tokenFile(name+".loss", tokenFile{dtype: tensor.Uint8, labels: toLossMask}))
 	}
 	return append(files, s.idFile(name, nil))
 }
@@ -41,15 +41,14 @@ func (s *outputShard) writeDatatroveIndex(ctx context.Context, out io.Writer) er
 	return writeArray[int64](ctx, out, runningTotals(s.each(lengthOf), 1, s.samples))
 }
 
-func appendLossMask(dst []byte, sample *dataset.Sample) []byte {
-	for _, label := range labelsOf(sample) {
-		var trained byte
-		if label != dataset.IgnoredLabel {
-			trained = 1
+// toLossMask turns labels into 1 and 0, in place.
+func toLossMask(labels []int64) []int64 {
+	for i, label := range labels {
+		if labels[i] = 1; label == dataset.IgnoredLabel {
+			labels[i] = 0
 		}
-		dst = append(dst, trained)
 	}
-	return dst
+	return labels
 }
 
 // tokenizerName returns the name that the input records, or else that of the tokenizer in use, on one line.

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"laltweb/internal/dataset"
 )
 
 // spillSize is the bytes that an Encoder gathers before it writes.
@@ -50,7 +52,22 @@ func (e *Encoder) spill() {
 func (e *Encoder) Raw(json string) { e.buf = append(e.buf, json...) }
 
 // Int adds a number.
-func (e *Encoder) Int(n int64) { e.buf = strconv.AppendInt(e.buf, n, 10) }
+func (e *Encoder) Int(n int64) {
+	const split = 100_000
+	if n < 0 || n >= split*spelledIDs {
+		e.buf = strconv.AppendInt(e.buf, n, 10)
+	} else if table := spellings(); n < spelledIDs {
+		e.digits(table[n], table[n]>>56-1)
+	} else {
+		e.digits(table[n/split], table[n/split]>>56-1)
+		e.digits(table[split+n%split]>>8, 5) // The leading 1 keeps the zeros after it, and is dropped.
+	}
+}
+
+// digits adds the first n bytes of a spelling.
+func (e *Encoder) digits(spelling, n uint64) {
+	e.buf = binary.LittleEndian.AppendUint64(e.buf, spelling)[:uint64(len(e.buf))+n]
+}
 
 // String adds a quoted string, with U+FFFD for what is not UTF-8.
 func (e *Encoder) String(s string) { e.quote([]byte(strings.ToValidUTF8(s, "\uFFFD"))) }
@@ -126,7 +143,13 @@ func appendIDs(dst []byte, ids []int64, unsigned bool) []byte {
 	dst = dst[:cap(dst)]
 	for len(ids) > 0 {
 		if len(ids) < 4 || uint64(ids[0]|ids[1]|ids[2]|ids[3]) >= spelledIDs {
-			n, ids = uint64(len(appendID(dst[:n], ids[0], unsigned))), ids[1:]
+			if id := uint64(ids[0]); id < spelledIDs {
+				binary.LittleEndian.PutUint64(dst[n:], table[id])
+				n += table[id] >> 56
+			} else {
+				n = uint64(len(appendID(dst[:n], ids[0], unsigned)))
+			}
+			ids = ids[1:]
 			continue
 		}
 		// Four at a time, with masks that spare the compiler its bounds checks.
@@ -145,7 +168,9 @@ func appendIDs(dst []byte, ids []int64, unsigned bool) []byte {
 }
 
 func appendID(dst []byte, id int64, unsigned bool) []byte {
-	if unsigned {
+	if id == dataset.IgnoredLabel && !unsigned {
+		return append(dst, "-100,"...) // Most labels are, and this is several times faster.
+	} else if unsigned {
 		return append(strconv.AppendUint(dst, uint64(id), 10), ',')
 	}
 	return append(strconv.AppendInt(dst, id, 10), ',')

@@ -2,11 +2,9 @@ package export
 
 import (
 	"context"
-	"encoding/binary"
 	"math"
 	"strings"
 
-	"laltweb/internal/dataset"
 	"laltweb/internal/tensor"
 )
 
@@ -27,17 +25,8 @@ func newLALTFormat(name string, dtype tensor.DType) *format {
 }
 
 func laltFiles(s *outputShard) []File {
-	appendCount := func(dst []byte, n int64) []byte { return binary.LittleEndian.AppendUint32(dst, uint32(n)) }
-	return []File{s.tokenFile(s.name.String(), tokenFile{
-		header:     appendCount(appendCount([]byte(strings.ToUpper(s.Format)), s.samples), s.Data.VocabSize),
-		tokenBytes: int64(s.DType.Size()), sampleBytes: 4,
-		encode: func(dst []byte, sample *dataset.Sample) []byte {
-			if sample.Start == 0 {
-				dst = appendCount(dst, sample.Length)
-			}
-			return appendValues(dst, s.DType, sample.Tokens)
-		},
-	})}
+	header := append([]byte(strings.ToUpper(s.Format)), tensor.Bytes([]int32{int32(s.samples), int32(s.Data.VocabSize)})...)
+	return []File{s.tokenFile(s.name.String(), tokenFile{header: header, dtype: s.DType, lengthFirst: true})}
 }
 
 func checkLALT(_ context.Context, p *Plan) error {

@@ -31,10 +31,8 @@ func megatronFiles(s *outputShard) (files []File) {
 	stem := megatronStem(s.name)
 	if s.keepsLabels() {
 		labelStem, dtype := megatron.LabelStems(stem)[0], s.labelType()
-		files = append(files, s.tokenFile(labelStem+".bin", tokenFile{
-			tokenBytes: int64(dtype.Size()), extras: dataset.Extras{Labels: true},
-			encode: func(dst []byte, sample *dataset.Sample) []byte { return appendValues(dst, dtype, labelsOf(sample)) },
-		}), s.megatronIndex(labelStem, dtype))
+		labels := tokenFile{dtype: dtype, labels: func(labels []int64) []int64 { return labels }}
+		files = append(files, s.tokenFile(labelStem+".bin", labels), s.megatronIndex(labelStem, dtype))
 	}
 	return append(files, s.idFile(stem+".bin", nil), s.megatronIndex(stem, s.DType))
 }

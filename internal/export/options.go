@@ -69,7 +69,7 @@ var misleading = map[string]string{
 
 // FormatFor returns the format of an output that has this name, where none is asked for.
 func FormatFor(name string, d *dataset.Dataset) (string, error) {
-	own, extension := Input{Data: d}.ownFormat(), strings.ToLower(filepath.Ext(name))
+	own, extension := (&Input{Data: d}).ownFormat(), strings.ToLower(filepath.Ext(name))
 	for _, f := range formats {
 		if slices.Contains(f.namedBy, extension) {
 			return f.name, nil

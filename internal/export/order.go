@@ -23,38 +23,56 @@ type shardExtent struct {
 	samples, tokens int64
 }
 
-// inOrder yields the number and the length of each of an extent's samples, in the output's order. It reads no file.
-func (p *Plan) inOrder(extent shardExtent) iter.Seq2[int64, int64] {
+// chunks yields the numbers and the lengths of an extent's samples, in the output's
+// order and some at a time. They last until the next. It reads no file.
+func (p *Plan) chunks(extent shardExtent) iter.Seq2[[]int64, []int64] {
 	if p.Shuffle {
-		return p.shuffled(extent)
+		return p.shuffledChunks(extent)
 	}
-	return func(yield func(index, length int64) bool) {
-		var buffer [orderChunk + 1]int64
+	return func(yield func(indices, lengths []int64) bool) {
+		indices, lengths, buffer := make([]int64, orderChunk), make([]int64, orderChunk), make([]int64, orderChunk+1)
 		for first, left := extent.first, extent.samples; left > 0; first += orderChunk {
-			bounds := buffer[:min(orderChunk, p.Data.Len()-first)+1]
+			bounds, n := buffer[:min(orderChunk, p.Data.Len()-first)+1], int64(0)
 			p.Data.Bounds(bounds, first)
-			for i := 0; i+1 < len(bounds) && left > 0; i++ {
-				if index := first + int64(i); p.has(index) {
-					if left--; !yield(index, bounds[i+1]-bounds[i]) {
-						return
-					}
+			for i, end := range bounds[1:] {
+				if indices[n], lengths[n] = first+int64(i), end-bounds[i]; p.has(indices[n]) {
+					n++
 				}
+			}
+			n = min(n, left)
+			if left -= n; !yield(indices[:n], lengths[:n]) {
+				return
 			}
 		}
 	}
 }
 
-func (p *Plan) shuffled(extent shardExtent) iter.Seq2[int64, int64] {
-	return func(yield func(index, length int64) bool) {
+func (p *Plan) shuffledChunks(extent shardExtent) iter.Seq2[[]int64, []int64] {
+	return func(yield func(indices, lengths []int64) bool) {
+		lengths := make([]int64, orderChunk)
 		for rank, end := extent.rank, extent.rank+extent.samples; rank < end; {
-			step, _ := dataset.Batch(p.Len(), p.Seed, rank/orderChunk, orderChunk)
-			step = step[rank%orderChunk:]
-			for _, index := range step[:min(int64(len(step)), end-rank)] {
+			indices, _ := dataset.Batch(p.Len(), p.Seed, rank/orderChunk, orderChunk)
+			indices = indices[rank%orderChunk:]
+			indices = indices[:min(int64(len(indices)), end-rank)]
+			for i := range indices {
 				if p.Selection != nil {
-					index = p.Selection.At(index)
+					indices[i] = p.Selection.At(indices[i])
 				}
-				_, length := p.Data.Span(index)
-				if rank++; !yield(index, length) {
+				_, lengths[i] = p.Data.Span(indices[i])
+			}
+			if rank += int64(len(indices)); !yield(indices, lengths[:len(indices)]) {
+				return
+			}
+		}
+	}
+}
+
+// inOrder is chunks, a sample at a time.
+func (p *Plan) inOrder(extent shardExtent) iter.Seq2[int64, int64] {
+	return func(yield func(index, length int64) bool) {
+		for indices, lengths := range p.chunks(extent) {
+			for i, index := range indices {
+				if !yield(index, lengths[i]) {
 					return
 				}
 			}

@@ -7,7 +7,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"laltweb/internal/dataset"
 	"laltweb/internal/pool"
 )
 
@@ -22,23 +21,6 @@ const (
 	// placeBytes is the memory that keeps track of one sample of a shuffled round.
 	placeBytes = 64
 )
-
-// A piece is some samples of one input shard, in the file's order, that are
-// loaded together. A long piece is one sample that is too large for that.
-type piece struct {
-	shard *dataset.Shard
-	// base is the number in the dataset of the shard's first sample, and end that of the next shard's.
-	base, end int64
-	// indices are numbers in the dataset.
-	indices []int64
-	tokens  int64
-	// maxTokens is what a piece of this shard may hold.
-	maxTokens int64
-	// measures has each sample's, if they are included.
-	measures [][]byte
-}
-
-func (p *piece) long() bool { return p.tokens > p.maxTokens }
 
 // A slot is a piece and what it was loaded as. The memory of both is reused.
 type slot[T any] struct {
@@ -86,17 +68,21 @@ func (p *pipeline[T]) run(ctx context.Context) error {
 
 func (p *pipeline[T]) fillInOrder(ctx context.Context) error {
 	var current *slot[T]
-	maxSamples := p.maxPieceSamples()
-	for index, length := range p.inOrder(p.shardExtent) {
-		if current == nil || !current.takes(index, length, maxSamples) {
-			if len(p.filling.slots) == piecesAtOnce {
-				if err := p.finishRound(ctx); err != nil {
-					return err
+	for indices, lengths := range p.chunks(p.shardExtent) {
+		for len(indices) > 0 {
+			if current == nil {
+				if len(p.filling.slots) == piecesAtOnce {
+					if err := p.finishRound(ctx); err != nil {
+						return err
+					}
 				}
+				current = p.nextSlot(indices[0])
 			}
-			current = p.nextSlot(index)
+			n := current.take(indices, lengths)
+			if indices, lengths = indices[n:], lengths[n:]; len(indices) > 0 {
+				current = nil
+			}
 		}
-		current.add(index, length)
 	}
 	return p.finishRound(ctx)
 }
@@ -126,31 +112,17 @@ func (p *pipeline[T]) finishShuffled(ctx context.Context, places []place) error 
 	slices.SortFunc(places, func(a, b place) int { return cmp.Compare(a.index, b.index) })
 	p.filling.stretches = slices.Grow(p.filling.stretches, len(places))[:len(places)]
 	var current *slot[T]
-	maxSamples := p.maxPieceSamples()
 	for _, at := range places {
-		if current == nil || !current.takes(at.index, at.length, maxSamples) {
+		for current == nil || current.take([]int64{at.index}, []int64{at.length}) == 0 {
 			current = p.nextSlot(at.index)
 		}
-		p.filling.stretches[at.rank] = stretch[T]{current, len(current.indices), len(current.indices) + 1}
-		current.add(at.index, at.length)
+		p.filling.stretches[at.rank] = stretch[T]{current, len(current.indices) - 1, len(current.indices)}
 	}
 	return p.finishRound(ctx)
 }
 
 // pieceBytes shares the memory among two rounds' pieces, half for their tokens and half for the rest.
 func (p *pipeline[T]) pieceBytes() int64 { return p.memory / (4 * piecesAtOnce) }
-
-func (p *pipeline[T]) maxPieceSamples() int {
-	return int(min(pieceSamples, 1+p.pieceBytes()/(p.sampleBytes+placeBytes)))
-}
-
-func (p *piece) takes(index, length int64, maxSamples int) bool {
-	return index < p.end && p.tokens+length <= p.maxTokens && len(p.indices) < maxSamples
-}
-
-func (p *piece) add(index, length int64) {
-	p.indices, p.tokens = append(p.indices, index), p.tokens+length
-}
 
 // nextSlot adds an empty piece to the round, for the input shard that holds a sample.
 func (p *pipeline[T]) nextSlot(index int64) *slot[T] {
@@ -166,7 +138,8 @@ func (p *pipeline[T]) nextSlot(index int64) *slot[T] {
 	}
 	s.piece = piece{
 		shard: shard, base: p.Data.FirstSample(number), end: p.Data.FirstSample(number + 1), indices: s.indices[:0],
-		maxTokens: cmp.Or(p.pieceTokens, min(size, max(p.pieceBytes()/p.tokenBytes, minPieceTokens))),
+		maxTokens:  cmp.Or(p.pieceTokens, min(size, max(p.pieceBytes()/p.tokenBytes, minPieceTokens))),
+		maxSamples: int(min(pieceSamples, 1+p.pieceBytes()/(p.sampleBytes+placeBytes))),
 	}
 	return s
 }

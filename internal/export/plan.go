@@ -25,7 +25,7 @@ type Input struct {
 }
 
 // ownFormat returns the format of the dataset's files, or "mixed".
-func (in Input) ownFormat() (name string) {
+func (in *Input) ownFormat() (name string) {
 	for _, shard := range in.Data.Shards {
 		if shard.Failed {
 			continue
@@ -37,17 +37,17 @@ func (in Input) ownFormat() (name string) {
 	return cmp.Or(name, "unknown")
 }
 
-func (in Input) has(sample int64) bool { return in.Selection == nil || in.Selection.Has(sample) }
+func (in *Input) has(sample int64) bool { return in.Selection == nil || in.Selection.Has(sample) }
 
 // Len returns the number of samples.
-func (in Input) Len() int64 {
+func (in *Input) Len() int64 {
 	if in.Selection == nil {
 		return in.Data.Len()
 	}
 	return in.Selection.Len()
 }
 
-func (in Input) anyShard(test func(*dataset.Shard) bool) bool {
+func (in *Input) anyShard(test func(*dataset.Shard) bool) bool {
 	return slices.ContainsFunc(in.Data.Shards, test)
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 	"sync"
 
 	"laltweb/internal/dataset"
@@ -22,6 +23,7 @@ type pieceReader struct {
 	json    Encoder
 	samples []dataset.Sample
 	ids     []int64
+	encoded []byte
 }
 
 var pieceReaders = sync.Pool{New: func() any { return new(pieceReader) }}
@@ -35,12 +37,16 @@ type need struct {
 
 // each calls visit with the piece's samples, in order. A nil result also means that their files are unchanged.
 func (r *pieceReader) each(ctx context.Context, d *dataset.Dataset, p *piece, wanted need, visit func(*dataset.Sample)) error {
-	run := dataset.Run{First: p.indices[0] - p.base, End: p.indices[len(p.indices)-1] - p.base + 1}
-	start, _ := p.shard.Samples().Span(run.First)
-	lastStart, lastLength := p.shard.Samples().Span(run.End - 1)
-	dense := lastStart+lastLength-start+run.End-run.First <= sparseness*(p.tokens+int64(len(p.indices)))
-	if dense && wanted == (need{}) && !p.long() {
-		return r.scan(ctx, p, run, visit)
+	if run, dense := p.denseRun(); dense && wanted == (need{}) {
+		sample := dataset.Sample{Shard: p.shard}
+		return r.scan(ctx, p, run, func(b *dataset.Block, indices []int64) {
+			ids, first := r.exactIDs(b), p.base+b.First
+			for _, index := range indices {
+				sample.Index, sample.Local, sample.Tokens = index, index-p.base, ids[b.Starts[index-first]:b.Ends[index-first]]
+				sample.Length = int64(len(sample.Tokens))
+				visit(&sample)
+			}
+		})
 	}
 	r.samples = r.samples[:0]
 	for _, index := range p.indices {
@@ -55,24 +61,41 @@ func (r *pieceReader) each(ctx context.Context, d *dataset.Dataset, p *piece, wa
 	return nil
 }
 
-// scan reads a run straight through, which spares short samples a look-up each.
-func (r *pieceReader) scan(ctx context.Context, p *piece, run dataset.Run, visit func(*dataset.Sample)) error {
+// scan reads a run straight through, which spares short samples a look-up each. Visit gets each block with the piece's samples in it.
+func (r *pieceReader) scan(ctx context.Context, p *piece, run dataset.Run, visit func(b *dataset.Block, indices []int64)) error {
 	r.scanner.BlockTokens = p.maxTokens // No sample of the piece comes in fragments.
-	sample, left := dataset.Sample{Shard: p.shard}, p.indices
+	left := p.indices
 	return r.scanner.Scan(ctx, dataset.Part{Shard: p.shard, Run: run}, func(b *dataset.Block) error {
-		r.ids = tensor.Resize(r.ids, len(b.IDs))
-		kernel.Convert(r.ids, b.IDs)
-		for i := 0; b.Wide() && i < len(r.ids); i++ {
-			r.ids[i] = b.Exact(i)
-		}
-		for first := p.base + b.First; len(left) > 0 && left[0] < first+int64(b.Len()); left = left[1:] {
-			i := left[0] - first
-			sample.Index, sample.Local = left[0], b.First+i
-			sample.Tokens, sample.Length = r.ids[b.Starts[i]:b.Ends[i]], int64(b.Ends[i]-b.Starts[i])
-			visit(&sample)
+		if n, _ := slices.BinarySearch(left, p.base+b.First+int64(b.Len())); n > 0 {
+			visit(b, left[:n])
+			left = left[n:]
 		}
 		return nil
 	})
+}
+
+// exactIDs returns a block's ids as they are stored.
+func (r *pieceReader) exactIDs(b *dataset.Block) []int64 {
+	r.ids = tensor.Resize(r.ids, len(b.IDs))
+	kernel.Convert(r.ids, b.IDs)
+	for i := 0; b.Wide() && i < len(r.ids); i++ {
+		r.ids[i] = b.Exact(i)
+	}
+	return r.ids
+}
+
+// encodedIDs returns a block's ids in a type that holds those that are wanted.
+func (r *pieceReader) encodedIDs(b *dataset.Block, dtype tensor.DType) []byte {
+	switch {
+	case b.Wide() || dtype.Size() != 2 && dtype.Size() != 4:
+		r.encoded = appendValues(r.encoded[:0], dtype, r.exactIDs(b))
+	case dtype.Size() == 2:
+		r.encoded = tensor.Resize(r.encoded, 2*len(b.IDs))
+		kernel.Convert(tensor.Cast[uint16](r.encoded), b.IDs)
+	default:
+		return tensor.Bytes(b.IDs)
+	}
+	return r.encoded
 }
 
 // A windowReader reads a sample that is too long for memory, a window at a time.

@@ -4,11 +4,6 @@ import (
 	"bufio"
 	"context"
 	"io"
-	"slices"
-
-	"laltweb/internal/dataset"
-	"laltweb/internal/tensor"
-	"laltweb/internal/tensor/kernel"
 )
 
 const writeBufferSize = 64 << 10
@@ -60,60 +55,4 @@ func (s *outputShard) writeRecords(ctx context.Context, out io.Writer, file reco
 		return buffered.Flush()
 	}
 	return p.run(ctx)
-}
-
-// A tokenFile is a header, and then the same number of bytes for each token and for each sample.
-type tokenFile struct {
-	header                  []byte
-	tokenBytes, sampleBytes int64
-	extras                  dataset.Extras
-	// encode appends a sample, or one window of a long one.
-	encode func(dst []byte, s *dataset.Sample) []byte
-}
-
-func (s *outputShard) tokenFile(name string, file tokenFile) File {
-	size := int64(len(file.header)) + s.tokens*file.tokenBytes + s.samples*file.sampleBytes
-	encode := func(ctx context.Context, reader *pieceReader, p *piece, loaded *records) error {
-		loaded.data = slices.Grow(loaded.data, int(p.tokens*file.tokenBytes)+len(p.indices)*int(file.sampleBytes))
-		return reader.each(ctx, s.Data, p, need{Extras: file.extras}, func(sample *dataset.Sample) {
-			loaded.data = file.encode(loaded.data, sample)
-			loaded.endSample()
-		})
-	}
-	writeLong := func(ctx context.Context, out io.Writer, p *piece) error {
-		var encoded []byte
-		return p.windows(ctx, s.Data).each(file.extras, func(window *dataset.Sample, _ bool) (int, error) {
-			encoded = file.encode(encoded[:0], window)
-			_, err := out.Write(encoded)
-			return len(window.Tokens), err
-		})
-	}
-	return File{Name: name, size: size, readsTokens: s.tokens, Write: func(ctx context.Context, out io.Writer) error {
-		return s.writeRecords(ctx, out, recordFile{file.header, file.tokenBytes, file.sampleBytes, encode, writeLong})
-	}}
-}
-
-// idFile returns a file of the shard's ids, back to back.
-func (s *outputShard) idFile(name string, header []byte) File {
-	return s.tokenFile(name, tokenFile{
-		header: header, tokenBytes: int64(s.DType.Size()),
-		encode: func(dst []byte, sample *dataset.Sample) []byte { return appendValues(dst, s.DType, sample.Tokens) },
-	})
-}
-
-// appendValues appends integers as a type that holds them stores them.
-func appendValues(dst []byte, dtype tensor.DType, values []int64) []byte {
-	start, size := len(dst), len(values)*dtype.Size()
-	dst = slices.Grow(dst, size)[:start+size]
-	switch dtype.Size() {
-	case 1:
-		kernel.Convert(dst[start:], values)
-	case 2:
-		kernel.Convert(tensor.Cast[uint16](dst[start:]), values)
-	case 4:
-		kernel.Narrow(tensor.Cast[int32](dst[start:]), values)
-	default:
-		copy(dst[start:], tensor.Bytes(values))
-	}
-	return dst
 }

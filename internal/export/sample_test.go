@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"strconv"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -31,6 +32,22 @@ func TestUnreadStretchHasTheSameJSON(tb *testing.T) {
 		whole.Sample(d, &read[0], include, Number("end", 1))
 		if err := errors.Join(windowed.Flush(), whole.Flush()); err != nil || got.String() != want.String() || !json.Valid(got.Bytes()) {
 			t.Fatalf("got %s, %v\nwant %s", &got, err, &want)
+		}
+	})
+}
+
+func TestNumbersAreSpelledAsStrconvDoes(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		numbers := rapid.SliceOf(rapid.OneOf(rapid.Int64(), rapid.Int64Range(-101, 1<<19), rapid.Int64Range(0, 1<<36))).Draw(t, "numbers")
+		var e Encoder
+		want, _ := json.Marshal(append([]int64{}, numbers...))
+		e.IDs(numbers, false)
+		for _, n := range numbers {
+			e.Int(n)
+			want = strconv.AppendInt(want, n, 10)
+		}
+		if !bytes.Equal(e.buf, want) {
+			t.Fatalf("got %s, want %s", e.buf, want)
 		}
 	})
 }
