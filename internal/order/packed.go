@@ -1,0 +1,161 @@
+package order
+
+import (
+	"fmt"
+	"slices"
+
+	"laltweb/internal/dataset"
+	"laltweb/internal/order/random"
+	"laltweb/internal/pool"
+)
+
+// A packedStream is the GPTDataset of Megatron and GPT-NeoX: the sequences of
+// one file, repeated for some epochs, shuffled, and joined into one run of
+// tokens. Sample k is the window that starts at token k·seq_length, and a
+// second shuffle orders the samples. A place is a token's offset in the run.
+type packedStream struct {
+	window
+	packing
+	sequences []sequence
+	// starts has the offset of every checkpointStride-th sequence. It stands in for the trainer's sample index.
+	starts []int64
+	// shuffle gives the sample that is each item of the dataset.
+	shuffle []uint32
+}
+
+// A sequence carries its length through the shuffle, which spares a second pass of random reads.
+type sequence struct{ number, length uint32 }
+
+const checkpointStride = 32
+
+// A packing is the size of a packedStream, which follows from counts alone.
+type packing struct {
+	file File
+	// The training split is the sequences before end, which have held tokens.
+	end, held int64
+	// requested is the number of samples asked for, or 0 for one epoch.
+	requested int64
+	epochs    int64
+	samples   int64
+	// earlySamples, if the last epoch is shuffled apart, is the number in the epochs before it. Otherwise it is -1.
+	earlySamples int64
+}
+
+// A packer holds the settings that all the datasets of a run share.
+type packer struct {
+	seed      uint64
+	seqLength int64
+	// split returns how many of a file's sequences are for training.
+	split func(sequences int64) int64
+	// separateLastEpoch keeps a last epoch that is little used apart from the others.
+	separateLastEpoch bool
+}
+
+// pack gives the run a stream of a file, with nothing shuffled yet.
+func (p packer) pack(b *builder, file File, requested int64) (*packedStream, error) {
+	index, length := file.Data.Index, p.seqLength
+	size := packing{file: file, end: p.split(index.Len()), requested: requested, epochs: 1, earlySamples: -1}
+	var bound [1]int64
+	index.Bounds(bound[:], size.end)
+	if size.held = bound[0]; size.held == 0 || requested == 0 && size.held <= length {
+		return nil, fmt.Errorf("the training split of %s has %d tokens in %d sequences, too few for a sample", file.Dataset, size.held, size.end)
+	}
+	if err := b.reserve(float64(requested), 0, "samples"); err != nil {
+		return nil, err
+	}
+	size.epochs = ceilDiv(requested*length+1, size.held)
+	size.samples = (size.epochs*size.held - 1) / length
+	early, perEpoch := ((size.epochs-1)*size.held-1)/length, (size.held-1)/length
+	if p.separateLastEpoch && size.epochs > 1 && requested-early < int64(0.8*float64(perEpoch)) {
+		size.earlySamples = early
+	}
+	source := b.source(file)
+	b.run.Sources[source].Held = size.held
+	s := &packedStream{window: window{source, length, length + 1}, packing: size}
+	b.add(s)
+	const sequenceBytes = 8 + 1 // With its share of starts, rounded up.
+	if err := b.reserve(float64(size.epochs)*float64(size.end), sequenceBytes, "sequences to shuffle"); err != nil {
+		return nil, err
+	}
+	return s, b.reserve(float64(size.samples), 4, "samples")
+}
+
+// shuffleAll shuffles the streams side by side. Each has its own generator, of the same seed.
+func (p packer) shuffleAll(b *builder, streams []*packedStream) error {
+	for _, s := range streams {
+		b.Progress.Expect(s.epochs*s.end + s.samples)
+	}
+	return pool.Parallel(b.ctx, len(streams), func(_, i int) error {
+		s, generator := streams[i], random.NewMT(p.seed)
+		s.list()
+		earlySequences, earlySamples := int64(len(s.sequences)), s.samples
+		if s.earlySamples >= 0 {
+			earlySequences, earlySamples = (s.epochs-1)*s.end, s.earlySamples
+		}
+		random.Shuffle(generator, s.sequences[:earlySequences])
+		random.Shuffle(generator, s.sequences[earlySequences:])
+		s.measure()
+		b.Progress.Advance(s.epochs * s.end)
+		s.shuffle = random.Identity(s.samples)
+		random.Shuffle(generator, s.shuffle[:earlySamples])
+		random.Shuffle(generator, s.shuffle[earlySamples:])
+		b.Progress.Advance(s.samples)
+		return nil
+	})
+}
+
+// list fills in the sequences of every epoch, in the file's order.
+func (s *packedStream) list() {
+	s.sequences = random.Allocate[sequence](s.epochs * s.end)
+	var bounds [4097]int64
+	for first := int64(0); first < s.end; first += int64(len(bounds) - 1) {
+		chunk := s.sequences[first:min(first+int64(len(bounds)-1), s.end)]
+		s.file.Data.Bounds(bounds[:len(chunk)+1], first)
+		for i := range chunk {
+			chunk[i] = sequence{uint32(first) + uint32(i), uint32(bounds[i+1] - bounds[i])}
+		}
+	}
+	for epoch := range slices.Chunk(s.sequences[s.end:], int(s.end)) {
+		copy(epoch, s.sequences)
+	}
+}
+
+// measure sets the checkpoints, and returns the number of tokens in the run.
+func (s *packedStream) measure() (tokens int64) {
+	s.starts = slices.Grow(s.starts[:0], len(s.sequences)/checkpointStride+1)
+	for chunk := range slices.Chunk(s.sequences, checkpointStride) {
+		s.starts = append(s.starts, tokens)
+		for _, q := range chunk {
+			tokens += int64(q.length)
+		}
+	}
+	return tokens
+}
+
+// place returns where an item of the dataset starts.
+func (s *packedStream) place(item int64) int64 { return int64(s.shuffle[item]) * s.consumed }
+
+func (s *packedStream) pieces(dst []Piece, at int64) []Piece {
+	checkpoint, _ := slices.BinarySearch(s.starts, at+1)
+	skip, left := at-s.starts[checkpoint-1], s.length
+	for i := (checkpoint - 1) * checkpointStride; left > 0; i++ {
+		q := s.sequences[i]
+		if taken := min(int64(q.length)-skip, left); taken > 0 {
+			dst, left = append(dst, Piece{int64(q.number), skip, skip + taken}), left-taken
+		}
+		skip = max(skip-int64(q.length), 0)
+	}
+	return dst
+}
+
+func (s *packedStream) near(marked dataset.Bitmap) func(int64) bool {
+	set, start := s.newSet(s.epochs*s.held), int64(0)
+	for _, q := range s.sequences {
+		end := start + int64(q.length)
+		if marked.Has(int64(q.number)) {
+			set.addOverlapping(start, end)
+		}
+		start = end
+	}
+	return set.has
+}
