@@ -67,6 +67,8 @@ type Layout struct {
 	// Fields are a table's columns, and Lists those among them that were indexed.
 	Fields []Field `json:",omitempty"`
 	Lists  []List  `json:",omitempty"`
+	// Offsets are the format's own indexes, such as where its rows start in the file.
+	Offsets []*Index `json:"-"`
 	// Private is whatever else the format needs in order to read, such as a page table.
 	Private []byte `json:"-"`
 	// Mapping keeps Private and the indexes valid, where they are mapped from the cache.

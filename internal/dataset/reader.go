@@ -150,12 +150,12 @@ func (r *Reader) plan(samples []Sample, extras Extras) {
 	}
 }
 
-// gather asks each source for all its ranges at once, and remote sources side by side.
+// gather asks each source for all its ranges at once. Slow sources work side by side.
 func (r *Reader) gather() error {
-	var remote *errgroup.Group
-	var localErr error
+	var slow *errgroup.Group
+	var fastErr error
 	r.touched = r.touched[:0]
-	for lo, hi := 0, 0; lo < len(r.fetches) && localErr == nil; lo = hi {
+	for lo, hi := 0, 0; lo < len(r.fetches) && fastErr == nil; lo = hi {
 		f := r.fetches[lo]
 		for hi < len(r.fetches) && r.fetches[hi].order == f.order {
 			hi++
@@ -164,22 +164,30 @@ func (r *Reader) gather() error {
 			r.touched = append(r.touched, f.shard)
 		}
 		source, ranges := f.column.Source, r.ranges[lo:hi]
-		if !f.shard.Remote() {
-			localErr = source.Gather(ranges)
+		if hi == len(r.fetches) && slow == nil || !f.shard.Remote() && !decodes(source) {
+			fastErr = source.Gather(ranges)
 			continue
 		}
-		if remote == nil {
-			remote = &errgroup.Group{}
-			remote.SetLimit(maxConcurrentGathers)
+		if slow == nil {
+			slow = &errgroup.Group{}
+			if slow.SetLimit(pool.Workers()); f.shard.Remote() {
+				slow.SetLimit(maxConcurrentGathers)
+			}
 		}
-		remote.Go(func() error { return pool.Recover(func() error { return source.Gather(ranges) }) })
+		slow.Go(func() error { return pool.Recover(func() error { return source.Gather(ranges) }) })
 	}
-	if remote != nil {
-		localErr = cmp.Or(remote.Wait(), localErr)
+	err := fastErr
+	if slow != nil {
+		err = cmp.Or(slow.Wait(), err)
 	}
-	if localErr != nil {
+	if err != nil {
 		// A rewritten file makes a decoder fail in any number of ways.
-		return cmp.Or(r.Check(), localErr)
+		return cmp.Or(r.Check(), err)
 	}
 	return nil
+}
+
+func decodes(source Source) bool {
+	decoding, ok := source.(Decoding)
+	return ok && decoding.Decodes()
 }

@@ -15,7 +15,8 @@ var errBadLayout = errors.New("malformed layout")
 // Two follow for each segment of each distinct index.
 type storedLayout struct {
 	*Layout
-	Unpacked bool
+	Unpacked   bool
+	NumOffsets int
 	// Segments counts those of each distinct index.
 	Segments []int
 	// Indexes has, for each of [Layout.indexes], its place in Segments, or -1 for nil.
@@ -28,12 +29,15 @@ func (l *Layout) indexes() []**Index {
 	for i := range l.Lists {
 		all = append(all, &l.Lists[i].Lengths)
 	}
+	for i := range l.Offsets {
+		all = append(all, &l.Offsets[i])
+	}
 	return all
 }
 
 // Sections returns the layout in the form that the cache stores.
 func (l *Layout) Sections() [][]byte {
-	stored, sections := storedLayout{Layout: l, Unpacked: l.unpacked}, [][]byte{nil, l.Private}
+	stored, sections := storedLayout{Layout: l, Unpacked: l.unpacked, NumOffsets: len(l.Offsets)}, [][]byte{nil, l.Private}
 	var distinct []*Index
 	for _, place := range l.indexes() {
 		if index := *place; index != nil && !slices.Contains(distinct, index) {
@@ -60,6 +64,7 @@ func LoadLayout(sections [][]byte) (*Layout, error) {
 	if err != nil {
 		return nil, err
 	}
+	l.Offsets = make([]*Index, min(max(stored.NumOffsets, 0), len(stored.Indexes)))
 	places := l.indexes()
 	if len(stored.Indexes) != len(places) || stored.Indexes[0] < 0 || slices.Max(stored.Indexes) >= len(distinct) {
 		return nil, errBadLayout

@@ -17,6 +17,12 @@ type Source interface {
 	Gather(ranges []storage.Range) error
 }
 
+// Decoding is a [Source] that may have to decompress what it reads.
+type Decoding interface {
+	// Decodes reports whether a look-up takes long enough to be worth a goroutine.
+	Decodes() bool
+}
+
 // A Column has one value for each token of a shard. Without a Source it is absent.
 type Column struct {
 	Source Source

@@ -141,7 +141,7 @@ func (t *table) IndexLists(ctx context.Context, task *format.Task, names []strin
 }
 
 func (t *table) OpenLists(layout *dataset.Layout) (rows.Opened, error) {
-	opened, rest, err := columnar.OpenLists(t.file, layout, columnar.DecodePlain)
+	opened, rest, err := columnar.OpenLists(t.file, layout, columnar.PlainDecoders)
 	opened.Table = &records{table: t, places: columnar.RecordsOf[place](rest), buffers: columnar.NewBuffers(t.file), dictionaries: pagecache.NewOwner()}
 	return opened, err
 }

@@ -113,6 +113,7 @@ func (b *listIndexer) readList(chunk *columnar.Chunk, list arrow.DataType, at po
 		if err := values.Check(); err != nil {
 			return 0, err
 		}
+		values.Values = count
 		page, base = chunk.AddPage(values), 0
 	}
 

@@ -48,7 +48,7 @@ func placeOf(m *message, offset, rows int64) place {
 type records struct {
 	*table
 	places  []place
-	buffers columnar.Buffers
+	buffers *columnar.Buffers
 	// dictionaries owns those in the page cache, by the number of their last message.
 	dictionaries pagecache.Owner
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/klauspost/compress/snappy"
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
-	"golang.org/x/sync/semaphore"
 
+	"laltweb/internal/budget"
 	"laltweb/internal/storage"
 )
 
@@ -52,9 +52,6 @@ const (
 
 var errLonger = errors.New("there is more than its size says")
 
-// loading bounds the bytes of all pages that are being decompressed.
-var loading = semaphore.NewWeighted(MaxPageSize)
-
 var zstdDecoders = sync.Pool{New: func() any {
 	decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow)) // The options are valid.
 	return decoder
@@ -75,10 +72,11 @@ func (p Page) Check() error {
 
 // load returns the page decompressed, in the inflater's memory.
 func (p Page) load(file *storage.File, inflater *Inflater) (data []byte, err error) {
-	if err := loading.Acquire(context.Background(), p.Size); err != nil {
+	release, err := budget.Pages.Reserve(context.Background(), p.Size)
+	if err != nil {
 		return nil, err
 	}
-	defer loading.Release(p.Size)
+	defer release()
 	err = file.View(p.Offset, p.Stored, func(stored []byte) error {
 		inflater.Open(p, stored)
 		defer inflater.Close()
@@ -160,8 +158,13 @@ func (f *Inflater) extendStream(n int) (err error) {
 	if int64(n) < f.page.Size {
 		return nil
 	}
-	// Reaching the end has the stream's checksum verified.
-	if _, err = io.ReadFull(f.stream, make([]byte, 1)); err == nil {
+	return checkEnd(f.stream)
+}
+
+// checkEnd reads on to where a stream should end, which has its checksum verified.
+func checkEnd(stream io.Reader) error {
+	_, err := io.ReadFull(stream, make([]byte, 1))
+	if err == nil {
 		return errLonger
 	} else if errors.Is(err, io.EOF) {
 		return nil

@@ -51,7 +51,7 @@ func TestSourceJoinsPagesAndStretchesOfTheFile(t *testing.T) {
 	builder := NewBuilder([]dataset.Field{{Name: "ids", Depth: 1, DType: tensor.Uint8}}, []string{"ids"})
 	layout, _ := builder.Finish(builder.Add(chunks))
 	file := storagetest.Memory(t, map[string][]byte{"f": stored}).File("f")
-	columns, _, err := OpenLists(file, layout, DecodePlain)
+	columns, _, err := OpenLists(file, layout, PlainDecoders)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -72,7 +72,7 @@ func TestSourceJoinsPagesAndStretchesOfTheFile(t *testing.T) {
 		}
 	}
 	for size := range layout.Private {
-		if _, _, err := OpenLists(file, &dataset.Layout{Lists: layout.Lists, Private: layout.Private[:size]}, DecodePlain); err == nil {
+		if _, _, err := OpenLists(file, &dataset.Layout{Lists: layout.Lists, Private: layout.Private[:size]}, PlainDecoders); err == nil {
 			t.Fatalf("a table cut to %d bytes loads", size)
 		}
 	}

@@ -20,7 +20,7 @@ type Page struct {
 	Codec          Codec
 	// Size is its length once decompressed. Values start after Skip bytes of that.
 	Size, Skip int64
-	// Values and Encoding are for the format's [Decoder].
+	// Values is their number, and Encoding is for the format's [Decoder].
 	Values, Encoding int64
 	// Dictionary is how many pages back its dictionary is, or 0.
 	Dictionary int64

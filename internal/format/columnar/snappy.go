@@ -1,6 +1,7 @@
 package columnar
 
 import (
+	"cmp"
 	"encoding/binary"
 
 	"github.com/klauspost/compress/snappy"
@@ -20,8 +21,11 @@ import (
 // snappyElement parses the element that starts src. Back is 0 for a literal,
 // whose bytes are counted in size. Size is 0 if the element is malformed.
 func snappyElement(src []byte) (size, length, back int) {
-	var head [5]byte
-	copy(head[:], src)
+	head := src
+	if len(head) < 5 {
+		head = make([]byte, 5)
+		copy(head, src)
+	}
 	n, rest := int(head[0]>>2), int(binary.LittleEndian.Uint32(head[1:]))
 	switch head[0] & 3 {
 	case 0:
@@ -63,4 +67,56 @@ func snappyPrefix(out, src []byte, at, n int) ([]byte, int, error) {
 		}
 	}
 	return out, at, nil
+}
+
+// decodeSnappySlab gives the library the slab's elements as a block of their own.
+func (l *LargePage) decodeSnappySlab(slab []byte, number int64) error {
+	start, end, err := l.findSnappySlab(number)
+	if err != nil {
+		return err
+	}
+	block := binary.AppendUvarint(nil, uint64(len(slab)))
+	prefix := len(block)
+	block = append(block, make([]byte, end-start)...)
+	if err := l.file.ReadFull(block[prefix:], l.page.Offset+start); err != nil {
+		return err
+	}
+	_, err = snappy.Decode(slab, block)
+	return err
+}
+
+// findSnappySlab returns a slab's stored bytes, having stepped over the elements of those before it.
+func (l *LargePage) findSnappySlab(number int64) (start, end int64, err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.snappyStarts == nil {
+		l.snappyStarts = []int64{int64(len(binary.AppendUvarint(nil, uint64(l.page.Size))))}
+	}
+	cursor := Cursor{File: l.file, End: l.page.Offset + l.page.Stored}
+	for known := int64(len(l.snappyStarts)) - 1; known <= number && !l.notInSlabs && err == nil; known++ {
+		at, size := l.snappyStarts[known], min(slabSize, l.page.Size-known*slabSize)
+		err = cursor.View(l.page.Offset+at, min(2*slabSize, l.page.Stored-at), func(stored []byte) error {
+			length, ok := snappyStoredLength(stored, int(size))
+			if l.notInSlabs = !ok; ok {
+				l.snappyStarts = append(l.snappyStarts, at+int64(length))
+			}
+			return nil
+		})
+	}
+	if int64(len(l.snappyStarts)) <= number+1 {
+		return 0, 0, cmp.Or(err, errNotInSlabs)
+	}
+	return l.snappyStarts[number], l.snappyStarts[number+1], nil
+}
+
+// snappyStoredLength returns the bytes of src that decode to exactly n bytes, if there are such and they need none before them.
+func snappyStoredLength(src []byte, n int) (at int, ok bool) {
+	for out := 0; out != n; {
+		size, length, back := snappyElement(src[at:])
+		if size == 0 || back > out || length > n-out {
+			return 0, false
+		}
+		at, out = at+size, out+length
+	}
+	return at, true
 }

@@ -23,10 +23,10 @@ const (
 )
 
 // OpenLists returns the lists of a layout that a [Builder] made, and what the format kept after them. It reads nothing.
-func OpenLists(file *storage.File, layout *dataset.Layout, decode Decoder) (opened rows.Opened, rest []byte, err error) {
+func OpenLists(file *storage.File, layout *dataset.Layout, decoders Decoders) (opened rows.Opened, rest []byte, err error) {
 	rest = layout.Private
 	for i := range layout.Lists {
-		s := &source{owner: pagecache.NewOwner(), file: file, decode: decode}
+		s := &source{owner: pagecache.NewOwner(), file: file, decoders: decoders}
 		if err := s.unmarshal(&rest); err != nil {
 			return opened, nil, err
 		}
@@ -40,9 +40,10 @@ func OpenLists(file *storage.File, layout *dataset.Layout, decode Decoder) (open
 // A source presents a column as a flat run of values.
 type source struct {
 	PageTable
-	owner  pagecache.Owner
-	file   *storage.File
-	decode Decoder
+	owner    pagecache.Owner
+	file     *storage.File
+	decoders Decoders
+	large    LargePages
 }
 
 // A piece is a range of one page's values.
@@ -50,6 +51,9 @@ type piece struct {
 	page int64
 	storage.Range
 }
+
+// Decodes implements [dataset.Decoding].
+func (s *source) Decodes() bool { return len(s.pages) > 0 }
 
 func (s *source) fileOffset(offset int64) int64 {
 	i := s.find(offset)
@@ -120,7 +124,7 @@ func (s *source) fill(inFile []storage.Range, paged []piece, workers int, read f
 	if len(inFile) > 0 {
 		tasks = append(tasks, func() error { return s.file.Gather(inFile) })
 	}
-	slices.SortFunc(paged, func(a, b piece) int { return cmp.Compare(a.page, b.page) })
+	slices.SortFunc(paged, func(a, b piece) int { return cmp.Or(cmp.Compare(a.page, b.page), cmp.Compare(a.Offset, b.Offset)) })
 	for lo, hi := 0, 0; lo < len(paged); lo = hi {
 		for hi < len(paged) && paged[hi].page == paged[lo].page {
 			hi++
@@ -140,7 +144,11 @@ func (s *source) fill(inFile []storage.Range, paged []piece, workers int, read f
 }
 
 func (s *source) readCached(pieces []piece) error {
-	values, err := s.cached(pieces[0].page)
+	number := pieces[0].page
+	if page := s.pages[number]; page.IsLarge(s.DType) {
+		return readPieces(s.large.Values(s.file, page, s.DType, s.decoders, s.dictionaryOf(number)), pieces)
+	}
+	values, err := s.cached(number)
 	if err != nil {
 		return err
 	}
@@ -154,7 +162,7 @@ var inflaters = sync.Pool{New: func() any { return new(Inflater) }}
 // has at hand takes half the time.
 func (s *source) readOnce(pieces []piece) error {
 	number := pieces[0].page
-	if s.pages[number].Size > smallPage {
+	if page := s.pages[number]; page.Size > smallPage || page.IsLarge(s.DType) {
 		return s.readCached(pieces)
 	}
 	inflater := inflaters.Get().(*Inflater)
@@ -179,21 +187,16 @@ func (s *source) cached(number int64) (Values, error) {
 	return pagecache.Get(s.owner, number, func() (Values, error) { return s.load(number, new(Inflater)) })
 }
 
-func (s *source) load(number int64, inflater *Inflater) (_ Values, err error) {
+func (s *source) load(number int64, inflater *Inflater) (Values, error) {
 	page := s.pages[number]
 	if page.Dictionary > 0 && s.file.Remote() {
 		// The two requests go out together. The call below shares this one's work.
 		go func() { _, _ = s.cached(number - page.Dictionary) }()
 	}
-	data, err := page.load(s.file, inflater)
-	if err != nil {
-		return nil, err
-	}
-	var dictionary Values
-	if page.Dictionary > 0 {
-		if dictionary, err = s.cached(number - page.Dictionary); err != nil {
-			return nil, fmt.Errorf("its dictionary: %w", err)
-		}
-	}
-	return s.decode(page, s.DType, data[page.Skip:], dictionary)
+	return page.decode(s.file, inflater, s.DType, s.decoders.Whole, s.dictionaryOf(number))
+}
+
+// dictionaryOf returns a function that gives the dictionary of a page that has one.
+func (s *source) dictionaryOf(number int64) func() (Values, error) {
+	return func() (Values, error) { return s.cached(number - s.pages[number].Dictionary) }
 }

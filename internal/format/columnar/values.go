@@ -1,6 +1,11 @@
 package columnar
 
-import "laltweb/internal/tensor"
+import (
+	"fmt"
+
+	"laltweb/internal/storage"
+	"laltweb/internal/tensor"
+)
 
 // Values are a decompressed page, ready to yield any stretch of its values.
 type Values interface {
@@ -14,6 +19,41 @@ type Values interface {
 // A Decoder makes the values of a page from its decompressed bytes, less those
 // that it skips. [Padding] readable bytes follow them.
 type Decoder func(p Page, dtype tensor.DType, data []byte, dictionary Values) (Values, error)
+
+// A LargeDecoder is a [Decoder] for a page that is read in slabs. It reads nothing
+// itself, and returns nil if the page's encoding has to be decoded whole.
+type LargeDecoder func(p Page, dtype tensor.DType, data *LargePage, dictionary func() (Values, error)) Values
+
+// Decoders are a format's ways to decode its pages.
+type Decoders struct {
+	Whole Decoder
+	Large LargeDecoder
+}
+
+// PlainDecoders are those of pages that have no encoding.
+var PlainDecoders = Decoders{DecodePlain, decodeLargePlain}
+
+func decodeLargePlain(_ Page, dtype tensor.DType, data *LargePage, _ func() (Values, error)) Values {
+	if dtype == tensor.Bool {
+		return nil
+	}
+	return data
+}
+
+// decode returns all of a page's values, in the inflater's memory.
+func (p Page) decode(file *storage.File, inflater *Inflater, dtype tensor.DType, decode Decoder, dictionaryOf func() (Values, error)) (Values, error) {
+	data, err := p.load(file, inflater)
+	if err != nil {
+		return nil, err
+	}
+	var dictionary Values
+	if p.Dictionary > 0 {
+		if dictionary, err = dictionaryOf(); err != nil {
+			return nil, fmt.Errorf("its dictionary: %w", err)
+		}
+	}
+	return decode(p, dtype, data[p.Skip:], dictionary)
+}
 
 // Plain is little-endian values, back to back.
 type Plain []byte

@@ -46,6 +46,20 @@ func Get[T Page](owner Owner, number int64, load func() (T, error)) (T, error) {
 	return loaded, err
 }
 
+// Has reports whether a page is in the cache, or is being loaded.
+func Has(owner Owner, number int64) bool {
+	shared.mu.Lock()
+	defer shared.mu.Unlock()
+	return shared.entries.Contains(key{owner, number})
+}
+
+// HasRoom reports whether so many more bytes would leave half of the budget free.
+func HasRoom(bytes int64) bool {
+	shared.mu.Lock()
+	defer shared.mu.Unlock()
+	return shared.bytes+bytes <= shared.account.Limit()/2
+}
+
 type key struct {
 	owner  Owner
 	number int64

@@ -124,7 +124,7 @@ func fillNullLists(values arrow.ArrayData, offsets []int64, size int64) (arrow.A
 		switch length := offsets[i+1] - start; {
 		case length == size:
 			lists = append(lists, array.MakeFromData(array.NewSliceData(values, start, start+size)))
-		case length != 0 || size*int64(len(offsets)) > maxLevels:
+		case length != 0 || size*int64(len(offsets)) > maxEntries:
 			return nil, errMisshapen
 		default:
 			if filler == nil {

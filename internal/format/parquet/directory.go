@@ -50,7 +50,7 @@ func readDirectory(pages pageReader) (*directory, error) {
 		} else {
 			err = pages.next(func(stored storedPage) (err error) {
 				var started int64
-				started, place.continues, err = countRows(stored, pages.depth)
+				started, place.continues, err = pages.countRows(stored)
 				page, rows = stored, rows+started
 				return err
 			})
@@ -68,15 +68,14 @@ func readDirectory(pages pageReader) (*directory, error) {
 }
 
 // countRows returns the rows that start in a page, and whether an earlier one goes on in it.
-func countRows(page storedPage, depth uint32) (rows int64, continues bool, err error) {
-	repetition := levelReader{data: page.repetitions, width: widthOf(depth)}
-	for left := page.levels; left > 0; left, repetition.count = left-repetition.count, 0 {
-		if !repetition.fill() {
+func (l *leaf) countRows(page storedPage) (rows int64, continues bool, err error) {
+	for s := range l.stretches(page.repetitions, page.definitions, page.levels) {
+		switch {
+		case s.count == 0:
 			return 0, false, errBadLevels
-		}
-		if repetition.level == 0 {
-			rows += min(left, repetition.count)
-		} else if left == page.levels {
+		case s.repetition == 0:
+			rows += s.count
+		case rows == 0:
 			continues = true
 		}
 	}

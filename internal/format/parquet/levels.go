@@ -3,6 +3,8 @@ package parquet
 import (
 	"errors"
 	"fmt"
+	"iter"
+	"math"
 	"math/bits"
 
 	"laltweb/internal/format/columnar"
@@ -26,6 +28,10 @@ type levelReader struct {
 // fill moves on to the next stretch if the one in hand is used up.
 func (r *levelReader) fill() bool {
 	if r.count > 0 {
+		return true
+	}
+	if r.width == 0 { // A kind of level that is always 0 is not stored.
+		r.count = math.MaxInt64
 		return true
 	}
 	if r.used == r.run.count {
@@ -58,27 +64,47 @@ func (r *levelReader) unpack(i int64) uint32 {
 // widthOf returns the bits that levels up to highest take.
 func widthOf(highest uint32) uint { return uint(bits.Len32(highest)) }
 
+// A stretch is so many entries that have the same levels. A count of 0 says that the levels are corrupt.
+type stretch struct {
+	repetition, definition uint32
+	count                  int64
+}
+
+// stretches yields a page's count entries.
+func (l *leaf) stretches(repetitions, definitions []byte, count int64) iter.Seq[stretch] {
+	return func(yield func(stretch) bool) {
+		repetition := levelReader{data: repetitions, width: widthOf(l.depth)}
+		definition := levelReader{data: definitions, width: widthOf(l.present)}
+		for count > 0 {
+			if !repetition.fill() || !definition.fill() || repetition.level > l.depth || definition.level > l.present {
+				yield(stretch{})
+				return
+			}
+			n := min(count, repetition.count, definition.count)
+			count, repetition.count, definition.count = count-n, repetition.count-n, definition.count-n
+			if !yield(stretch{repetition.level, definition.level, n}) {
+				return
+			}
+		}
+	}
+}
+
 // addRows extends Lengths by a page's levels, and returns the number of its
 // values. With a [columnar.UnusableError], Lengths has the rows before that one.
 func (x *listIndexer) addRows(repetitions, definitions []byte, levels int64) (values int64, err error) {
-	repetition := levelReader{data: repetitions, width: widthOf(x.depth)}
-	definition := levelReader{data: definitions, width: widthOf(x.present)}
 	var intact int
-	for levels > 0 {
-		if !repetition.fill() || !definition.fill() || repetition.level > x.depth || definition.level > x.present {
-			return 0, errBadLevels
-		}
-		n := min(levels, repetition.count, definition.count)
-		levels, repetition.count, definition.count = levels-n, repetition.count-n, definition.count-n
-
-		isElement, row := definition.level >= x.inList, len(x.Lengths)
+	for s := range x.stretches(repetitions, definitions, levels) {
+		n := s.count
+		isElement, row := s.definition >= x.inList, len(x.Lengths)
 		var unusable error
 		switch {
-		case repetition.level == 0 && n > x.rows-int64(row):
+		case n == 0:
+			return 0, errBadLevels
+		case s.repetition == 0 && n > x.rows-int64(row):
 			return 0, fmt.Errorf("it takes the column past the %d rows that the footer counts", x.rows)
-		case repetition.level == 0:
+		case s.repetition == 0:
 			x.startRows(n, isElement)
-		case repetition.level < x.depth && row > 0:
+		case s.repetition < x.depth && row > 0:
 			row, unusable = row-1, columnar.ErrSeveralLists
 			x.inRow = true
 		case !isElement || !x.inRow:
@@ -88,11 +114,11 @@ func (x *listIndexer) addRows(repetitions, definitions []byte, levels int64) (va
 			x.Lengths[row] += n
 		}
 		switch {
-		case definition.level == x.present:
+		case s.definition == x.present:
 			values += n
 		case isElement:
 			unusable = columnar.ErrNullValue
-		case definition.level+1 < x.inList:
+		case s.definition+1 < x.inList:
 			x.NullRows = true
 		}
 		if unusable != nil && err == nil {

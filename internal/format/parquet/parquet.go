@@ -107,7 +107,7 @@ func (t table) IndexLists(ctx context.Context, task *format.Task, names []string
 }
 
 func (t table) OpenLists(layout *dataset.Layout) (rows.Opened, error) {
-	opened, _, err := columnar.OpenLists(t.file, layout, decode)
+	opened, _, err := columnar.OpenLists(t.file, layout, decoders)
 	opened.Table = &records{table: t}
 	return opened, err
 }

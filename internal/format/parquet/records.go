@@ -20,8 +20,9 @@ import (
 // files lack, and arrow-go's reader of whole columns would link in gRPC.
 type records struct {
 	table
-	// directories has a *lazyDirectory for each column chunk that has been read, by its first byte.
+	// directories has a *lazyDirectory for each column chunk that has been read, by its first byte and its column.
 	directories sync.Map
+	large       columnar.LargePages
 }
 
 func (r *records) Schema() (*arrow.Schema, error) {
@@ -88,13 +89,11 @@ func (g *groupReader) batchRows() int64 {
 func (g *groupReader) read(from, n int64) ([]arrow.Array, error) {
 	arrays := make([]arrow.Array, len(g.columns))
 	for i, column := range g.columns {
-		err := pool.Recover(func() error {
-			data, err := assemble(column, int(n), func(l *leaf) (*entries, error) { return g.entries(l, from, n) })
-			if err == nil {
-				arrays[i] = array.MakeFromData(data)
-			}
-			return err
-		})
+		data, err := assemble(column, int(n), func(l *leaf) (*entries, error) { return g.entries(l, from, n) })
+		// arrow-go panics on what its types forbid, such as a null key in a map.
+		if err == nil && pool.Recover(func() error { arrays[i] = array.MakeFromData(data); return nil }) != nil {
+			err = errMisshapen
+		}
 		if err != nil {
 			return nil, fmt.Errorf("column %q: %w", column.Name, err)
 		}

@@ -15,6 +15,8 @@ import (
 // fastparquetPadding is the zeros that fastparquet adds to a page.
 const fastparquetPadding = 8
 
+var decoders = columnar.Decoders{Whole: decode, Large: decodeLarge}
+
 var errNoValues = errors.New("it ends before its values")
 
 var errNoDictionary = errors.New("it needs a dictionary, but the column has none")

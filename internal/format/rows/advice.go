@@ -24,7 +24,7 @@ func (c *choice) checkIDs(name string) error {
 	case name == inputIDs && field.Depth > 1 && field.DType.IsInteger():
 		return fmt.Errorf("%s, as a tokenizer returns for a batch; flatten it so that each row is one list of ids", c.describe(name))
 	case field.Type == "json":
-		return fmt.Errorf("%s, as fastparquet stores lists; write the file with pyarrow (in pandas, engine=\"pyarrow\")", c.describe(name))
+		return fmt.Errorf("%s, not lists of token ids; fastparquet stores lists so, and pyarrow does not (in pandas, engine=\"pyarrow\")", c.describe(name))
 	case name == inputIDs && c.listOfLists() == noLists:
 		return fmt.Errorf("%s, not lists of token ids; store each row's ids as one list of integers", c.describe(name))
 	}

@@ -25,11 +25,7 @@ func (r Reader) Index(ctx context.Context, task *format.Task) (*dataset.Layout, 
 	if err != nil {
 		return nil, err
 	}
-	c, err := choose(fields, task.Reading)
-	if err != nil {
-		return nil, err
-	}
-	layout, err := r.Table.IndexLists(ctx, task, c.names())
+	c, layout, err := r.indexChosen(ctx, task, fields)
 	if err != nil {
 		return nil, err
 	}
@@ -48,6 +44,27 @@ func (r Reader) Index(ctx context.Context, task *format.Task) (*dataset.Layout, 
 	x.describeMask()
 	x.markUsedFields()
 	return layout, nil
+}
+
+// indexChosen chooses lists and indexes them. It does so again if indexing
+// finds columns that change the choice, such as labels that only later rows have.
+func (r Reader) indexChosen(ctx context.Context, task *format.Task, fields []dataset.Field) (*choice, *dataset.Layout, error) {
+	first, err := choose(fields, task.Reading)
+	if err != nil {
+		return nil, nil, err
+	}
+	layout, err := r.Table.IndexLists(ctx, task, first.names())
+	if err != nil || layout.Fields == nil {
+		return first, layout, err
+	}
+	second, err := choose(layout.Fields, task.Reading)
+	if err != nil || second.lists[0] != first.lists[0] {
+		return first, layout, nil // A few odd rows must not change what the samples are.
+	}
+	if !slices.Equal(first.names(), second.names()) {
+		layout, err = r.Table.IndexLists(ctx, task, second.names())
+	}
+	return second, layout, err
 }
 
 // takeChoice gives the lists their roles, and the layout its samples.
