@@ -11,8 +11,13 @@ import (
 	"laltweb/internal/tensor"
 )
 
-// maxConcurrentGathers bounds the remote shards that one request reads at once.
-const maxConcurrentGathers = 128
+// lookUpsAtOnce bounds the reads that one request makes side by side. Remote ones mostly wait.
+func (s *Shard) lookUpsAtOnce() int {
+	if s.Remote() {
+		return 128
+	}
+	return pool.Workers()
+}
 
 // A Sample is a stretch of one sample's tokens.
 type Sample struct {
@@ -170,9 +175,7 @@ func (r *Reader) gather() error {
 		}
 		if slow == nil {
 			slow = &errgroup.Group{}
-			if slow.SetLimit(pool.Workers()); f.shard.Remote() {
-				slow.SetLimit(maxConcurrentGathers)
-			}
+			slow.SetLimit(f.shard.lookUpsAtOnce())
 		}
 		slow.Go(func() error { return pool.Recover(func() error { return source.Gather(ranges) }) })
 	}
