@@ -32,13 +32,19 @@ type builder struct {
 	prepended string
 	// added has the text of each added or user-defined token, as the file spells it.
 	added map[int64]string
-	// input counts the bytes of the files read so far.
+	// pipeline is filled too, unless it is nil.
+	pipeline *Pipeline
+	// settings are those of tokenizer_config.json. afterCompanions is set by a format that needs them.
+	settings        classSettings
+	afterCompanions func()
+	// files hashes the files read so far, and input counts their bytes.
+	files xxh3.Hasher
 	input int
 	err   error
 }
 
-func newBuilder() *builder {
-	return &builder{Vocabulary: Vocabulary{BOS: None, EOS: None, Pad: None, data: []byte(replacement)}, added: map[int64]string{}}
+func newBuilder(name string) *builder {
+	return &builder{Vocabulary: Vocabulary{Name: name, BOS: None, EOS: None, Pad: None, data: []byte(replacement)}, added: map[int64]string{}}
 }
 
 func (b *builder) failf(format string, args ...any) {
@@ -111,7 +117,7 @@ func (b *builder) special(id int64) int64 {
 	return id
 }
 
-func (b *builder) finish(name, identity string) (*Vocabulary, error) {
+func (b *builder) finish(identity string) (*Vocabulary, error) {
 	if b.err != nil {
 		return nil, b.err
 	}
@@ -126,9 +132,9 @@ func (b *builder) finish(name, identity string) (*Vocabulary, error) {
 	}
 	v := b.Vocabulary
 	v.addedIDs, v.EOSIDs = b.indexAdded(), b.allEOS()
-	v.Name, v.identity, v.dummySpace = name, identity, b.decoder.dummySpace
+	v.identity, v.dummySpace, v.derived = identity, b.decoder.dummySpace, &derived{}
 	v.data = append(v.data, make([]byte, copyWidth)...)
-	v.tableHash, v.ByteIDs = b.hashTable(), b.byteRun()
+	v.tableHash, v.ByteIDs = b.hashTable(b.Size()), b.byteRun()
 	return &v, nil
 }
 
@@ -167,8 +173,9 @@ func (b *builder) byteRun() []int64 {
 	return []int64{int64(first), int64(end - 1)}
 }
 
-func (b *builder) hashTable() (hash uint64) {
-	for _, t := range b.tokens {
+// hashTable hashes the bytes of the first n tokens.
+func (b *builder) hashTable(n int) (hash uint64) {
+	for _, t := range b.tokens[:n] {
 		hash = xxh3.HashSeed(b.bytesOf(t), hash)
 	}
 	return hash

@@ -26,6 +26,7 @@ func digest(v *Vocabulary) string {
 func TestBuiltinsMatchTiktoken(t *testing.T) {
 	for _, c := range []struct{ name, asset, want string }{
 		{"gpt2", "r50k_base.tiktoken", "50257 50256 50256 -1 c0cbb77810dc181e"},
+		{"p50k_base", "p50k_base.tiktoken", "50281 50256 50256 -1 cf1c2c321cb471a0"},
 		{"cl100k_base", "cl100k_base.tiktoken", "100277 100257 100257 -1 f44fa461343d3640"},
 		{"o200k_base", "o200k_base.tiktoken", "200019 199999 199999 -1 c7bd9c24c04fe5e0"},
 	} {
@@ -61,6 +62,25 @@ func TestOnlyKnownRankFilesGainSpecialTokens(t *testing.T) {
 	}
 }
 
+func TestWellKnownRankFilesGainTheirSpecialTokens(t *testing.T) {
+	o200k, err := assets.Assets.ReadFile("o200k_base.tiktoken")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct {
+		name, file, special string
+		id, eos, size       int64
+	}{
+		{"tokenizer.model", ranksOfSize("", 200000), "<|patch|>", 200092, 200001, 202048},
+		{"qwen.tiktoken", ranksOfSize("", 151643), "<|im_end|>", 151645, 151643, 151851},
+		{"o200k_harmony.tiktoken", string(o200k), "<|call|>", 200012, 199999, 201088},
+	} {
+		if v := (files{c.name: c.file}).mustLoad(t, c.name); v.AddedID(c.special) != c.id || v.EOS != c.eos || int64(v.Size()) != c.size {
+			t.Errorf("%s has %s at %d, EOS %d and the size %d", c.name, c.special, v.AddedID(c.special), v.EOS, v.Size())
+		}
+	}
+}
+
 func TestRealFilesOfOneTokenizerAgree(t *testing.T) {
 	corpus := func(name string) *Vocabulary { return mustOpen(t, storagetest.Corpus(t, name)) }
 	chinese, gpt2 := corpus("lalt/tokenizer/chinese_bpe_v2.model"), mustOpen(t, "gpt2")
@@ -82,7 +102,7 @@ func TestRealFilesOfOneTokenizerAgree(t *testing.T) {
 }
 
 func BenchmarkOpenBuiltin(b *testing.B) {
-	for _, name := range builtinNames {
+	for _, name := range builtinNames() {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				mustOpen(b, name)

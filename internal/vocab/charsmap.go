@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 )
 
-// A charsMap is SentencePiece's normalization rule, compiled. Its default is not
+// A CharsMap is SentencePiece's normalization rule, compiled. Its default is not
 // quite NFKC: it also turns line breaks into spaces, and leaves "～" alone.
 //
 // It is stored as a u32 size in bytes, a trie of that size, and the replacements,
@@ -19,7 +19,7 @@ import (
 //	bit  9      the offset counts in steps of 256
 //	bits 10-30  the offset; a child is at this unit's index ^ offset ^ byte
 //	bit  31     the other bits are a replacement's position; this is child 0 of a key's end
-type charsMap struct{ trie, replacements []byte }
+type CharsMap struct{ trie, replacements []byte }
 
 const (
 	unitKeyEnds = 1 << 8
@@ -27,22 +27,22 @@ const (
 	unitIsValue = 1 << 31
 )
 
-// charsMapNormalizers returns no step for the identity rule, which is stored as nothing.
-func charsMapNormalizers(blob []byte) ([]normalizer, error) {
+// ParseCharsMap copies a compiled rule.
+func ParseCharsMap(blob []byte) (CharsMap, error) {
 	if len(blob) == 0 {
-		return nil, nil
+		return CharsMap{}, nil
 	}
 	if len(blob) < 4 || int64(binary.LittleEndian.Uint32(blob)) > int64(len(blob)-4) {
-		return nil, errors.New("its normalization table is corrupt")
+		return CharsMap{}, errors.New("its normalization table is corrupt")
 	}
 	size, rest := binary.LittleEndian.Uint32(blob), bytes.Clone(blob[4:])
-	return []normalizer{charsMap{rest[:size], rest[size:]}.apply}, nil
+	return CharsMap{rest[:size], rest[size:]}, nil
 }
 
-func (m charsMap) apply(text string) string {
+func (m CharsMap) applyToQuery(text string) string {
 	var normal strings.Builder
 	for text != "" && normal.Len() <= maxQueryBytes {
-		replacement, n := m.longestMatch(text)
+		replacement, n := m.Longest(text)
 		if n == 0 {
 			_, n = utf8.DecodeRuneInString(text)
 			replacement = []byte(text[:n])
@@ -53,8 +53,13 @@ func (m charsMap) apply(text string) string {
 	return normal.String()
 }
 
-// longestMatch returns what replaces the first n bytes of text. With no match, n is 0.
-func (m charsMap) longestMatch(text string) (replacement []byte, n int) {
+// Longest returns what replaces the first n bytes of text, by the longest key that it starts with. With none, n is 0.
+func (m CharsMap) Longest(text string) (replacement []byte, n int) { return m.match(text, false) }
+
+// Shortest is [CharsMap.Longest] for the shortest key.
+func (m CharsMap) Shortest(text string) (replacement []byte, n int) { return m.match(text, true) }
+
+func (m CharsMap) match(text string, shortest bool) (replacement []byte, n int) {
 	node := offsetOf(m.unit(0))
 	for i := range len(text) {
 		node ^= uint32(text[i])
@@ -65,14 +70,16 @@ func (m charsMap) longestMatch(text string) (replacement []byte, n int) {
 		node ^= offsetOf(unit)
 		if at := int(m.unit(node) &^ unitIsValue); unit&unitKeyEnds != 0 && at < len(m.replacements) {
 			replacement, _, _ = bytes.Cut(m.replacements[at:], []byte{0})
-			n = i + 1
+			if n = i + 1; shortest {
+				break
+			}
 		}
 	}
 	return replacement, n
 }
 
 // unit reads past the trie's end as a unit that matches nothing.
-func (m charsMap) unit(index uint32) uint32 {
+func (m CharsMap) unit(index uint32) uint32 {
 	if int64(index) >= int64(len(m.trie)/4) {
 		return ^uint32(0)
 	}

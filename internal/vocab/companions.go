@@ -17,11 +17,12 @@ const (
 	addedTokensName = "added_tokens.json"
 	specialMapName  = "special_tokens_map.json"
 	configName      = "tokenizer_config.json"
+	mergesName      = "merges.txt"
 	generationName  = "generation_config.json"
 )
 
 // companionNames are in the order of applying: the later file has the last word.
-var companionNames = []string{addedTokensName, specialMapName, configName, generationName}
+var companionNames = []string{mergesName, addedTokensName, specialMapName, configName, generationName}
 
 // standardNames are what transformers calls a tokenizer's main file.
 var standardNames = []string{"tokenizer.json", "tokenizer.model", "spiece.model", "sentencepiece.bpe.model", "vocab.json"}
@@ -38,23 +39,46 @@ func companionsOf(file *storage.File) []*storage.File {
 	}
 	var files []*storage.File
 	for _, name := range companionNames {
-		if present(name) {
+		if present(name) && (name != mergesName || strings.EqualFold(file.Name(), "vocab.json")) {
 			files = append(files, folder.File(name))
 		}
 	}
 	return files
 }
 
-// An addedToken extends or overrides the model's vocabulary.
-type addedToken struct {
+// An AddedToken extends or overrides the model's vocabulary.
+type AddedToken struct {
 	ID      int64  `json:"id"`
 	Content string `json:"content"`
 	Special bool   `json:"special"`
 	// Normalized says that the token is looked for after normalization, not before.
 	Normalized bool `json:"normalized"`
+	// SingleWord says that it is not found inside a word.
+	SingleWord bool `json:"single_word"`
+	// LStrip and RStrip say that it takes with it the white space on that side.
+	LStrip bool `json:"lstrip"`
+	RStrip bool `json:"rstrip"`
 }
 
-func (b *builder) override(added addedToken) {
+// classSettings say how transformers builds a tokenizer from a file that has only pieces.
+type classSettings struct {
+	Class          string `json:"tokenizer_class"`
+	AddPrefixSpace bool   `json:"add_prefix_space"`
+	Lowercase      *bool  `json:"do_lower_case"`
+	StripAccents   *bool  `json:"strip_accents"`
+	SplitChinese   *bool  `json:"tokenize_chinese_chars"`
+}
+
+// addFromCompanion is override. The token also joins the pipeline, unless the
+// main file has it and says by itself how it is encoded.
+func (b *builder) addFromCompanion(added AddedToken) {
+	if b.pipeline != nil && (!b.has(added.ID) || b.afterCompanions != nil) {
+		b.pipeline.Added = append(b.pipeline.Added, added)
+	}
+	b.override(added)
+}
+
+func (b *builder) override(added AddedToken) {
 	b.added[added.ID] = added.Content
 	text, kind := []byte(added.Content), Special
 	if !added.Special {
@@ -89,7 +113,7 @@ func (r *role) UnmarshalJSONFrom(in *jsontext.Decoder) error {
 	if in.PeekKind() != '{' {
 		return json.UnmarshalDecode(in, &r.name)
 	}
-	var object addedToken
+	var object AddedToken
 	err := json.UnmarshalDecode(in, &object)
 	r.name = object.Content
 	return err
@@ -99,6 +123,8 @@ func parseCompanion(b *builder, name string, data []byte) error {
 	switch strings.ToLower(name) {
 	case addedTokensName:
 		return parseAddedTokens(b, data)
+	case mergesName:
+		return parseMergeList(b, data)
 	case generationName:
 		return parseGenerationConfig(b, data)
 	}
@@ -106,15 +132,19 @@ func parseCompanion(b *builder, name string, data []byte) error {
 		BOS   role                 `json:"bos_token"`
 		EOS   role                 `json:"eos_token"`
 		Pad   role                 `json:"pad_token"`
-		Added map[int64]addedToken `json:"added_tokens_decoder"`
+		Added map[int64]AddedToken `json:"added_tokens_decoder"`
+		classSettings
 	}
 	if err := unmarshal(data, &config); err != nil {
 		return err
 	}
+	if strings.EqualFold(name, configName) {
+		b.settings = config.classSettings
+	}
 	for _, id := range slices.Sorted(maps.Keys(config.Added)) {
 		added := config.Added[id]
 		added.ID = id
-		b.override(added)
+		b.addFromCompanion(added)
 	}
 	b.BOS = b.special(b.idFor(config.BOS, b.BOS, "[CLS]"))
 	b.EOS = b.special(b.idFor(config.EOS, b.EOS, "[SEP]"))
@@ -145,7 +175,7 @@ func parseAddedTokens(b *builder, data []byte) error {
 	}
 	for _, p := range pieces {
 		if !b.has(p.id) {
-			b.override(addedToken{ID: p.id, Content: string(p.text), Normalized: true})
+			b.addFromCompanion(AddedToken{ID: p.id, Content: string(p.text), Normalized: true})
 		}
 	}
 	return b.err

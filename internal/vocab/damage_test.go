@@ -26,7 +26,9 @@ func TestDamageIsNamed(t *testing.T) {
 		{gzipped(goodJSON), "compressed with gzip"},
 		{"\n<!DOCTYPE html>\n<html>", "an HTML page"},
 		{"\xff\xfe{\x00", "UTF-16"},
-		{"[PAD]\n[UNK]\nthe\n", "not a tokenizer of a known kind"},
+		{"the\nof\nand\n", "not a tokenizer of a known kind"},
+		{"[PAD]\nthe\n", "has no [UNK]"},
+		{`{"config":{"default_vocab_size":9,"default_num_special_tokens":3},"vocab":[]}`, "calls for 6 ranks, but it lists 0"},
 		{specialPieces, "the settings that follow a SentencePiece model's pieces are missing"},
 		{specialPieces + "\x0a\x7f", "cut short or corrupt after 3 pieces"},
 		{model(specialPieces, "", field(0x12, "\xff\x00\x00\x00")), "normalization table is corrupt"},
@@ -82,7 +84,7 @@ func TestClaimsSizeNoTable(t *testing.T) {
 }
 
 func TestCutAtEveryByte(t *testing.T) {
-	for _, file := range []string{goodModel, goodJSON, goodMap, goodLLMC, goodPickle} {
+	for _, file := range []string{goodModel, goodJSON, goodMap, goodLLMC, goodPickle, goodTekken} {
 		for n := range len(file) {
 			if v, err := (files{"file": file[:n]}).load(t, "file"); err == nil {
 				t.Errorf("%q opens as %q", file[:n], describe(v))
@@ -110,11 +112,11 @@ func fuzzParser(f *testing.F, parse parser, seeds ...string) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		parserFor(data[:min(len(data), headSize)])
-		b := newBuilder()
+		b := newBuilder("")
 		if b.input = len(data); parse(b, data) != nil {
 			return
 		}
-		v, err := b.finish("", "")
+		v, err := b.finish("")
 		if err != nil {
 			return
 		}
@@ -158,3 +160,5 @@ func FuzzPieceMap(f *testing.F)   { fuzzParser(f, parsePieceMap, goodMap) }
 func FuzzRankFile(f *testing.F)   { fuzzParser(f, parseRankFile, goodRanks) }
 func FuzzLLMC(f *testing.F)       { fuzzParser(f, parseLLMC, goodLLMC) }
 func FuzzMetaPickle(f *testing.F) { fuzzParser(f, parseMetaPickle, goodPickle) }
+func FuzzWordList(f *testing.F)   { fuzzParser(f, parseWordList, goodWords) }
+func FuzzTekken(f *testing.F)     { fuzzParser(f, parseTekken, goodTekken) }

@@ -19,27 +19,27 @@ const maxSteps = 32
 // pieces, but each treats all alike save for a space on the first, so they can
 // be applied once, to the table.
 type decoder struct {
-	steps        []step
+	steps        []rewrite
 	byteFallback bool
 	dummySpace   bool
 }
 
-// A step rewrites a piece, leaving its argument as it is.
-type step func(piece []byte) []byte
+// A rewrite changes a piece, leaving its argument as it is.
+type rewrite func(piece []byte) []byte
 
 func sentencePieceDecoder() decoder {
-	return decoder{steps: []step{replacing(metaspace, " ")}, byteFallback: true, dummySpace: true}
+	return decoder{steps: []rewrite{replacing(metaspace, " ")}, byteFallback: true, dummySpace: true}
 }
 
 func (d *decoder) decode(piece []byte) ([]byte, Kind) {
 	if value, ok := fallbackByte(piece); ok && d.byteFallback {
 		return []byte{value}, Byte
 	}
-	for _, rewrite := range d.steps {
+	for _, step := range d.steps {
 		if len(piece) > 2*maxTokenBytes {
 			break // The builder refuses it.
 		}
-		piece = rewrite(piece)
+		piece = step(piece)
 	}
 	return piece, Text
 }
@@ -55,19 +55,19 @@ func fallbackByte(piece []byte) (byte, bool) {
 }
 
 // newDecoder compiles the decoder of a tokenizer.json.
-func newDecoder(components []component) (decoder, error) {
+func newDecoder(steps []Step) (decoder, error) {
 	var d decoder
-	if len(components) > maxSteps {
-		return d, fmt.Errorf("its decoder has %d steps, over the limit of %d", len(components), maxSteps)
+	if len(steps) > maxSteps {
+		return d, fmt.Errorf("its decoder has %d steps, over the limit of %d", len(steps), maxSteps)
 	}
 	fused := false
-	for _, c := range components {
+	for _, c := range steps {
 		switch c.Type {
 		case "ByteLevel":
 			d.steps, fused = append(d.steps, byteLevel()), true
 		case "Metaspace":
 			d.steps = append(d.steps, replacing(cmp.Or(c.Replacement, metaspace), " "))
-			d.dummySpace = c.PrependScheme != "never" && valueOr(c.AddPrefixSpace, true)
+			d.dummySpace = c.PrependScheme != "never" && ValueOr(c.AddPrefixSpace, true)
 		case "Replace":
 			replace, err := c.replace()
 			if err != nil {
@@ -96,7 +96,7 @@ func newDecoder(components []component) (decoder, error) {
 	return d, nil
 }
 
-func (c *component) replace() (step, error) {
+func (c *Step) replace() (rewrite, error) {
 	const maxPatternBytes = 256
 	if len(c.Content) > maxPatternBytes || len(c.Pattern.Regex) > maxPatternBytes {
 		return nil, fmt.Errorf("its Replace decoder is longer than the limit of %d bytes", maxPatternBytes)
@@ -111,7 +111,7 @@ func (c *component) replace() (step, error) {
 	return func(piece []byte) []byte { return pattern.ReplaceAllLiteral(piece, []byte(c.Content)) }, nil
 }
 
-func replacing(from, to string) step {
+func replacing(from, to string) rewrite {
 	old, replaced := []byte(from), []byte(to)
 	return func(piece []byte) []byte {
 		if len(old) == 0 || !bytes.Contains(piece, old) {
@@ -122,7 +122,7 @@ func replacing(from, to string) step {
 }
 
 // stripping removes up to start copies of char from a piece's front, and stop from its end.
-func stripping(char string, start, stop int) step {
+func stripping(char string, start, stop int) rewrite {
 	cut := []byte(char)
 	return func(piece []byte) []byte {
 		for range min(start, len(piece)) {
@@ -136,7 +136,7 @@ func stripping(char string, start, stop int) step {
 }
 
 // wordPiece puts a space before each piece but those that prefix marks as the rest of a word.
-func wordPiece(prefix string, cleanup bool) step {
+func wordPiece(prefix string, cleanup bool) rewrite {
 	tidy := strings.NewReplacer(" .", ".", " ?", "?", " !", "!", " ,", ",",
 		" n't", "n't", " 'm", "'m", " 's", "'s", " 've", "'ve", " 're", "'re")
 	return func(piece []byte) []byte {
@@ -153,12 +153,12 @@ func wordPiece(prefix string, cleanup bool) step {
 
 // byteLevel undoes GPT-2's alphabet. A piece with any other character is literal
 // text. The result is borrowed until the next call.
-func byteLevel() step {
+func byteLevel() rewrite {
 	var text []byte
 	return func(piece []byte) []byte {
 		text = text[:0]
 		for _, r := range string(piece) {
-			b, ok := alphabetByte(r)
+			b, ok := AlphabetByte(r)
 			if !ok {
 				return piece
 			}
@@ -168,9 +168,9 @@ func byteLevel() step {
 	}
 }
 
-// alphabetByte reads one character of GPT-2's alphabet, in which a byte that is
+// AlphabetByte reads one character of GPT-2's alphabet, in which a byte that is
 // visible in Latin-1 stands for itself and the other 68 count up from U+0100.
-func alphabetByte(r rune) (byte, bool) {
+func AlphabetByte(r rune) (byte, bool) {
 	switch {
 	case '!' <= r && r <= '~', '¡' <= r && r <= 'ÿ' && r != 0xAD:
 		return byte(r), true

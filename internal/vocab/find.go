@@ -35,7 +35,7 @@ func (l *Library) find(folder *storage.Folder, hint string, headerSize int64) (v
 	if headerSize > 0 {
 		return l.fitting(folder, headerSize)
 	}
-	switch found := l.survey(folder); len(found.tokenizers) {
+	switch found := l.tokenizersIn(folder); len(found.tokenizers) {
 	case 0:
 		return nil, "", found.err
 	case 1:
@@ -46,11 +46,32 @@ func (l *Library) find(folder *storage.Folder, hint string, headerSize int64) (v
 	}
 }
 
+// Nearby returns the tokenizers that open, of those in folder and in ../tokenizer.
+// If headerSize is not 0, it returns only those that fit it.
+func (l *Library) Nearby(folder *storage.Folder, headerSize int64) (nearby []*Vocabulary) {
+	candidates, _ := l.around(folder)
+	for _, t := range candidates {
+		if v, err := l.best(t, headerSize); err == nil && (headerSize == 0 || Fits(headerSize, v.Size())) {
+			nearby = append(nearby, v)
+		}
+	}
+	return nearby
+}
+
+// around returns the tokenizers in folder and in ../tokenizer.
+func (l *Library) around(folder *storage.Folder) ([]tokenizer, error) {
+	own, shared := l.tokenizersIn(folder), folderTokenizers{}
+	if sibling := folder.Parent().Sub("tokenizer"); sibling != folder {
+		shared = l.tokenizersIn(sibling)
+	}
+	return slices.Concat(own.tokenizers, shared.tokenizers), cmp.Or(own.err, shared.err)
+}
+
 // hinted opens the tokenizer that the data names, if it is at hand. The name
 // comes from data, so its folders are never followed.
 func (l *Library) hinted(folder *storage.Folder, hint string) (*Vocabulary, error) {
-	if name := strings.TrimPrefix(hint, "openai-community/"); slices.Contains(builtinNames, name) {
-		return l.builtin(name)
+	if name := strings.TrimPrefix(hint, "openai-community/"); slices.Contains(builtinNames(), name) {
+		return l.Builtin(name)
 	}
 	if file := folder.File(hint[strings.LastIndexAny(hint, `/\`)+1:]); file != nil {
 		return l.file(file)
@@ -59,15 +80,12 @@ func (l *Library) hinted(folder *storage.Folder, hint string) (*Vocabulary, erro
 }
 
 func (l *Library) fitting(folder *storage.Folder, headerSize int64) (v *Vocabulary, reason string, err error) {
-	own, shared := l.survey(folder), survey{}
-	if sibling := folder.Parent().Sub("tokenizer"); sibling != folder {
-		shared = l.survey(sibling)
-	}
-	if err := cmp.Or(own.err, shared.err); err != nil {
+	candidates, err := l.around(folder)
+	if err != nil {
 		return nil, "", err
 	}
 	var fits, misfits []string
-	for _, t := range slices.Concat(own.tokenizers, shared.tokenizers) {
+	for _, t := range candidates {
 		switch candidate, err := l.best(t, headerSize); {
 		case err != nil:
 			misfits = append(misfits, err.Error())

@@ -46,6 +46,10 @@ func TestFind(t *testing.T) {
 		},
 		{"a failed download", files{"data/a.model": lfsPointer}, "", 0, "", "a.model: it is a Git LFS pointer"},
 		{"a hidden file", files{"data/._a.model": "", "data/a.model": goodModel}, "", 0, "a.model", "the only one"},
+		{"Mistral's versions", files{"data/tokenizer.model.v7": goodModel, "data/tokenizer.model.v3": goodModel}, "", 0, "tokenizer.model.v3", "the only one"},
+		{"tekken", files{"data/tekken.json": goodTekken}, "", 0, "tekken.json", "the only one"},
+		{"BERT's list", files{"data/vocab.txt": goodWords}, "", 0, "vocab.txt", "the only one"},
+		{"a list of words", files{"data/vocab.txt": "the\nof\n"}, "", 0, "", ""},
 		{"many sidecars", sidecars, "", 0, "a.model", "the only one"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -139,6 +139,8 @@ var (
 	goodJSON   = hf(`"added_tokens":[{"id":3,"content":"<|endoftext|>","special":true}],"decoder":{"type":"ByteLevel"},`, "", "a", "Ġb", "åľ")
 	goodMap    = `{"Ġb": 1, "a": 0, "ĊŃ": 2, "<|endoftext|>": 3}`
 	goodRanks  = ranks("a", " b", "\xe5\x9c")
+	goodWords  = "[PAD]\n[UNK]\n[CLS]\n[SEP]\na\n##b\n.\n"
+	goodTekken = `{"config":{"default_vocab_size":5,"default_num_special_tokens":4},"vocab":[{"rank":0,"token_bytes":"YQ=="},{"rank":1,"token_bytes":"Yg=="}]}`
 	goodLLMC   = llmc(2, 3, 2, "\x01a\x02\xe5\x9c\x03EOT")
 	goodPickle = "\x80\x04\x95\x00\x00\x00\x00\x00\x00\x00\x00" + // protocol 4, a frame
 		"}\x94(\x8c\x0avocab_size\x94K\x02" +

@@ -59,6 +59,12 @@ var formatCases = []struct{ name, file, want string }{
 	{"vocab.json with word ends", `{"Ġ":0,"Ã©</w>":1}`, " |é  -1 -1 -1"},
 	{"ranks", goodRanks, "a| b|<0xE5><0x9C> -1 -1 -1"},
 	{"ranks out of order", "Yg== 2\n\nYQ== 0\n= 3", "a|\uFFFD:unused|b| -1 -1 -1"},
+	{"vocab.txt", goodWords, "[PAD]:special|[UNK]:unk|[CLS]:special|[SEP]:special| a|b|. 2 3 0 dummy"},
+	{"tekken", goodTekken, "<unk>:unk|<s>:special|</s>:special|[INST]:special|a 1 2 -1"},
+	{
+		"tekken with its special tokens", `{"special_tokens":[{"rank":0,"token_str":"</s>","is_control":true}],` + goodTekken[1:],
+		"</s>:special|<SPECIAL_1>:special|<SPECIAL_2>:special|<SPECIAL_3>:special|a -1 0 -1",
+	},
 	{"llm.c", goodLLMC, "a|<0xE5><0x9C>|EOT:special 2 2 -1"},
 	{"llm.c, version 1", llmc(1, 1, 0, "\x01a"), "a -1 -1 -1"},
 	{"meta.pkl", goodPickle, "\n|é -1 -1 -1"},
@@ -77,7 +83,7 @@ func TestFormats(t *testing.T) {
 }
 
 func TestTextFormatsAsEditorsSaveThem(t *testing.T) {
-	for _, file := range []string{goodList, goodJSON, goodMap, goodRanks} {
+	for _, file := range []string{goodList, goodJSON, goodMap, goodRanks, goodWords, goodTekken} {
 		want := describe(mustLoad(t, file))
 		for name, saved := range map[string]string{
 			"BOM":              "\uFEFF" + file,

@@ -20,8 +20,8 @@ import (
 type Library struct {
 	loading singleflight.Group
 	loaded  *lru.Cache[string, outcome]
-	// surveyed spares the datasets of one folder a pass each over its names.
-	surveyed *lru.Cache[*storage.Folder, survey]
+	// searched remembers the last few folders, so that their datasets share one search.
+	searched *lru.Cache[*storage.Folder, folderTokenizers]
 }
 
 type outcome struct {
@@ -33,21 +33,21 @@ type outcome struct {
 func NewLibrary() *Library {
 	// New fails only on a size that is not positive.
 	loaded, _ := lru.New[string, outcome](2 * maxCandidates)
-	surveyed, _ := lru.New[*storage.Folder, survey](4)
-	return &Library{loaded: loaded, surveyed: surveyed}
+	searched, _ := lru.New[*storage.Folder, folderTokenizers](4)
+	return &Library{loaded: loaded, searched: searched}
 }
 
 // Open returns the vocabulary that --tokenizer names: a built-in name, a file,
 // or a folder that holds one tokenizer.
 func (l *Library) Open(snapshot *storage.Snapshot, spec string) (*Vocabulary, error) {
-	if name := strings.ToLower(spec); slices.Contains(builtinNames, name) {
-		return l.builtin(name)
+	if name := strings.ToLower(spec); slices.Contains(builtinNames(), name) {
+		return l.Builtin(name)
 	}
 	file, folder, err := snapshot.Locate(spec)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("%s: %w; give a file, a folder or one of %s, as nothing is downloaded",
-			filepath.Base(spec), fs.ErrNotExist, strings.Join(builtinNames, ", "))
+			filepath.Base(spec), fs.ErrNotExist, strings.Join(builtinNames(), ", "))
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", filepath.Base(spec), cmp.Or(errors.Unwrap(err), err))
 	case file == nil:
@@ -59,7 +59,7 @@ func (l *Library) Open(snapshot *storage.Snapshot, spec string) (*Vocabulary, er
 }
 
 func (l *Library) openFolder(folder *storage.Folder) (*Vocabulary, error) {
-	found := l.survey(folder)
+	found := l.tokenizersIn(folder)
 	switch err := cmp.Or(folder.Err(), found.err); {
 	case err != nil:
 		return nil, fmt.Errorf("folder %s: %w", folder.Name(), err)
@@ -71,7 +71,8 @@ func (l *Library) openFolder(folder *storage.Folder) (*Vocabulary, error) {
 	return l.best(found.tokenizers[0], 0)
 }
 
-func (l *Library) builtin(name string) (*Vocabulary, error) {
+// Builtin returns a tokenizer that needs no file, by its exact name.
+func (l *Library) Builtin(name string) (*Vocabulary, error) {
 	return l.remember(name, func() (*Vocabulary, error) { return loadBuiltin(name) })
 }
 

@@ -41,5 +41,9 @@ func parseLLMC(b *builder, data []byte) error {
 	}
 	b.EOS = b.special(endOfText)
 	b.BOS = b.EOS
+	if b.pipeline != nil && b.hashTable(min(b.Size(), gpt2EndOfText)) != gpt2RanksHash {
+		b.cannotEncode("llm.c's file has no merges, and its tokens are not GPT-2's")
+	}
+	b.setRankedPipeline(GPT2Words)
 	return nil
 }

@@ -32,12 +32,16 @@ func parserFor(head []byte) parser {
 		return parseMetaPickle
 	case isPieceMap(head):
 		return parsePieceMap
+	case isTekken(head):
+		return parseTekken
 	case isJSONObject(head):
 		return parseTokenizerJSON
 	case isRankFile(head):
 		return parseRankFile
 	case isPieceList(head):
 		return parsePieceList
+	case isWordList(head):
+		return parseWordList
 	}
 	return nil
 }
@@ -54,9 +58,9 @@ func startsWithLines(head []byte, wellFormed func(line []byte) bool) bool {
 	return len(lines) >= 2 && wellFormed(lines[0]) && wellFormed(lines[1])
 }
 
-// impostor names what people get in place of a tokenizer when a download or an
-// editor goes wrong, or returns nil.
-func impostor(head []byte) error {
+// wrongFile returns an error if head starts what people get in place of a
+// tokenizer when a download or an editor goes wrong.
+func wrongFile(head []byte) error {
 	text := string(bytes.ToLower(bytes.TrimSpace(head)))
 	switch {
 	case len(head) == 0:
@@ -68,7 +72,7 @@ func impostor(head []byte) error {
 }
 
 var errNotTokenizer = errors.New("it is not a tokenizer of a known kind: SentencePiece .model or .vocab, " +
-	"tokenizer.json, vocab.json, tiktoken ranks, llm.c's tokenizer or meta.pkl")
+	"tokenizer.json, vocab.json, vocab.txt, tiktoken ranks, tekken.json, llm.c's tokenizer or meta.pkl")
 
 func withoutBOM(data []byte) []byte { return bytes.TrimPrefix(data, []byte("\uFEFF")) }
 
@@ -85,35 +89,47 @@ func load(file *storage.File, companions []*storage.File) (*Vocabulary, error) {
 	}
 	parse := parserFor(head)
 	if parse == nil {
-		return nil, fmt.Errorf("%s: %w", file.Name(), cmp.Or(impostor(head), file.Check(), errNotTokenizer))
+		return nil, fmt.Errorf("%s: %w", file.Name(), cmp.Or(wrongFile(head), file.Check(), errNotTokenizer))
 	}
 
-	b, identity := newBuilder(), xxh3.New()
-	read := func(file *storage.File, parse parser) error {
-		file.FlushWriters()
-		data, err := file.ReadAll(maxFileBytes)
-		if err = cmp.Or(err, file.Check()); err != nil {
-			return err
-		}
-		b.Paths, b.input = append(b.Paths, file.Path()), b.input+len(data)
-		_, _ = fmt.Fprintf(identity, "%q %x\n", file.Name(), xxh3.Hash128(data).Bytes())
-		if err := cmp.Or(parse(b, withoutBOM(data)), b.err); err != nil {
-			return fmt.Errorf("%s: %w", file.Name(), cmp.Or(impostor(data[:min(len(data), headSize)]), err))
-		}
-		return nil
-	}
-	if err := read(file, parse); err != nil {
+	b := newBuilder(file.Name())
+	b.source = func(b *builder) error { return b.readFiles(file, parse, companions) }
+	if err := b.source(b); err != nil {
 		return nil, err
 	}
-	for _, companion := range companions {
-		parse := func(b *builder, data []byte) error { return parseCompanion(b, companion.Name(), data) }
-		if err := read(companion, parse); err != nil {
-			return nil, err
-		}
-	}
-	v, err := b.finish(file.Name(), fmt.Sprintf("%x", identity.Sum128().Bytes()))
+	v, err := b.finish(fmt.Sprintf("%x", b.files.Sum128().Bytes()))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file.Name(), err)
 	}
 	return v, nil
+}
+
+func (b *builder) readFiles(main *storage.File, parse parser, companions []*storage.File) error {
+	if err := b.readFile(main, parse); err != nil {
+		return err
+	}
+	for _, companion := range companions {
+		parse := func(b *builder, data []byte) error { return parseCompanion(b, companion.Name(), data) }
+		if err := b.readFile(companion, parse); err != nil {
+			return err
+		}
+	}
+	if b.afterCompanions != nil {
+		b.afterCompanions()
+	}
+	return b.err
+}
+
+func (b *builder) readFile(file *storage.File, parse parser) error {
+	file.FlushWriters()
+	data, err := file.ReadAll(maxFileBytes)
+	if err = cmp.Or(err, file.Check()); err != nil {
+		return err
+	}
+	b.Paths, b.input = append(b.Paths, file.Path()), b.input+len(data)
+	_, _ = fmt.Fprintf(&b.files, "%q %x\n", file.Name(), xxh3.Hash128(data).Bytes())
+	if err := cmp.Or(parse(b, withoutBOM(data)), b.err); err != nil {
+		return fmt.Errorf("%s: %w", file.Name(), cmp.Or(wrongFile(data[:min(len(data), headSize)]), err))
+	}
+	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"unicode/utf8"
 
 	"laltweb/internal/pickle"
 )
@@ -56,5 +57,18 @@ func parseMetaPickle(b *builder, data []byte) error {
 	}
 	b.markUsualNames()
 	b.assignUsualRoles()
+	if b.pipeline != nil {
+		b.setCharacterPipeline()
+	}
 	return nil
+}
+
+// setCharacterPipeline looks up each character by itself, as nanoGPT does.
+func (b *builder) setCharacterPipeline() {
+	b.pipeline.PreTokenizers = []Step{isolating(anyCharacter)}
+	b.pipeline.Model.Type, b.pipeline.Model.Pieces = "WordLevel", b.textPieces()
+	b.addSpecialsToPipeline()
+	if slices.ContainsFunc(b.pipeline.Model.Pieces, func(p Piece) bool { return utf8.RuneCountInString(p.Text) != 1 }) {
+		b.cannotEncode("its tokens are not single characters, and it does not say how text is cut into them")
+	}
 }

@@ -6,7 +6,7 @@ import "slices"
 var (
 	usualBOS     = []string{"<s>", "<|begin_of_text|>", "<bos>", "<|startoftext|>", "<｜begin▁of▁sentence｜>", "[BOS]", "[CLS]", "<|endoftext|>"}
 	usualEOS     = []string{"</s>", "<|end_of_text|>", "<eos>", "<|endoftext|>", "<｜end▁of▁sentence｜>", "[EOS]", "[SEP]"}
-	usualPad     = []string{"<pad>", "<|pad|>", "<|padding|>", "[PAD]"}
+	usualPad     = []string{"<pad>", "<|pad|>", "<|padding|>", "<|finetune_right_pad|>", "[PAD]"}
 	usualUnknown = []string{"<unk>", "[UNK]"}
 )
 

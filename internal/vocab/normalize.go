@@ -1,7 +1,6 @@
 package vocab
 
 import (
-	"fmt"
 	"strings"
 	"unicode"
 
@@ -9,7 +8,7 @@ import (
 )
 
 // A normalizer is one step that a tokenizer applies to text before cutting it.
-type normalizer func(string) string
+type normalizer = func(string) string
 
 // maxQueryBytes is where a normalized query is cut. No real rule stretches one that far.
 const maxQueryBytes = 1 << 13
@@ -44,48 +43,64 @@ func (v *Vocabulary) cutLiteral(text string) (before, literal, after string) {
 	return text[:at], literal, text[at+len(literal):]
 }
 
-// newNormalizers compiles the normalizer of a tokenizer.json.
-func newNormalizers(components []component) ([]normalizer, error) {
-	if len(components) > maxSteps {
-		return nil, fmt.Errorf("its normalizer has %d steps, over the limit of %d", len(components), maxSteps)
+// setNormalizers takes the steps of a tokenizer.json's normalizer. Search queries get those that change characters.
+func (b *builder) setNormalizers(steps []Step) {
+	if len(steps) > maxSteps {
+		b.failf("its normalizer has %d steps, over the limit of %d", len(steps), maxSteps)
+		return
 	}
-	var steps []normalizer
-	for _, step := range components {
-		switch step.Type {
-		case "Precompiled":
-			compiled, err := charsMapNormalizers(step.CharsMap)
-			if err != nil {
-				return nil, err
-			}
-			steps = append(steps, compiled...)
-		case "NFC":
-			steps = append(steps, norm.NFC.String)
-		case "NFD":
-			steps = append(steps, norm.NFD.String)
-		case "NFKC":
-			steps = append(steps, norm.NFKC.String)
-		case "NFKD":
-			steps = append(steps, norm.NFKD.String)
-		case "Lowercase":
-			steps = append(steps, strings.ToLower)
-		case "StripAccents":
-			steps = append(steps, without(unicode.M))
-		case "BertNormalizer":
-			if valueOr(step.StripAccents, step.Lowercase) {
-				steps = append(steps, norm.NFD.String, without(unicode.Mn))
-			}
-			if step.Lowercase {
-				steps = append(steps, strings.ToLower)
-			}
+	for _, step := range steps {
+		b.normalizers = append(b.normalizers, step.CharacterRules()...)
+		if len(step.CharsMap) == 0 {
+			continue // SentencePiece stores the identity rule as nothing.
+		}
+		if rule, err := ParseCharsMap(step.CharsMap); err != nil {
+			b.failf("%w", err)
+		} else {
+			b.normalizers = append(b.normalizers, rule.applyToQuery)
 		}
 	}
-	return steps, nil
+	if b.pipeline != nil {
+		b.pipeline.Normalizers = steps
+	}
 }
 
+// CharacterRules returns the Unicode normalization, accent stripping and case folding that a normalizer does, if any.
+func (c *Step) CharacterRules() (rules []normalizer) {
+	switch c.Type {
+	case "NFC":
+		return []normalizer{norm.NFC.String}
+	case "NFD":
+		return []normalizer{norm.NFD.String}
+	case "NFKC":
+		return []normalizer{norm.NFKC.String}
+	case "NFKD":
+		return []normalizer{norm.NFKD.String}
+	case "Lowercase":
+		return []normalizer{lowercase}
+	case "StripAccents":
+		return []normalizer{without(unicode.M)}
+	case "BertNormalizer":
+		if ValueOr(c.StripAccents, c.Lowercase) {
+			rules = append(rules, norm.NFD.String, without(unicode.Mn))
+		}
+		if c.Lowercase {
+			rules = append(rules, lowercase)
+		}
+	}
+	return rules
+}
+
+// lowercase maps each character by itself, as the tokenizers library does. Only İ becomes two.
+func lowercase(text string) string {
+	return strings.ToLower(strings.ReplaceAll(text, "İ", "i\u0307"))
+}
+
+// without removes a class of marks.
 func without(class *unicode.RangeTable) normalizer {
 	return func(text string) string {
 		return strings.Map(func(r rune) rune {
-			if unicode.Is(class, r) {
+			if r > unicode.MaxASCII && unicode.Is(class, r) {
 				return -1
 			}
 			return r

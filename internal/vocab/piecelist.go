@@ -46,6 +46,7 @@ func parsePieceList(b *builder, data []byte) error {
 	if len(bytes.TrimSpace(data[start:])) > 0 {
 		return fmt.Errorf("it is cut short: piece %d has no tab and score after it", b.Size())
 	}
+	b.cannotEncode("a .vocab file lacks the settings for encoding; use the .model that goes with it")
 	b.assumeDefaultRule()
 	b.markUsualNames()
 	b.assignUsualRoles()

@@ -3,6 +3,7 @@ package vocab
 import (
 	"bytes"
 	"errors"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -29,9 +30,10 @@ func parsePieceMap(b *builder, data []byte) error {
 	if err := unmarshal(data, &pieces); err != nil {
 		return err
 	}
+	isByteLevel := pieces.anyStartsWith("Ġ") && !pieces.anyStartsWith(" ") && !pieces.anyStartsWith(metaspace)
 	switch {
-	case pieces.anyStartsWith("Ġ") && !pieces.anyStartsWith(" ") && !pieces.anyStartsWith(metaspace):
-		b.decoder.steps = []step{byteLevel()}
+	case isByteLevel:
+		b.decoder.steps = []rewrite{byteLevel()}
 	case pieces.anyStartsWith(metaspace):
 		b.decoder = sentencePieceDecoder()
 	case pieces.anyStartsWith("##") && pieces.anyStartsWith("[UNK]"):
@@ -45,5 +47,28 @@ func parsePieceMap(b *builder, data []byte) error {
 	}
 	b.markUsualNames()
 	b.assignUsualRoles()
+	if !isByteLevel || pieces.endWords() {
+		b.cannotEncode("a vocab.json does not say how such pieces are found; use the tokenizer.json that goes with it")
+	} else if b.pipeline != nil {
+		b.pipeline.Model.Type, b.pipeline.Model.Pieces = "BPE", pieces.pieces()
+		b.addSpecialsToPipeline()
+		b.afterCompanions = b.assumeClassPipeline
+	}
 	return nil
+}
+
+// assumeClassPipeline gives a vocab.json the steps of the class that transformers would open it with.
+func (b *builder) assumeClassPipeline() {
+	switch class := strings.TrimSuffix(b.settings.Class, "Fast"); class {
+	case "", "GPT2Tokenizer", "RobertaTokenizer", "BartTokenizer", "CodeGenTokenizer":
+		b.pipeline.PreTokenizers = []Step{{Type: "ByteLevel", AddPrefixSpace: &b.settings.AddPrefixSpace}}
+	case "Qwen2Tokenizer":
+		b.pipeline.Normalizers = []Step{{Type: "NFC"}}
+		b.pipeline.PreTokenizers = []Step{isolating(qwenWords), {Type: "ByteLevel", AddPrefixSpace: new(false), UseRegex: new(false)}}
+	default:
+		b.cannotEncode("the steps of its class, %.40q, are not known; use the tokenizer.json that goes with it", class)
+	}
+	if b.pipeline.Model.Merges == nil {
+		b.cannotEncode("no merges.txt lies beside it")
+	}
 }

@@ -16,8 +16,17 @@ import (
 type pieceTable []listedPiece
 
 type listedPiece struct {
-	id   int64
-	text []byte
+	id    int64
+	text  []byte
+	score float64
+}
+
+func (l pieceTable) pieces() []Piece {
+	pieces := make([]Piece, len(l))
+	for i, p := range l {
+		pieces[i] = Piece{ID: p.id, Text: string(p.text), Score: p.score}
+	}
+	return pieces
 }
 
 func (l pieceTable) anyStartsWith(prefix string) bool {
@@ -51,18 +60,21 @@ func (l *pieceTable) UnmarshalJSONFrom(in *jsontext.Decoder) error {
 		return errNotPieces
 	}
 	var texts []byte
+	var piece listedPiece
 	for in.PeekKind() != closing && len(*l) <= maxSize {
-		start, id := len(texts), int64(len(*l))
-		if texts, err = read(in, texts, &id); err != nil {
+		start := len(texts)
+		piece.id = int64(len(*l))
+		if texts, err = read(in, texts, &piece); err != nil {
 			return &json.SemanticError{JSONPointer: in.StackPointer(), Err: err}
 		}
-		*l = append(*l, listedPiece{id, texts[start:]})
+		piece.text = texts[start:]
+		*l = append(*l, piece)
 	}
 	_, err = in.ReadToken()
 	return err
 }
 
-func readMember(in *jsontext.Decoder, texts []byte, id *int64) ([]byte, error) {
+func readMember(in *jsontext.Decoder, texts []byte, piece *listedPiece) ([]byte, error) {
 	texts, err := appendString(in, texts)
 	if err != nil {
 		return nil, err
@@ -71,16 +83,16 @@ func readMember(in *jsontext.Decoder, texts []byte, id *int64) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	*id, err = strconv.ParseInt(string(number), 10, 64)
+	piece.id, err = strconv.ParseInt(string(number), 10, 64)
 	return texts, err
 }
 
-func readScoredPair(in *jsontext.Decoder, texts []byte, _ *int64) ([]byte, error) {
+func readScoredPair(in *jsontext.Decoder, texts []byte, piece *listedPiece) ([]byte, error) {
 	if opening, err := in.ReadToken(); err != nil || opening.Kind() != '[' {
 		return nil, cmp.Or(err, errNotPieces)
 	}
 	texts, err := appendString(in, texts)
-	if err = cmp.Or(err, in.SkipValue()); err != nil {
+	if err = cmp.Or(err, json.UnmarshalDecode(in, &piece.score)); err != nil {
 		return nil, err
 	}
 	if closing, err := in.ReadToken(); err != nil || closing.Kind() != ']' {

@@ -2,25 +2,27 @@ package vocab
 
 import (
 	"errors"
-	"iter"
+	"math"
 	"slices"
-
-	"google.golang.org/protobuf/encoding/protowire"
 )
 
 // A SentencePiece .model is one protobuf message, written in this order:
 //
 //	1  piece, repeated in id order: 1 text, 2 score, 3 type (normal if absent)
-//	2  trainer spec: 24 the dummy space trails, 41 BOS, 42 EOS, 43 pad id
-//	3  normalizer spec: 2 the rule, as a [charsMap], 3 dummy prefix (true if absent)
+//	2  trainer spec: 3 the model's type (Unigram if absent), 24 the dummy space trails,
+//	   35 byte fallback, 41 BOS, 42 EOS, 43 pad id
+//	3  normalizer spec: 2 the rule, as a [CharsMap], and three that are true if absent:
+//	   3 add a dummy space, 4 remove extra spaces, 5 escape spaces
 //
 // In a piece U+2581 is a space, and one of the byte type reads <0xNN>.
 const (
-	modelPiece, modelTrainer, modelNormalizer         = 1, 2, 3
-	pieceText, pieceType                              = 1, 3
-	trainerSuffix, trainerBOS, trainerEOS, trainerPad = 24, 41, 42, 43
-	normalizerRule, normalizerDummyPrefix             = 2, 3
-	typeUnknown, typeControl, typeUser, typeByte      = 2, 3, 4, 6
+	modelPiece, modelTrainer, modelNormalizer                = 1, 2, 3
+	pieceText, pieceScore, pieceType                         = 1, 2, 3
+	trainerType, trainerSuffix, trainerByteFallback          = 3, 24, 35
+	trainerBOS, trainerEOS, trainerPad                       = 41, 42, 43
+	normalizerRule                                           = 2
+	normalizerDummy, normalizerRemoveExtra, normalizerEscape = 3, 4, 5
+	unigramType, bpeType                                     = 1, 2
 )
 
 // isSentencePiece reports whether head starts with a piece: its text, then its score or type.
@@ -54,69 +56,102 @@ func parseSentencePiece(b *builder, data []byte) error {
 	if b.err == nil && (trainer == nil || normalizer == nil) {
 		return errors.New("it is cut short: the settings that follow a SentencePiece model's pieces are missing")
 	}
-	b.readTrainerSpec(trainer)
-	return b.readNormalizerSpec(normalizer)
+	b.readNormalizerSpec(normalizer, b.readTrainerSpec(trainer))
+	return nil
 }
 
 func (b *builder) addModelPiece(message []byte) {
-	var piece []byte
-	var pieceKind uint64
+	var text []byte
+	piece := Piece{ID: b.next(), Type: NormalPiece}
 	for f := range b.fields(message) {
 		switch f.number {
 		case pieceText:
-			piece = f.bytes
+			text = f.bytes
+		case pieceScore:
+			piece.Score = float64(math.Float32frombits(uint32(f.integer)))
 		case pieceType:
-			pieceKind = f.varint
+			piece.Type = PieceType(f.integer)
 		}
 	}
-	if pieceKind == typeUser {
-		b.added[b.next()] = string(piece)
-		b.keepLiteral(string(piece))
+	if b.pipeline != nil {
+		piece.Text = string(text)
+		b.pipeline.Model.Pieces = append(b.pipeline.Model.Pieces, piece)
 	}
-	value, spellsByte := fallbackByte(piece)
+	if piece.Type == UserDefinedPiece {
+		b.added[piece.ID] = string(text)
+		b.keepLiteral(string(text))
+	}
+	value, spellsByte := fallbackByte(text)
 	switch {
-	case pieceKind == typeUnknown:
-		b.add(b.next(), piece, Unknown)
-	case pieceKind == typeControl:
-		b.add(b.next(), piece, Special)
-	case spellsByte && pieceKind == typeByte:
-		b.add(b.next(), []byte{value}, Byte)
+	case piece.Type == UnknownPiece:
+		b.add(piece.ID, text, Unknown)
+	case piece.Type == ControlPiece:
+		b.add(piece.ID, text, Special)
+	case spellsByte && piece.Type == BytePiece:
+		b.add(piece.ID, []byte{value}, Byte)
 	case spellsByte:
-		b.add(b.next(), piece, Text)
+		b.add(piece.ID, text, Text)
 	default:
-		b.addPiece(b.next(), piece)
+		b.addPiece(piece.ID, text)
 	}
 }
 
-func (b *builder) readNormalizerSpec(message []byte) (err error) {
-	var rule []byte
+func (b *builder) readNormalizerSpec(message []byte, dummyTrails bool) {
+	step := Step{Type: SentencePieceNormalizer, Spaces: SpaceRules{Dummy: true, DummyTrails: dummyTrails, RemoveExtra: true, Escape: true}}
 	for f := range b.fields(message) {
 		switch f.number {
-		case normalizerDummyPrefix:
-			b.decoder.dummySpace = b.decoder.dummySpace && f.varint != 0
 		case normalizerRule:
-			rule = f.bytes
+			step.CharsMap = f.bytes
+		case normalizerDummy:
+			step.Spaces.Dummy = f.integer != 0
+		case normalizerRemoveExtra:
+			step.Spaces.RemoveExtra = f.integer != 0
+		case normalizerEscape:
+			step.Spaces.Escape = f.integer != 0
 		}
 	}
-	b.normalizers, err = charsMapNormalizers(rule)
-	return err
+	b.decoder.dummySpace = step.Spaces.Dummy && !dummyTrails
+	b.setNormalizers([]Step{step})
 }
 
-func (b *builder) readTrainerSpec(message []byte) {
+func (b *builder) readTrainerSpec(message []byte) (dummyTrails bool) {
 	bos, eos, pad := int32(1), int32(2), int32(None)
+	modelType, byteFallback := uint64(unigramType), false
 	for f := range b.fields(message) {
 		switch f.number {
+		case trainerType:
+			modelType = f.integer
 		case trainerSuffix:
-			b.decoder.dummySpace = f.varint == 0
+			dummyTrails = f.integer != 0
+		case trainerByteFallback:
+			byteFallback = f.integer != 0
 		case trainerBOS:
-			bos = int32(f.varint)
+			bos = int32(f.integer)
 		case trainerEOS:
-			eos = int32(f.varint)
+			eos = int32(f.integer)
 		case trainerPad:
-			pad = int32(f.varint)
+			pad = int32(f.integer)
 		}
 	}
 	b.BOS, b.EOS, b.Pad = b.reserved(int64(bos)), b.reserved(int64(eos)), b.reserved(int64(pad))
+	if b.pipeline != nil {
+		b.setSentencePieceModel(modelType, byteFallback)
+	}
+	return dummyTrails
+}
+
+func (b *builder) setSentencePieceModel(modelType uint64, byteFallback bool) {
+	model := &b.pipeline.Model
+	model.ByteFallback, model.FuseUnknown = byteFallback, true
+	model.Unknown = int64(slices.IndexFunc(model.Pieces, func(p Piece) bool { return p.Type == UnknownPiece }))
+	switch modelType {
+	case unigramType:
+		model.Type = SentencePieceUnigram
+	case bpeType:
+		model.Type = SentencePieceBPE
+	default:
+		b.cannotEncode("SentencePiece's word and char models are not implemented")
+	}
 }
 
 // reserved returns id if its piece is a control or user-defined one, else None.
@@ -126,48 +161,4 @@ func (b *builder) reserved(id int64) int64 {
 		return None
 	}
 	return b.special(id)
-}
-
-type protoField struct {
-	number protowire.Number
-	varint uint64
-	bytes  []byte
-}
-
-// fields walks a protobuf message, until the builder fails.
-func (b *builder) fields(message []byte) iter.Seq[protoField] {
-	return func(yield func(protoField) bool) {
-		for rest := message; len(rest) > 0 && b.err == nil; {
-			f, n := consumeField(rest)
-			if n < 0 {
-				b.failf("the SentencePiece model is cut short or corrupt after %d pieces", b.Size())
-				return
-			}
-			if !yield(f) {
-				return
-			}
-			rest = rest[n:]
-		}
-	}
-}
-
-// consumeField returns the first field and its length, which is negative if it is malformed.
-func consumeField(message []byte) (protoField, int) {
-	number, wireType, tagLength := protowire.ConsumeTag(message)
-	if tagLength < 0 {
-		return protoField{}, tagLength
-	}
-	f, value, n := protoField{number: number}, message[tagLength:], 0
-	switch wireType {
-	case protowire.VarintType:
-		f.varint, n = protowire.ConsumeVarint(value)
-	case protowire.BytesType:
-		f.bytes, n = protowire.ConsumeBytes(value)
-	default:
-		n = protowire.ConsumeFieldValue(number, wireType, value)
-	}
-	if n < 0 {
-		return f, n
-	}
-	return f, tagLength + n
 }

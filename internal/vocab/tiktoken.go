@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"strconv"
+	"strings"
 )
 
 // A tiktoken rank file has a token's bytes in base64, a space and its id on each
@@ -44,54 +45,41 @@ func (b *builder) addRanks(data []byte) error {
 	return b.err
 }
 
-// parseRankFile adds the special tokens of a file that is a known one.
+// parseRankFile adds the special tokens of a file that is a known one. Where
+// several encodings have the same ranks, the file's name may pick one.
 func parseRankFile(b *builder, data []byte) error {
 	if err := b.addRanks(data); err != nil {
 		return err
 	}
-	if b.Size() == llama3Ranks && string(b.Bytes(llama3Hello)) == "Hello" {
-		b.addSpecials(llama3Specials())
-		return nil
-	}
-	for _, e := range encodings {
-		if b.Size() == e.ranks && b.hashTable() == e.ranksHash {
-			b.addSpecials(e.specials)
-			break
+	var known *encoding
+	for i, e := range encodings {
+		if b.Size() == e.size && (known == nil || strings.Contains(b.Name, e.name)) && e.isIt(b) {
+			known = &encodings[i]
 		}
+	}
+	if known == nil {
+		b.cannotEncode("a rank file does not hold the pattern that cuts text into words, and this is not a known one")
+	} else {
+		b.applyEncoding(known)
 	}
 	return nil
 }
 
-type special struct {
-	id   int64
-	name string
-}
-
-func (b *builder) addSpecials(specials []special) {
-	for _, s := range specials {
+func (b *builder) applyEncoding(e *encoding) {
+	for _, s := range e.specials() {
 		b.add(s.id, []byte(s.name), Special)
 	}
 	b.assignUsualRoles()
+	if b.setRankedPipeline(e.words); e.nfc {
+		b.setNormalizers([]Step{{Type: "NFC"}})
+	}
 }
 
-// Llama 3's tokenizer.model is a rank file of this size, which 256 special tokens follow.
-// The id of a common word tells it from others of that size.
-const llama3Ranks, llama3Hello = 128000, 9906
-
-// llama3Specials has the names in Llama 3.1's tokenizer.json. Llama 3.0 and
-// Meta's own code name some of the reserved ids otherwise.
-func llama3Specials() []special {
-	names := []string{
-		"begin_of_text", "end_of_text", "reserved_special_token_0", "reserved_special_token_1",
-		"finetune_right_pad_id", "reserved_special_token_2", "start_header_id", "end_header_id",
-		"eom_id", "eot_id", "python_tag",
+// setRankedPipeline encodes as tiktoken does, when all special tokens are allowed.
+func (b *builder) setRankedPipeline(words string) {
+	if b.pipeline != nil {
+		b.pipeline.PreTokenizers = []Step{{Type: "Split", Pattern: Pattern{Regex: words}, Behavior: "Removed", Invert: true}}
+		b.pipeline.Model.Type, b.pipeline.Model.Pieces = RankedBytes, b.textPieces()
+		b.addSpecialsToPipeline()
 	}
-	for reserved := 3; len(names) < 256; reserved++ {
-		names = append(names, "reserved_special_token_"+strconv.Itoa(reserved))
-	}
-	specials := make([]special, len(names))
-	for i, name := range names {
-		specials[i] = special{int64(llama3Ranks + i), "<|" + name + "|>"}
-	}
-	return specials
 }

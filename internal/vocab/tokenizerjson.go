@@ -10,66 +10,20 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// tokenizerJSON is the part of a Hugging Face tokenizer.json that decoding needs.
+// tokenizerJSON is a Hugging Face tokenizer.json, without what it adds around a text.
 type tokenizerJSON struct {
-	AddedTokens  []addedToken `json:"added_tokens"`
-	Normalizer   *component   `json:"normalizer"`
-	PreTokenizer *component   `json:"pre_tokenizer"`
-	Decoder      *component   `json:"decoder"`
+	AddedTokens  []AddedToken `json:"added_tokens"`
+	Normalizer   *Step        `json:"normalizer"`
+	PreTokenizer *Step        `json:"pre_tokenizer"`
+	Decoder      *Step        `json:"decoder"`
 	Model        struct {
 		Type         string     `json:"type"`
 		Vocab        pieceTable `json:"vocab"`
+		Merges       mergeTable `json:"merges"`
 		UnknownToken string     `json:"unk_token"`
 		UnknownID    *int64     `json:"unk_id"`
-		ByteFallback bool       `json:"byte_fallback"`
-		WordPrefix   string     `json:"continuing_subword_prefix"`
-		WordSuffix   string     `json:"end_of_word_suffix"`
+		ModelOptions
 	} `json:"model"`
-}
-
-// A component is a normalizer, a pre-tokenizer or a decoder, with the options of all types.
-type component struct {
-	Type          string      `json:"type"`
-	Normalizers   []component `json:"normalizers"`
-	PreTokenizers []component `json:"pretokenizers"`
-	Decoders      []component `json:"decoders"`
-
-	Pattern        struct{ String, Regex string } `json:"pattern"`
-	Content        string                         `json:"content"`
-	Start          int                            `json:"start"`
-	Stop           int                            `json:"stop"`
-	Replacement    string                         `json:"replacement"`
-	PrependScheme  string                         `json:"prepend_scheme"`
-	AddPrefixSpace *bool                          `json:"add_prefix_space"`
-	Prepend        string                         `json:"prepend"`
-	Prefix         string                         `json:"prefix"`
-	Suffix         string                         `json:"suffix"`
-	Cleanup        bool                           `json:"cleanup"`
-	Lowercase      bool                           `json:"lowercase"`
-	CharsMap       []byte                         `json:"precompiled_charsmap"`
-	StripAccents   *bool                          `json:"strip_accents"`
-}
-
-// flatten returns the steps of a Sequence, or else the component itself.
-func (c *component) flatten() []component {
-	if c == nil {
-		return nil
-	}
-	if c.Type != "Sequence" {
-		return []component{*c}
-	}
-	var steps []component
-	for _, inner := range slices.Concat(c.Normalizers, c.PreTokenizers, c.Decoders) {
-		steps = append(steps, inner.flatten()...)
-	}
-	return steps
-}
-
-func valueOr[T any](value *T, otherwise T) T {
-	if value == nil {
-		return otherwise
-	}
-	return *value
 }
 
 func isJSONObject(head []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")) }
@@ -88,6 +42,7 @@ func unmarshal(data []byte, into any) error {
 
 func parseTokenizerJSON(b *builder, data []byte) error {
 	var t tokenizerJSON
+	t.Model.Merges.wanted = b.pipeline != nil
 	if err := unmarshal(data, &t); err != nil {
 		return err
 	}
@@ -98,11 +53,9 @@ func parseTokenizerJSON(b *builder, data []byte) error {
 	if b.decoder, err = newDecoder(t.decoding()); err != nil {
 		return err
 	}
-	if b.normalizers, err = newNormalizers(t.Normalizer.flatten()); err != nil {
-		return err
-	}
+	b.setNormalizers(t.Normalizer.flatten())
 	b.prepended = t.prepended()
-	unknown := valueOr(t.Model.UnknownID, None)
+	unknown := ValueOr(t.Model.UnknownID, None)
 	for _, p := range t.Model.Vocab {
 		b.addPiece(p.id, p.text)
 		if len(p.text) > 0 && string(p.text) == t.Model.UnknownToken {
@@ -112,46 +65,69 @@ func parseTokenizerJSON(b *builder, data []byte) error {
 	for _, added := range t.AddedTokens {
 		b.override(added)
 	}
-	if !slices.ContainsFunc(t.AddedTokens, func(added addedToken) bool { return added.Special }) {
+	if !slices.ContainsFunc(t.AddedTokens, func(added AddedToken) bool { return added.Special }) {
 		b.markUsualNames()
 	}
 	b.assignUsualRoles()
 	if b.has(unknown) && unknown != b.BOS && unknown != b.EOS {
 		b.tokens[unknown].kind = Unknown
 	}
+	if !b.has(unknown) {
+		unknown = None
+	}
+	if b.pipeline != nil {
+		*b.pipeline = Pipeline{t.AddedTokens, t.Normalizer.flatten(), t.PreTokenizer.flatten(), Model{
+			Type: t.modelType(), Pieces: t.Model.Vocab.pieces(), Merges: t.Model.Merges.pairs, Unknown: unknown, ModelOptions: t.Model.ModelOptions,
+		}}
+	}
 	return nil
+}
+
+// modelType goes by the fields where an old file does not state the type.
+func (t *tokenizerJSON) modelType() string {
+	switch {
+	case t.Model.Type != "":
+		return t.Model.Type
+	case t.Model.Merges.present:
+		return "BPE"
+	case t.Model.MaxWordChars > 0:
+		return "WordPiece"
+	case t.Model.UnknownToken != "":
+		return "WordLevel"
+	}
+	return "Unigram"
 }
 
 // decoding returns the decoder's steps. A tokenizer that was saved without a
 // decoder gets the steps that undo its other parts.
-func (t *tokenizerJSON) decoding() []component {
+func (t *tokenizerJSON) decoding() []Step {
 	steps := t.Decoder.flatten()
 	if t.Decoder == nil {
 		steps = t.impliedDecoding()
 	}
 	if t.Model.WordSuffix != "" {
-		steps = append(steps, component{Type: "BPEDecoder", Suffix: t.Model.WordSuffix})
+		steps = append(steps, Step{Type: "BPEDecoder", Suffix: t.Model.WordSuffix})
 	}
 	if t.Model.ByteFallback {
-		steps = append(steps, component{Type: "ByteFallback"})
+		steps = append(steps, Step{Type: "ByteFallback"})
 	}
 	return steps
 }
 
-func (t *tokenizerJSON) impliedDecoding() []component {
+func (t *tokenizerJSON) impliedDecoding() []Step {
 	dropsSpaces := t.Model.Type == "WordLevel" || t.Model.Type == "WordPiece"
 	for _, c := range t.PreTokenizer.flatten() {
 		switch c.Type {
 		case "ByteLevel", "Metaspace":
-			return []component{c}
+			return []Step{c}
 		case "Whitespace", "WhitespaceSplit", "BertPreTokenizer":
 			dropsSpaces = true
 		}
 	}
 	if dropsSpaces && t.Model.WordSuffix == "" {
-		return []component{{Type: "WordPiece", Prefix: t.Model.WordPrefix}}
+		return []Step{{Type: "WordPiece", Prefix: t.Model.WordPrefix}}
 	}
-	return []component{{Type: "Metaspace", AddPrefixSpace: new(t.prepended() != "")}}
+	return []Step{{Type: "Metaspace", AddPrefixSpace: new(t.prepended() != "")}}
 }
 
 func (t *tokenizerJSON) prepended() (text string) {

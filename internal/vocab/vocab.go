@@ -1,5 +1,6 @@
 // Package vocab turns token ids into bytes. Whatever file a tokenizer comes in,
-// it is reduced at load time to one table from id to bytes; nothing here encodes.
+// it is reduced at load time to one table from id to bytes. The rest of
+// the file, which only an encoder needs, is read on demand as a [Pipeline].
 package vocab
 
 import "unicode/utf8"
@@ -54,6 +55,9 @@ type Vocabulary struct {
 	addedIDs  map[string]int64
 	tableHash uint64
 	identity  string
+	// source fills a builder from the files again, for [Vocabulary.Pipeline].
+	source  func(*builder) error
+	derived *derived
 }
 
 // A token is a range of a vocabulary's data.

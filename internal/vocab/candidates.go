@@ -15,13 +15,13 @@ import (
 const maxCandidates = 32
 
 // extensions are those of tokenizer files, the most informative format first.
-var extensions = []string{".model", ".json", ".tiktoken", ".bin", ".pkl", ".vocab"}
+var extensions = []string{".model", ".json", ".tiktoken", ".bin", ".pkl", ".vocab", ".txt"}
 
 // A tokenizer is the files that hold one vocabulary, the best first.
 type tokenizer []*storage.File
 
-// A survey lists the tokenizers in a folder.
-type survey struct {
+// folderTokenizers are those found in a folder, or why it could not be searched.
+type folderTokenizers struct {
 	tokenizers []tokenizer
 	err        error
 }
@@ -40,7 +40,7 @@ func startsTokenizer(name string, head []byte) bool {
 	switch {
 	case isPieceMap(head): // A small object of numbers is more often statistics or labels.
 		return hasTellingName(name)
-	case isJSONObject(head):
+	case isJSONObject(head) && !isTekken(head):
 		return bytes.Contains(head, []byte(`"added_tokens"`)) ||
 			bytes.Contains(head, []byte(`"model"`)) && bytes.Contains(head, []byte(`"vocab"`))
 	}
@@ -48,25 +48,35 @@ func startsTokenizer(name string, head []byte) bool {
 }
 
 func isCompanion(name string) bool {
-	name = strings.ToLower(name)
-	return name == "merges.txt" || slices.Contains(companionNames, name)
+	return slices.Contains(companionNames, strings.ToLower(name))
 }
 
 func hasTellingName(name string) bool {
 	name = strings.ToLower(name)
-	return strings.Contains(name, "tokenizer") || strings.Contains(name, "vocab") || strings.Contains(name, "encoder")
+	return strings.Contains(name, "tokenizer") || strings.Contains(name, "vocab") || strings.Contains(name, "encoder") || strings.Contains(name, "tekken")
 }
 
-func extensionOf(name string) string { return strings.ToLower(path.Ext(name)) }
+// withoutVersion cuts the ending that Mistral adds, as in tokenizer.model.v7.
+func withoutVersion(name string) string {
+	if stem, version, _ := strings.Cut(name, ".model.v"); version != "" && !strings.Contains(version, ".") {
+		return stem + ".model"
+	}
+	return name
+}
 
-func stemOf(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
+func extensionOf(name string) string { return strings.ToLower(path.Ext(withoutVersion(name))) }
+
+func stemOf(name string) string {
+	name = withoutVersion(name)
+	return strings.TrimSuffix(name, path.Ext(name))
+}
 
 // suggestsTokenizer reports whether the name alone makes a tokenizer likely.
 func suggestsTokenizer(name string) bool {
 	switch extensionOf(name) {
 	case ".model", ".vocab", ".tiktoken":
 		return true
-	case ".json", ".bin", ".pkl":
+	case ".json", ".bin", ".pkl", ".txt":
 		return hasTellingName(name) || strings.EqualFold(name, "meta.pkl")
 	}
 	return false
@@ -101,41 +111,41 @@ func isCandidate(file *storage.File) (bool, error) {
 	if storage.IsTransient(err) {
 		return false, err
 	}
-	likely := suggestsTokenizer(file.Name()) && extensionOf(file.Name()) != ".bin"
-	return err == nil && startsTokenizer(file.Name(), head) || likely && (err != nil || impostor(head) != nil), nil
+	likely := suggestsTokenizer(file.Name()) && !slices.Contains([]string{".bin", ".txt"}, extensionOf(file.Name()))
+	return err == nil && startsTokenizer(file.Name(), head) || likely && (err != nil || wrongFile(head) != nil), nil
 }
 
-func (l *Library) survey(folder *storage.Folder) survey {
-	found, ok := l.surveyed.Get(folder)
+func (l *Library) tokenizersIn(folder *storage.Folder) folderTokenizers {
+	found, ok := l.searched.Get(folder)
 	if !ok {
-		found = surveyFolder(folder)
-		l.surveyed.Add(folder, found)
+		found = searchFolder(folder)
+		l.searched.Add(folder, found)
 	}
 	return found
 }
 
-// surveyFolder groups the candidates: files with one stem are one tokenizer, and
+// searchFolder groups the candidates: files with one stem are one tokenizer, and
 // so are those of a Hugging Face tokenizer folder.
-func surveyFolder(folder *storage.Folder) survey {
+func searchFolder(folder *storage.Folder) folderTokenizers {
 	names := candidateNames(folder)
 	if len(names) > maxCandidates {
-		return survey{err: fmt.Errorf("%d files are named like tokenizers, and at most %d are looked into", len(names), maxCandidates)}
+		return folderTokenizers{err: fmt.Errorf("%d files are named like tokenizers, and at most %d are looked into", len(names), maxCandidates)}
 	}
 	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(preference(a), preference(b)) })
 
-	var found survey
+	var found folderTokenizers
 	huggingFace, groups := folder.File(configName) != nil, map[string]int{}
 	for _, name := range names {
 		file := folder.File(name)
 		if file == nil {
 			continue
 		} else if ok, err := isCandidate(file); err != nil {
-			return survey{err: err}
+			return folderTokenizers{err: err}
 		} else if !ok {
 			continue
 		}
 		stem := stemOf(name)
-		if huggingFace || hasStandardName(name) {
+		if huggingFace || hasStandardName(name) || name == wordListName || name == "tekken.json" {
 			stem = "tokenizer"
 		}
 		if i, ok := groups[stem]; ok {
