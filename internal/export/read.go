@@ -23,6 +23,7 @@ type pieceReader struct {
 	json    Encoder
 	samples []dataset.Sample
 	ids     []int64
+	bounds  []int64
 	encoded []byte
 }
 

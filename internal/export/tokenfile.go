@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"io"
@@ -30,8 +31,12 @@ func (s *outputShard) tokenFile(name string, f tokenFile) File {
 	}
 	extras := dataset.Extras{Labels: f.labels != nil}
 	file.encode = func(ctx context.Context, reader *pieceReader, p *piece, loaded *records) error {
+		run, dense := p.denseRun()
+		if dense && f.isStoredIn(p.shard) {
+			return reader.copyStored(p, run, loaded)
+		}
 		loaded.data = slices.Grow(loaded.data, int(p.tokens*file.tokenBytes)+len(p.indices)*int(file.sampleBytes))
-		if run, dense := p.denseRun(); dense && f.labels == nil {
+		if dense && f.labels == nil {
 			return reader.scan(ctx, p, run, func(b *dataset.Block, indices []int64) {
 				f.addBlock(loaded, b, reader.encodedIDs(b, f.dtype), p.base, indices)
 			})
@@ -53,6 +58,30 @@ func (s *outputShard) tokenFile(name string, f tokenFile) File {
 		Name: name, size: int64(len(f.header)) + s.tokens*file.tokenBytes + s.samples*file.sampleBytes, readsTokens: s.tokens,
 		Write: func(ctx context.Context, out io.Writer) error { return s.writeRecords(ctx, out, file) },
 	}
+}
+
+// isStoredIn reports whether a shard has the very bytes that the file wants, back to back.
+func (f *tokenFile) isStoredIn(shard *dataset.Shard) bool {
+	return f.labels == nil && !f.lengthFirst && shard.IDs.DType == f.dtype && shard.Gap == 0 && shard.ServesRows()
+}
+
+// copyStored reads a run's bytes into the records, and closes the gaps of the samples that the piece lacks.
+func (r *pieceReader) copyStored(p *piece, run dataset.Run, loaded *records) error {
+	r.bounds = tensor.Resize(r.bounds, int(run.End-run.First)+1)
+	p.shard.Index.Bounds(r.bounds, run.First)
+	ids, origin := &p.shard.IDs, r.bounds[0]
+	width := int64(ids.DType.Size())
+	stored := tensor.Resize(loaded.data, int((r.bounds[run.End-run.First]-origin)*width))
+	if err := ids.Source.ReadFull(stored, ids.Offset+origin*width); err != nil {
+		return cmp.Or(p.shard.Check(), err)
+	}
+	loaded.data = stored[:0]
+	for _, index := range p.indices {
+		i := index - p.base - run.First
+		loaded.data = append(loaded.data, stored[(r.bounds[i]-origin)*width:(r.bounds[i+1]-origin)*width]...)
+		loaded.endSample()
+	}
+	return p.shard.Check()
 }
 
 // appendWindow appends a sample, or one window of a long one.
