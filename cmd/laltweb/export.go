@@ -80,7 +80,7 @@ func (cmd *exportCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	target := cmd.target(a, entry.Catalog(), d)
+	target := cmd.target(ctx, a, entry.Catalog())
 	if options, err = target.resolve(options, d); err != nil {
 		return usageError{err}
 	}

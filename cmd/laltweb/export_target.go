@@ -9,7 +9,9 @@ import (
 
 	"laltweb/internal/catalog"
 	"laltweb/internal/dataset"
+	"laltweb/internal/discover"
 	"laltweb/internal/export"
+	"laltweb/internal/query"
 	"laltweb/internal/storage"
 )
 
@@ -25,12 +27,12 @@ type exportTarget struct {
 	inputs          []string
 }
 
-func (cmd *exportCommand) target(a *app, c *catalog.Catalog, d *dataset.Dataset) exportTarget {
+func (cmd *exportCommand) target(ctx context.Context, a *app, c *catalog.Catalog) exportTarget {
 	if cmd.Output == toStdout {
 		return exportTarget{stdout: a.stdout}
 	}
 	path := strings.TrimRight(cmd.Output, "/"+string(filepath.Separator))
-	t := exportTarget{endsInSeparator: path != cmd.Output, replace: cmd.Force, inputs: append(inputsOf(c, d), a.Config)}
+	t := exportTarget{endsInSeparator: path != cmd.Output, replace: cmd.Force, inputs: cmd.inputs(ctx, a, c)}
 	t.folder, t.name = filepath.Split(path)
 	return t
 }
@@ -86,24 +88,32 @@ func (t exportTarget) describe(output export.Output) string {
 	return t.folder + strings.Join(names, ", ")
 }
 
-// inputsOf lists the files of the tensors, a model's too, and of the dataset if there is one.
-func inputsOf(c *catalog.Catalog, d *dataset.Dataset) (paths []string) {
-	add := func(files []*storage.File) {
-		for _, file := range files {
-			paths = append(paths, file.Path())
+// inputs lists the files that the command reads: of each dataset and its tokenizer, of the tensors, and those that flags name.
+func (cmd *exportCommand) inputs(ctx context.Context, a *app, c *catalog.Catalog) []string {
+	paths, given := []string{a.Config}, cmd.given()
+	for _, parameter := range query.FilterParameters() {
+		if parameter.Form == query.SampleNumbers && given[parameter.Name] != nil {
+			paths = append(paths, discover.ExpandHome(given[parameter.Name][0]))
 		}
 	}
+	var files []*storage.File
 	for _, tensors := range c.TensorFiles() {
-		add(tensors.Files())
+		files = append(files, tensors.Files()...)
 	}
-	if d == nil {
-		return paths
+	for _, entry := range c.Entries() {
+		d, err := entry.Wait(ctx)
+		if err != nil {
+			continue // The export fails too, if it depends on that dataset.
+		}
+		for _, shard := range d.Shards {
+			files = append(files, shard.Files...)
+		}
+		if d.Vocabulary != nil {
+			paths = append(paths, d.Vocabulary.Paths...)
+		}
 	}
-	for _, shard := range d.Shards {
-		add(shard.Files)
-	}
-	if d.Vocabulary != nil {
-		paths = append(paths, d.Vocabulary.Paths...)
+	for _, file := range files {
+		paths = append(paths, file.Path())
 	}
 	return paths
 }

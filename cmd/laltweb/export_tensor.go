@@ -55,7 +55,7 @@ func (cmd *exportCommand) runTensor(ctx context.Context, a *app) error {
 	}
 	var progress dataset.Progress
 	progress.Expect(selection.Count())
-	target := cmd.target(a, c, nil)
+	target := cmd.target(ctx, a, c)
 	output := export.SingleFile(target.name, func(ctx context.Context, out io.Writer) error {
 		return npy.Write(ctx, out, selection.Reporting(progress.Advance))
 	})

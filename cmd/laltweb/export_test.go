@@ -1,31 +1,49 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"maps"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	"laltweb/internal/export"
 	"laltweb/internal/format/lalt/lalttest"
 	"laltweb/internal/npy"
+	"laltweb/internal/storage/s3test"
 	"laltweb/internal/tensor"
 )
 
 func filesHere(t *testing.T) map[string][]byte {
 	t.Helper()
-	entries, err := os.ReadDir(".")
+	return filesIn(t, ".")
+}
+
+func filesIn(t *testing.T, folder string) map[string][]byte {
+	t.Helper()
+	entries, err := os.ReadDir(folder)
 	if err != nil {
 		t.Fatal(err)
 	}
 	files := map[string][]byte{}
 	for _, entry := range entries {
-		files[entry.Name()], _ = os.ReadFile(entry.Name())
+		files[entry.Name()], _ = os.ReadFile(filepath.Join(folder, entry.Name()))
 	}
 	return files
+}
+
+// mustExport runs an export that has to succeed.
+func mustExport(t *testing.T, args ...string) {
+	t.Helper()
+	if code, _, stderr := laltweb(t, append([]string{"export"}, args...)...); code != 0 {
+		t.Fatalf("export %v: exit %d: %s", args, code, stderr)
+	}
 }
 
 func TestExportCommand(t *testing.T) {
@@ -33,7 +51,7 @@ func TestExportCommand(t *testing.T) {
 	before := map[string][]byte{
 		"in.bin": lalttest.File(3, a, b, a, wide), "old.bin": lalttest.File(3), "cut.bin": lalttest.File(3, a, b)[:26],
 		"w.npy": append(npy.AppendHeader(nil, tensor.Float32, 3, 1), make([]byte, 12)...), "c.toml": []byte("[datasets.other]\npath = 'old.bin'"),
-		"tokenizer.json": []byte(`{"model": {"vocab": {"x": 0, "y": 1, "z": 2}}}`),
+		"keep.txt": []byte("0\n"), "tokenizer.json": []byte(`{"model": {"vocab": {"x": 0, "y": 1, "z": 2}}}`),
 	}
 	const line = `{"index":1,"length":1,"start":0,"truncated":false,"tokens":[0],"text":"x"}` + "\n"
 	for args, want := range map[string]struct {
@@ -57,6 +75,7 @@ func TestExportCommand(t *testing.T) {
 		"in.bin -o out.bin --format csv":                      {2, "megatron", nil},
 		"in.bin -o out.bin --shard-tokens 0":                  {2, "1 or more", nil},
 		"in.bin -o in --format megatron --force":              {2, "is the input", nil},
+		"in.bin -o keep.txt --force --keep keep.txt":          {2, "is the input", nil},
 		"in.bin -o out/":                                      {2, "is a folder", nil},
 		"in.bin":                                              {2, "--output", nil},
 		"in.bin -o old.bin":                                   {2, "--force", nil},
@@ -92,5 +111,55 @@ func TestInterruptedExportLeavesNothing(t *testing.T) {
 	interrupt()
 	if code := run(ctx, []string{"export", "two.bin", "-o", "out.bin"}, io.Discard, io.Discard); code == 0 || len(filesHere(t)) != 1 {
 		t.Errorf("exit %d, leaving %v", code, filesHere(t))
+	}
+}
+
+// appendingWriter adds to a file whenever it is written to.
+type appendingWriter struct {
+	bytes.Buffer
+	growing *os.File
+}
+
+func (w *appendingWriter) Write(p []byte) (int, error) {
+	if _, err := w.growing.Write([]byte{9, 0}); err != nil {
+		return 0, err
+	}
+	return w.Buffer.Write(p)
+}
+
+func TestExportFinishesWhileAShardGrows(t *testing.T) {
+	shard := bytes.Repeat([]byte{1, 0, 2, 0}, 1<<20) // more than is read ahead
+	inFolder(t, map[string][]byte{"part-0.bin": shard, "part-1.bin": shard})
+	growing, err := os.OpenFile("part-1.bin", os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer growing.Close()
+	out := appendingWriter{growing: growing}
+	code := run(t.Context(), strings.Fields("export . -o - --format same --dtype uint16"), &out, t.Output())
+	if code != 0 || !bytes.Equal(out.Bytes(), slices.Concat(shard, shard)) {
+		t.Errorf("exit %d after %d bytes", code, out.Len())
+	}
+}
+
+func TestExportFromABucket(t *testing.T) {
+	bucket := s3test.New(t, "private")
+	shards := map[string][]byte{"a_00.bin": lalttest.File(9, []int64{1, 2}, []int64{3}), "a_01.bin": lalttest.File(9, []int64{4, 5, 6}, []int64{7, 8})}
+	bucket.Put(shards)
+	inFolder(t, shards)
+	for _, format := range export.Names() {
+		var written [2]map[string][]byte
+		for i, source := range []string{bucket.URL, "a_0*.bin"} {
+			folder := t.TempDir()
+			mustExport(t, source, "-o", filepath.Join(folder, "out"), "--format", format, "--length", "2..", "--shuffle", "1")
+			if format == "arrow" {
+				folder = filepath.Join(folder, "out")
+			}
+			written[i] = filesIn(t, folder)
+			delete(written[i], "state.json") // Its fingerprint is of the input's files.
+		}
+		if diff := cmp.Diff(written[0], written[1]); diff != "" || len(written[0]) == 0 {
+			t.Errorf("%s: %s", format, diff)
+		}
 	}
 }

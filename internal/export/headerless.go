@@ -16,13 +16,7 @@ var headerlessFormat = &format{
 		p.noteLostBoundaries()
 		return nil
 	},
-	files:   func(s *outputShard) []File { return []File{s.idFile(s.name.String(), nil)} },
-	related: isFileOrItsIndex,
-}
-
-// isFileOrItsIndex takes in an .idx left by an earlier export, which would make a file pass for Megatron's.
-func isFileOrItsIndex(shard shardName, name string) bool {
-	return name == shard.String() || shard.extension == ".bin" && name == shard.stem+".idx"
+	files: func(s *outputShard) []File { return []File{s.idFile(s.name.String(), nil)} },
 }
 
 // noteLostBoundaries warns of a format that has no index, where the input has one.

@@ -27,7 +27,7 @@ func (s *outputShard) newLineWriter() *lineWriter {
 		key := field.Name
 		used := s.anyShard(func(shard *dataset.Shard) bool { return isUsed(shard, key) })
 		switch {
-		case used && w.include.hasKey(key), !used && w.include.Columns, s.anyShard(func(shard *dataset.Shard) bool { return holdsTheIDs(shard, key) }):
+		case used && w.include.hasKey(key), !used && w.include.Columns, s.anyShard(func(shard *dataset.Shard) bool { return isTokens(shard, key) }):
 			key = ""
 		case w.include.hasKey(key):
 			key = "columns." + key
@@ -37,9 +37,10 @@ func (s *outputShard) newLineWriter() *lineWriter {
 	return w
 }
 
-// holdsTheIDs reports whether a column has just what the shard serves as its ids.
-func holdsTheIDs(shard *dataset.Shard, name string) bool {
-	return shard.Side == "" && len(shard.Lists) > 0 && shard.Lists[0].Name == name && shard.Lists[0].Lengths.Tokens() == shard.Index.Tokens()
+// isTokens reports whether a column is what a line has as its tokens. Ids under
+// any other name go along, so that the flag which chose them works on the copy.
+func isTokens(shard *dataset.Shard, name string) bool {
+	return name == idsColumn && len(shard.Lists) > 0 && shard.Lists[0].Name == name
 }
 
 func (w *lineWriter) encode(ctx context.Context, reader *pieceReader, p *piece, loaded *records) error {

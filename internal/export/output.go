@@ -97,7 +97,8 @@ func (o Output) Related(name string) bool {
 		return false
 	}
 	if o.format.related == nil {
-		return name == shard.String()
+		// An .idx beside a .bin would make it pass for Megatron's.
+		return name == shard.String() || shard.extension == ".bin" && name == shard.stem+".idx"
 	}
 	return o.format.related(shard, name)
 }

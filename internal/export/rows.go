@@ -14,6 +14,7 @@ import (
 )
 
 const (
+	idsColumn = "input_ids"
 	// maxRowTokens bounds a sample that becomes a row of a table, which is held in memory whole.
 	maxRowTokens = 16 << 20
 	// rowTokenBytes allows for ids, labels, masks and text, as they are read and as they are gathered.
@@ -51,7 +52,7 @@ func (p *Plan) layOutRows() (err error) {
 		p.note("pairs and packed rows are copied whole, with their padding")
 	}
 	if remakes {
-		l.made = append(l.made, arrow.Field{Name: "input_ids", Type: arrow.ListOf(p.idType()), Nullable: true})
+		l.made = append(l.made, arrow.Field{Name: idsColumn, Type: arrow.ListOf(p.idType()), Nullable: true})
 		if p.keepsLabels() {
 			l.made = append(l.made, arrow.Field{Name: "labels", Type: arrow.ListOf(arrow.PrimitiveTypes.Int64), Nullable: true})
 		}
