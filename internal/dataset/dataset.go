@@ -86,16 +86,16 @@ func (d *Dataset) ShardOf(sample int64) (shard int, local int64) {
 }
 
 const (
-	sweepChunk = 4096 // a multiple of a Selection's word, so chunks can mark one in parallel
-	sweepTask  = 256 * sweepChunk
+	boundsChunk = 4096 // a multiple of a Selection's word, so chunks can mark one in parallel
+	boundsTask  = 256 * boundsChunk
 )
 
-// sweep hands visit the boundaries of all samples, in parallel and in chunks.
+// eachBounds hands visit the boundaries of all samples, in parallel and in chunks.
 // A chunk of n samples has n+1 bounds. It reads no file.
-func (d *Dataset) sweep(ctx context.Context, progress *Progress, visit func(first int64, bounds []int64)) error {
+func (d *Dataset) eachBounds(ctx context.Context, progress *Progress, visit func(first int64, bounds []int64)) error {
 	progress.Expect(d.Len())
-	return pool.Parallel(ctx, int((d.Len()+sweepTask-1)/sweepTask), func(_, task int) error {
-		run := Run{int64(task) * sweepTask, min(int64(task+1)*sweepTask, d.Len())}
+	return pool.Parallel(ctx, int((d.Len()+boundsTask-1)/boundsTask), func(_, task int) error {
+		run := Run{int64(task) * boundsTask, min(int64(task+1)*boundsTask, d.Len())}
 		for first, bounds := range d.chunks(run) {
 			visit(first, bounds)
 		}
@@ -107,9 +107,9 @@ func (d *Dataset) sweep(ctx context.Context, progress *Progress, visit func(firs
 // chunks yields the boundaries of a run of samples, in order.
 func (x *Index) chunks(run Run) iter.Seq2[int64, []int64] {
 	return func(yield func(first int64, bounds []int64) bool) {
-		buffer := make([]int64, min(sweepChunk, run.End-run.First)+1)
-		for first := run.First; first < run.End; first += sweepChunk {
-			bounds := buffer[:min(sweepChunk, run.End-first)+1]
+		buffer := make([]int64, min(boundsChunk, run.End-run.First)+1)
+		for first := run.First; first < run.End; first += boundsChunk {
+			bounds := buffer[:min(boundsChunk, run.End-first)+1]
 			x.Bounds(bounds, first)
 			if !yield(first, bounds) {
 				return

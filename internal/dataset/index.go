@@ -19,7 +19,7 @@ type Index struct {
 type segment struct {
 	// bounds starts with 0 and has one more value than there are samples.
 	bounds *lorenzo.Sequence
-	// lengths is the segment's packed tally.
+	// lengths is the segment's packed [Tally] of lengths.
 	lengths []byte
 }
 
@@ -106,7 +106,7 @@ func (x *Index) All() iter.Seq2[int64, int64] {
 // Zip yields the lengths that each sample has in x and in other, which has no fewer samples.
 func (x *Index) Zip(other *Index) iter.Seq2[int64, [2]int64] {
 	return func(yield func(sample int64, lengths [2]int64) bool) {
-		others := make([]int64, min(sweepChunk, x.Len())+1)
+		others := make([]int64, min(boundsChunk, x.Len())+1)
 		for first, bounds := range x.chunks(Run{0, x.Len()}) {
 			other.Bounds(others[:len(bounds)], first)
 			for i := range len(bounds) - 1 {
@@ -139,6 +139,7 @@ type IndexBuilder struct {
 	tally   Tally
 	samples int64
 	tokens  int64
+	// The first held of pending are lengths that are not yet coded.
 	held    int
 	pending [1024]int64
 }

@@ -58,7 +58,7 @@ type Layout struct {
 	Faults  []Fault
 	// Assumed lists the guesses made.
 	Assumed []string
-	// Unjudged are samples that are not text, such as images and filler, in order.
+	// Unjudged are the samples that checks skip because they are not text, such as images and filler, in order.
 	Unjudged []Run
 	// CutStart and CutEnd say that the first or last sample may be a fragment.
 	CutStart, CutEnd bool

@@ -4,6 +4,9 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"sync"
+
+	"laltweb/internal/pool"
 )
 
 // Lengths is a table from length to the number of samples that have it. Every
@@ -30,11 +33,23 @@ func newLengths(t *Tally) Lengths {
 
 // Lengths returns the index's table.
 func (x *Index) Lengths() Lengths {
-	var t Tally
-	for _, s := range x.segments {
-		t.AddPacked(s.lengths)
+	const segmentsPerWorker = 256 // Fewer are not worth a goroutine.
+	tallies := make([]Tally, min(len(x.segments)/segmentsPerWorker+1, pool.Workers()))
+	count := func(worker int) {
+		for i := worker; i < len(x.segments); i += len(tallies) {
+			tallies[worker].AddPacked(x.segments[i].lengths)
+		}
 	}
-	return newLengths(&t)
+	var others sync.WaitGroup
+	for worker := 1; worker < len(tallies); worker++ {
+		others.Go(func() { count(worker) })
+	}
+	count(0)
+	others.Wait()
+	for i := range tallies[1:] {
+		tallies[0].Merge(&tallies[1+i])
+	}
+	return newLengths(&tallies[0])
 }
 
 // Samples returns the number of samples.

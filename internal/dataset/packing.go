@@ -42,7 +42,7 @@ func (d *Dataset) Pack(ctx context.Context, seqLen int64, progress *Progress) (P
 // countStraddling counts the samples that have a multiple of seqLen strictly inside them.
 func (d *Dataset) countStraddling(ctx context.Context, seqLen int64, progress *Progress) (int64, error) {
 	var total atomic.Int64
-	err := d.sweep(ctx, progress, func(_ int64, bounds []int64) {
+	err := d.eachBounds(ctx, progress, func(_ int64, bounds []int64) {
 		var count, rowEnd int64
 		for i, start := range bounds[:len(bounds)-1] {
 			if rowEnd <= start {

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// A local block stays in the processor's cache. A remote one has to be worth a round trip.
+	// A block of a local file fits the processor's cache. A block of a remote file has to be worth a round trip.
 	localBlockTokens  = 64 << 10
 	remoteBlockTokens = 4 << 20
 	// A part is small enough that jobs take turns often.
@@ -73,7 +73,7 @@ func (sc *Scanner) Scan(ctx context.Context, part Part, visit func(*Block) error
 
 func (sc *Scanner) scan(ctx context.Context, part Part, visit func(*Block) error) error {
 	shard, size := part.Shard, cmp.Or(sc.BlockTokens, localBlockTokens)
-	chunk := int64(4 * sweepChunk)
+	chunk := int64(4 * boundsChunk)
 	if shard.Remote() {
 		size, chunk = cmp.Or(sc.BlockTokens, remoteBlockTokens), partSamples
 	}

@@ -12,8 +12,8 @@ import (
 // rankStride is the number of words between the counts that a Selection keeps.
 const rankStride = 16
 
-// A Selection is a subset of a dataset's samples, at one bit each. Mark it
-// first and ask afterwards: the first Len or At fixes it.
+// A Selection is a subset of a dataset's samples, at one bit each. Finish
+// marking before the first Len or At, which builds the rank table once.
 type Selection struct {
 	words Bitmap
 	once  sync.Once
@@ -82,7 +82,7 @@ func (s *Selection) ranks() []int64 {
 func (d *Dataset) Select(ctx context.Context, lengths Range, among *Selection, progress *Progress) (*Selection, error) {
 	selected := NewSelection(d.Len())
 	width := uint64(lengths.Hi - lengths.Lo)
-	return selected, d.sweep(ctx, progress, func(first int64, bounds []int64) {
+	return selected, d.eachBounds(ctx, progress, func(first int64, bounds []int64) {
 		for w := first / 64; len(bounds) > 1; w++ {
 			n := min(64, len(bounds)-1)
 			var word uint64

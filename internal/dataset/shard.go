@@ -110,7 +110,7 @@ func (s *Shard) Check() error {
 // Remote reports whether each read costs a network round trip.
 func (s *Shard) Remote() bool { return len(s.Files) > 0 && s.Files[0].Remote() }
 
-// place returns where in the columns sample i starts, and its length.
+// place returns sample i's length and its first slot, which is a value's number in the columns.
 func (s *Shard) place(i int64) (slot, length int64) {
 	if s.served.lengths != nil {
 		slot, length = s.served.at(i)

@@ -128,6 +128,11 @@ func (t *Tally) Pack() (packed []byte) {
 func (t *Tally) AddPacked(packed []byte) {
 	var value int64
 	for {
+		// Most steps and counts take one byte each.
+		for dense := t.Dense; len(packed) >= 2 && packed[0]|packed[1] < 0x80 && uint64(value+int64(packed[0])) < uint64(len(dense)); packed = packed[2:] {
+			value += int64(packed[0])
+			dense[value] += int64(packed[1])
+		}
 		step, n := binary.Uvarint(packed)
 		count, m := binary.Uvarint(packed[max(n, 0):])
 		if n <= 0 || m <= 0 {

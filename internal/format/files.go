@@ -13,15 +13,15 @@ import (
 // TokenFile returns the name of the file with the shard's tokens, even if it is missing.
 func (h *Header) TokenFile() string { return cmp.Or(h.Name, h.Files[0].Name()) }
 
-// missing returns an error if the shard has an index but no tokens.
-func (h *Header) missing() error {
+// checkHasTokens returns an error if the shard has an index but no tokens.
+func (h *Header) checkHasTokens() error {
 	if found := h.Files[0].Name(); !strings.EqualFold(found, h.TokenFile()) {
 		return fmt.Errorf("%s, which holds the tokens that %s lists, is missing", h.Name, found)
 	}
 	return nil
 }
 
-// checkSidecars names a sidecar that is only a stand-in, and keeps it from being read as labels.
+// checkSidecars names a sidecar that is only a placeholder, such as a Git LFS pointer, and keeps it from being read as labels.
 func (h *Header) checkSidecars(layout *dataset.Layout) error {
 	for _, file := range h.Files[1:] {
 		if strings.EqualFold(path.Ext(file.Name()), ".gz") {

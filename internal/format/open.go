@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -20,8 +19,11 @@ import (
 // remoteShardsAtOnce is high because a remote shard mostly waits.
 const remoteShardsAtOnce = 64
 
-// changePoll is how often a shard that is being indexed is checked.
-const changePoll = 100 * time.Millisecond
+// Once the process has built indexesOnHeap bytes of indexes, each new one is
+// swapped for its mapping in the cache, so that a first start fits the budget too.
+const indexesOnHeap = 64 << 20
+
+var indexedBytes atomic.Int64
 
 var errBeingWritten = errors.New("it is being written; its samples will show once it stays still")
 
@@ -124,13 +126,13 @@ func (o *Opener) openWithPartner(ctx context.Context, shard *dataset.Shard, m Me
 }
 
 // open fills in a shard, from the cache if it can.
-func (o *Opener) open(ctx context.Context, shard *dataset.Shard, m Member, plan Plan) (err error) {
+func (o *Opener) open(ctx context.Context, shard *dataset.Shard, m Member, plan Plan) error {
 	// Readers only estimate their progress, so it is held to the shard's size, and topped up at the end.
 	var left atomic.Int64
 	left.Store(shard.Bytes())
 	advance := func(n int64) { o.Progress.Advance(max(0, min(n, left.Add(-n)+n))) }
 	defer advance(shard.Bytes())
-	if err := cmp.Or(ctx.Err(), m.Err, m.missing()); err != nil {
+	if err := cmp.Or(ctx.Err(), m.Err, m.checkHasTokens()); err != nil {
 		return err
 	}
 
@@ -149,21 +151,39 @@ func (o *Opener) open(ctx context.Context, shard *dataset.Shard, m Member, plan 
 	}
 	key := "index " + shard.Key
 
-	if sections, mapping, ok := o.Cache.For(m.Files).Map(key); ok {
-		if shard.Layout, err = dataset.LoadLayout(sections); err == nil {
-			shard.Mapping = mapping
-			shard.Columns, err = m.Reader.Columns(shard.Layout)
-		}
-		if err == nil {
-			return nil
-		}
+	if o.load(shard, m, key) {
+		return nil
 	}
-	if err = o.index(ctx, shard, m, task); err == nil && grew(shard) {
+	if err := o.index(ctx, shard, m, task); err != nil {
+		return err
+	}
+	if grew(shard) {
 		noteGrowth(shard)
-	} else if err == nil {
-		o.Cache.For(m.Files).Put(key, shard.Sections()...)
+		return nil
 	}
-	return err
+	o.Cache.For(m.Files).Put(key, shard.Sections()...)
+	if indexedBytes.Add(shard.Index.Size()) > indexesOnHeap {
+		o.load(shard, m, key)
+	}
+	return nil
+}
+
+// load fills in a shard from the cache, and reports whether it could. If not, it leaves the shard as it was.
+func (o *Opener) load(shard *dataset.Shard, m Member, key string) bool {
+	sections, mapping, ok := o.Cache.For(m.Files).Map(key)
+	if !ok {
+		return false
+	}
+	layout, err := dataset.LoadLayout(sections)
+	if err != nil {
+		return false
+	}
+	layout.Mapping = mapping
+	columns, err := m.Reader.Columns(layout)
+	if err == nil {
+		shard.Layout, shard.Columns = layout, columns
+	}
+	return err == nil
 }
 
 // index fills in a shard from its files. A nil result also means that they were unchanged throughout.
@@ -192,25 +212,4 @@ func (o *Opener) index(ctx context.Context, shard *dataset.Shard, m Member, task
 		err = shard.StripPadding(ctx, o.Settings.Pad, o.Settings.EOS)
 	}
 	return cmp.Or(err, shard.Check())
-}
-
-// untilChanged returns a context that ends soon after the shard's files change,
-// so that the other shards do not wait for an index that will be thrown away.
-// stop returns the change, if it saw one.
-func untilChanged(ctx context.Context, shard *dataset.Shard) (_ context.Context, stop func() error) {
-	ctx, cancel := context.WithCancel(ctx)
-	watching, ctx := errgroup.WithContext(ctx)
-	watching.Go(func() error {
-		for {
-			select {
-			case <-ctx.Done():
-				return nil
-			case <-time.After(changePoll):
-			}
-			if err := shard.Check(); errors.Is(err, storage.ErrChanged) {
-				return err
-			}
-		}
-	})
-	return ctx, func() error { cancel(); return watching.Wait() }
 }

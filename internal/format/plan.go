@@ -13,8 +13,8 @@ import (
 	"laltweb/internal/tensor"
 )
 
-// A Planner is a [Reader] of files that leave something unsaid, which has to
-// be decided alike for all shards of a dataset.
+// A Planner is a [Reader] of files that do not record their width or their
+// separator, which have to be guessed alike for all shards of a dataset.
 type Planner interface {
 	// Plan is asked of the dataset's first planner only, and its answer is
 	// cached. An error fails the dataset, and should name the flag that settles it.
@@ -67,7 +67,7 @@ func (o *Opener) Plan(ctx context.Context, members []Member) (plan Plan, err err
 		}
 		unchecked = cmp.Or(unchecked, err)
 	}
-	// A file that cannot be checked fails only its own shard, but the plan must not outlive the doubt.
+	// A file that cannot be checked fails only its own shard, but a plan made from it is not cached.
 	encoded, err := json.Marshal(plan)
 	if unchecked == nil && err == nil {
 		o.Cache.Put(key, encoded)

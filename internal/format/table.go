@@ -12,7 +12,7 @@ import (
 	"laltweb/internal/tensor"
 )
 
-// A stretch of a table is worth a task of its own, yet short enough to take turns.
+// These bound the entries that one task indexes: enough to be worth a task, yet few enough that jobs take turns.
 const (
 	minTableStretch = 64 << 10
 	maxTableStretch = 4 << 20

@@ -45,7 +45,7 @@ const (
 
 	// maxBlockRatio is the most that Snappy or LZ4 can expand a byte to.
 	maxBlockRatio = 255
-	// trustedSize is allocated on a page's word. More has to be decompressed first.
+	// trustedSize is the most that is allocated on a header's claim alone. A buffer grows past it as data decompresses.
 	trustedSize   = 4 << 20
 	maxZstdWindow = 128 << 20
 )

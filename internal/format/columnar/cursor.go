@@ -7,9 +7,9 @@ import (
 	"laltweb/internal/tensor"
 )
 
-// A local read is as cheap for a header and what follows as for the header
-// alone. A remote one has to be worth a round trip, unless the last skip was
-// long: then the next will be, and most of what was read ahead would go unused.
+// These say how far a cursor reads ahead. A few more kilobytes cost a local read
+// nothing. A remote read has to be worth its round trip, unless the last skip was
+// long: then the next skip will be too, and most of the bytes would go unused.
 const (
 	localReadAhead  = 8 << 10
 	remoteReadAhead = 4 << 20

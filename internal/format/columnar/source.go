@@ -110,7 +110,7 @@ func (s *source) Gather(ranges []storage.Range) error {
 	}
 	read := s.readCached
 	if !s.file.Remote() && s.file.Size() > pagecache.WorkingSet {
-		read = s.readOnce
+		read = s.readUncached
 	}
 	return s.fill(inFile, paged, pool.Workers(), read)
 }
@@ -157,10 +157,10 @@ func (s *source) readCached(pieces []piece) error {
 
 var inflaters = sync.Pool{New: func() any { return new(Inflater) }}
 
-// readOnce leaves a small page out of the cache. Look-ups in a file that is
-// larger would only flush it, and filling memory that the processor already
-// has at hand takes half the time.
-func (s *source) readOnce(pieces []piece) error {
+// readUncached decodes a small page into a reused buffer. Random look-ups in a
+// file larger than the cache would only flush the cache, and a buffer that is
+// already in the processor's cache fills in half the time.
+func (s *source) readUncached(pieces []piece) error {
 	number := pieces[0].page
 	if page := s.pages[number]; page.Size > smallPage || page.IsLarge(s.DType) {
 		return s.readCached(pieces)

@@ -12,8 +12,8 @@ import (
 // documents is what the document table says. Its documents hold the sequences from first up to last.
 type documents struct {
 	first, last int64
-	// several is set if any document has several sequences.
-	several bool
+	// hasSentences is set if any document has several sequences.
+	hasSentences bool
 	// disorder describes the first entry that is out of order.
 	disorder string
 }
@@ -28,7 +28,7 @@ func (x *index) readDocuments(ctx context.Context) (d documents, err error) {
 			d.last = d.first
 		}
 		n, several := ascend(entries, d.last, x.sequences)
-		d.several = d.several || several
+		d.hasSentences = d.hasSentences || several
 		if n > 0 {
 			d.last = entries[n-1]
 		}
@@ -42,7 +42,7 @@ func (x *index) readDocuments(ctx context.Context) (d documents, err error) {
 
 // describe sets the unit and any fault of a layout that has its index.
 func (d documents) describe(layout *dataset.Layout, sequences int64) {
-	if d.several {
+	if d.hasSentences {
 		layout.Unit = dataset.Sentence
 	}
 	if fault, found := documentFault(d.first, d.last, sequences, layout.Index.Len(), d.disorder); found {
@@ -62,7 +62,7 @@ func ascend(entries []int64, previous, limit int64) (n int, several bool) {
 	return len(entries), steps > 1
 }
 
-// documentFault reports the sequences that lie outside first to last. Only those below intact can be listed.
+// documentFault reports the sequences that lie outside first to last. Its samples are those among the intact ones.
 func documentFault(first, last, sequences, intact int64, disorder string) (fault dataset.Fault, found bool) {
 	var parts []string
 	if disorder != "" {
@@ -93,12 +93,8 @@ func (x *index) readModes(ctx context.Context, layout *dataset.Layout) error {
 	}
 	return format.WalkTable(ctx, x.file, x.size, layout.Index.Len(), format.TableBlock(x.file), func(first int64, modes []int8) bool {
 		for i, mode := range modes {
-			switch sample, n := first+int64(i), len(layout.Unjudged); {
-			case mode == 0:
-			case n > 0 && layout.Unjudged[n-1].End == sample:
-				layout.Unjudged[n-1].End++
-			default:
-				layout.Unjudged = append(layout.Unjudged, dataset.Run{First: sample, End: sample + 1})
+			if mode != 0 {
+				layout.Unjudged = dataset.AppendSample(layout.Unjudged, first+int64(i))
 			}
 		}
 		return true

@@ -93,15 +93,15 @@ func (r *reader) Index(ctx context.Context, task *format.Task) (layout *dataset.
 		return layout, nil
 	}
 	var table documents
-	var beside errgroup.Group
-	beside.Go(func() error {
+	var tableRead errgroup.Group
+	tableRead.Go(func() error {
 		return pool.Recover(func() (err error) {
 			table, err = r.readDocuments(ctx)
 			return err
 		})
 	})
 	layout.Index, layout.Problem, err = r.indexSequences(ctx, r.bin, task.Advance)
-	if err = cmp.Or(beside.Wait(), err); err != nil {
+	if err = cmp.Or(tableRead.Wait(), err); err != nil {
 		return nil, err
 	}
 	if r.file.Size() < r.size {

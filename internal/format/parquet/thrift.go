@@ -14,7 +14,7 @@ var errNesting = errors.New("it is nested in a way that Parquet's never is")
 
 // unmarshal decodes the Thrift struct that starts data, and returns its size.
 func unmarshal(data []byte, target any) (int64, error) {
-	r := &shallowReader{bytesReader: new(thrift.CompactProtocol).NewReaderFromBytes(data).(bytesReader)}
+	r := &depthLimiter{bytesReader: new(thrift.CompactProtocol).NewReaderFromBytes(data).(bytesReader)}
 	err := pool.Recover(func() error { return thrift.NewDecoder(r).Decode(target) })
 	return int64(r.BytesRead()), err
 }
@@ -24,15 +24,15 @@ type bytesReader interface {
 	Discard(n int) (int, error)
 }
 
-// A shallowReader bounds nesting. The decoder recurses into whatever it skips,
+// A depthLimiter bounds nesting. The decoder recurses into whatever it skips,
 // and a stack overflow cannot be recovered from.
-type shallowReader struct {
+type depthLimiter struct {
 	bytesReader
 	// open has, for each level, the structs that have yet to end.
 	open []int32
 }
 
-func (r *shallowReader) enter(kind thrift.Type, count int32) error {
+func (r *depthLimiter) enter(kind thrift.Type, count int32) error {
 	if kind == thrift.STRUCT && count > 0 {
 		r.open = append(r.open, count)
 	}
@@ -42,7 +42,7 @@ func (r *shallowReader) enter(kind thrift.Type, count int32) error {
 	return nil
 }
 
-func (r *shallowReader) ReadField() (thrift.Field, error) {
+func (r *depthLimiter) ReadField() (thrift.Field, error) {
 	field, err := r.bytesReader.ReadField()
 	if err != nil {
 		return field, err
@@ -56,7 +56,7 @@ func (r *shallowReader) ReadField() (thrift.Field, error) {
 	return field, r.enter(field.Type, 1)
 }
 
-func (r *shallowReader) ReadList() (thrift.List, error) {
+func (r *depthLimiter) ReadList() (thrift.List, error) {
 	list, err := r.bytesReader.ReadList()
 	if err != nil {
 		return list, err

@@ -75,7 +75,7 @@ func byPositions(dst []dataset.Span, positions iter.Seq2[int64, int64], tokens i
 		previous, count = position, place+1
 	}
 	if count != tokens {
-		return dst, fmt.Sprintf("has %d values for %d ids", count, tokens)
+		return dst, fmt.Sprintf("has a length of %d, where the ids have %d", count, tokens)
 	}
 	if finishRun(tokens); len(dst) == 0 && problem == "" {
 		problem = "never counts up"

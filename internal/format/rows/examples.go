@@ -27,7 +27,7 @@ func (x *indexer) findExamples(ctx context.Context) error {
 		}
 		lists = append(lists, attention)
 	}
-	padded, err := x.readHabits()
+	padded, err := x.readTraits()
 	if err != nil {
 		return err
 	}
@@ -43,13 +43,13 @@ func (x *indexer) findExamples(ctx context.Context) error {
 	return nil
 }
 
-// readHabits notes whether NeMo's mask is shifted. It returns the rows if their examples are padded.
-func (x *indexer) readHabits() (padded *maskedRows, err error) {
+// readTraits notes whether NeMo's mask is shifted. It returns the rows if their examples are padded.
+func (x *indexer) readTraits() (padded *maskedRows, err error) {
 	rows := x.newMaskedRows()
 	if rows == nil {
 		return nil, nil
 	}
-	h, err := rows.sampleHabits()
+	h, err := rows.sampleTraits()
 	if err != nil {
 		return nil, err
 	}

@@ -51,7 +51,7 @@ func (x *indexer) compareLengths(list *dataset.List) (misfits badRows, far int64
 	for row, lengths := range x.Index.Zip(list.Lengths) {
 		ids, values := lengths[0], lengths[1]
 		if ids != values {
-			misfits.add(row, func() string { return fmt.Sprintf("has %d values for %d ids", values, ids) })
+			misfits.add(row, func() string { return fmt.Sprintf("has a length of %d, where the ids have %d", values, ids) })
 		}
 		if max(ids-values, values-ids) > nearMiss {
 			far++

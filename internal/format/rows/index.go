@@ -165,7 +165,7 @@ func (x *indexer) report(bad badRows, code, column string) {
 	}
 	message := fmt.Sprintf("in row %d, column %q %s", bad.runs[0].First, column, bad.first)
 	if bad.count > 1 {
-		message += fmt.Sprintf(", and it does not fit %d more rows", bad.count-1)
+		message += fmt.Sprintf(", the first of %d rows that it does not fit", bad.count)
 	}
 	x.Faults = append(x.Faults, dataset.Fault{Code: code, Message: message, Samples: bad.runs})
 }

@@ -39,16 +39,16 @@ func (m *maskedRows) read(row int64) (ids, mask []int64, err error) {
 	return m.idsOfRow, m.maskRow, cmp.Or(m.ids.err, m.mask.err)
 }
 
-// habits is what the first examples show of their writer.
-type habits struct {
+// writerTraits is what the first examples show of their writer.
+type writerTraits struct {
 	examples, odd, endTrained int
 	// These count the ids at which the mask turns to 1, and those just before.
 	atRise, beforeRise dataset.Tally
 	rises              int64
 }
 
-func (m *maskedRows) sampleHabits() (*habits, error) {
-	h, starts := &habits{}, find(m.Layout, roleStarts)
+func (m *maskedRows) sampleTraits() (*writerTraits, error) {
+	h, starts := &writerTraits{}, find(m.Layout, roleStarts)
 	reader := m.newValueReader(starts)
 	for row := int64(0); row < min(m.Index.Len(), sampledExamples) && h.examples < sampledExamples; row++ {
 		ids, mask, err := m.read(row)
@@ -65,7 +65,7 @@ func (m *maskedRows) sampleHabits() (*habits, error) {
 	return h, reader.err
 }
 
-func (h *habits) add(ids, mask []int64) {
+func (h *writerTraits) add(ids, mask []int64) {
 	h.examples++
 	h.odd += len(ids) % 2
 	if mask[len(mask)-1] != 0 {
@@ -83,7 +83,7 @@ func (h *habits) add(ids, mask []int64) {
 // shifts reports whether the mask is shifted. NeMo stored chat masks unshifted
 // until August 2025. Such a mask is 1 at each example's end, and turns to 1 just
 // after the id that ends the assistant's header, where a shifted one does at that id.
-func (h *habits) shifts() bool {
+func (h *writerTraits) shifts() bool {
 	usual := func(ids *dataset.Tally) bool {
 		for _, count := range ids.All() {
 			if 10*count >= 9*h.rises {
@@ -97,7 +97,7 @@ func (h *habits) shifts() bool {
 
 // pads reports whether examples are padded to a multiple, as by pad_seq_to_mult.
 // That is even, so nearly all lengths are even, or are odd for the one extra token that the writer adds.
-func (h *habits) pads() bool {
+func (h *writerTraits) pads() bool {
 	return h.examples >= fewestExamples && 10*max(h.odd, h.examples-h.odd) >= 9*h.examples
 }
 

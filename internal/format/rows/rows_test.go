@@ -59,7 +59,7 @@ func TestWritersColumns(t *testing.T) {
 		"user's label": {table: `{"input_ids": [[1,2]], "my_labels": [[1,-100]]}`, set: mask("my_labels"), want: "1 -2", assumed: "my_labels"},
 		"short labels": {
 			table: `{"input_ids": [[1,2],[3,4],[5]], "labels:uint16": [[1,2],[3],[5,6]]}`, want: "1 2, 3 -4, 5", assumed: "labels",
-			fault: `bad_labels [{1 3}]: in row 1, column "labels" has 1 values for 2 ids, and it does not fit 1 more`,
+			fault: `bad_labels [{1 3}]: in row 1, column "labels" has a length of 1, where the ids have 2, the first of 2 rows`,
 		},
 		"labels without the padding": {
 			table: `{"input_ids": [[1,2,0,0,0]], "labels": [[-100,2]]}`, want: "-1 2 -0 -0 -0", assumed: "the mask is", fault: "bad_labels [{0 1}]",
@@ -158,7 +158,7 @@ func TestOtherColumnsAreThoseNotInUse(t *testing.T) {
 }
 
 // Each example is a prompt, the header's last id 7, an answer and the end marker 2, which is also the pad id.
-func TestNeMosHabits(t *testing.T) {
+func TestNeMosShiftAndPadding(t *testing.T) {
 	for _, shifted := range []bool{true, false} {
 		for _, multiple := range []int{0, 4} {
 			table, want := lists{}, []string{}
