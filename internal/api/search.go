@@ -60,12 +60,10 @@ func searchDataset(rq *request) error {
 	if err := wanted.Check(d); err != nil {
 		return badValue("%v", err)
 	}
-	ws := rq.server.newWorkspace()
-	defer ws.release()
 	if wanted.IDs == nil {
 		quoted += page.limit * max(int64(len(wanted.Text)), usualMatchTokens)
 	}
-	if err := ws.reserve(rq.Context(), 4*quoted, "give a smaller limit or context"); err != nil {
+	if err := rq.reserve(32*quoted, "give a smaller limit or context"); err != nil {
 		return err
 	}
 	found, err := query.Search(rq.ctx, rq.entry, wanted)
