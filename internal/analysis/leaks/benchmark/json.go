@@ -1,0 +1,181 @@
+package benchmark
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"laltweb/internal/dataset"
+	"laltweb/internal/format/parquet"
+	"laltweb/internal/storage"
+)
+
+// A value is a JSON value. Unlike a map, it keeps an object's members in order.
+type value struct {
+	// name is the value's key in its object.
+	name     string
+	kind     jsontext.Kind
+	text     string
+	children []value
+}
+
+// eachValue calls visit with each of the JSON values that follow one another in text.
+func eachValue(text []byte, visit func(value)) error {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	for {
+		v, err := readValue(decoder)
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if fault, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+			return fmt.Errorf("line %d is not JSON: %w", 1+bytes.Count(text[:min(int(fault.ByteOffset), len(text))], []byte("\n")), fault.Err)
+		} else if err != nil {
+			return err
+		}
+		visit(v)
+	}
+}
+
+func readValue(decoder *jsontext.Decoder) (value, error) {
+	token, err := decoder.ReadToken()
+	v := value{kind: token.Kind()}
+	if v.kind == '"' {
+		v.text = token.String()
+	}
+	if err != nil || v.kind != '{' && v.kind != '[' {
+		return v, err
+	}
+	for next := decoder.PeekKind(); next != '}' && next != ']'; next = decoder.PeekKind() {
+		var key value
+		if v.kind == '{' {
+			if key, err = readValue(decoder); err != nil {
+				return v, err
+			}
+		}
+		child, err := readValue(decoder)
+		if err != nil {
+			return v, err
+		}
+		child.name = key.text
+		v.children = append(v.children, child)
+	}
+	_, err = decoder.ReadToken()
+	return v, err
+}
+
+// appendFields appends every string in the value, however deep, but for those of a system turn.
+func (v value) appendFields(fields []field, path string) []field {
+	if v.kind == '"' && strings.TrimSpace(v.text) != "" {
+		return append(fields, field{path, v.text})
+	}
+	if slices.ContainsFunc(v.children, func(c value) bool { return (c.name == "role" || c.name == "from") && c.text == "system" }) {
+		return fields
+	}
+	for _, child := range v.children {
+		if path != "" && child.name != "" {
+			fields = child.appendFields(fields, path+"."+child.name)
+		} else {
+			fields = child.appendFields(fields, path+child.name)
+		}
+	}
+	return fields
+}
+
+func readJSONL(text []byte) ([][]field, error) {
+	var items [][]field
+	err := eachValue(text, func(v value) { items = append(items, v.appendFields(nil, "")) })
+	return items, err
+}
+
+// readJSON takes a list of items, an object that holds them, or JSONL under the wrong extension.
+func readJSON(text []byte) (items [][]field, err error) {
+	var values []value
+	if err := eachValue(text, func(v value) { values = append(values, v) }); err != nil {
+		return nil, err
+	}
+	if len(values) == 1 {
+		values = itemsOf(values[0])
+	}
+	for _, v := range values {
+		items = append(items, v.appendFields(nil, ""))
+	}
+	return items, nil
+}
+
+// itemsOf finds the items in a whole file's value.
+func itemsOf(file value) (items []value) {
+	if file.kind != '{' {
+		return file.children
+	}
+	if isTable(file) {
+		items = make([]value, len(file.children[0].children))
+		for _, column := range file.children {
+			for row, cell := range column.children {
+				cell.name = column.name
+				items[row].children = append(items[row].children, cell)
+			}
+		}
+		return items
+	}
+	// Beside lists, as in {"version": "1.1", "data": [...]}, the other members describe the file.
+	for _, member := range file.children {
+		if isListOfObjects(member) {
+			items = append(items, member.children...)
+		}
+	}
+	if items != nil {
+		return items
+	}
+	for _, member := range file.children {
+		if member.kind == '[' {
+			items = append(items, member.children...)
+		} else {
+			items = append(items, member)
+		}
+	}
+	return items
+}
+
+func isListOfObjects(v value) bool {
+	return v.kind == '[' && len(v.children) > 0 && v.children[0].kind == '{'
+}
+
+// isTable reports whether an object's members are columns of one length: lists, or as pandas writes them, objects keyed by row.
+func isTable(file value) bool {
+	for _, column := range file.children {
+		byRow := column.kind == '{' && len(column.children) > 0 && column.children[0].name == "0"
+		if column.kind != '[' && !byRow || len(column.children) != len(file.children[0].children) {
+			return false
+		}
+	}
+	return slices.ContainsFunc(file.children, func(column value) bool { return !isListOfObjects(column) })
+}
+
+// readParquet reads each row as its JSON, less the columns of images and other bytes.
+func readParquet(ctx context.Context, file *storage.File, room *allowance) (items [][]field, err error) {
+	var lines []byte
+	mayHoldText := func(column arrow.Field) bool {
+		spelled := column.Type.String()
+		return strings.Contains(spelled, "utf8") && !strings.Contains(spelled, "binary")
+	}
+	err = parquet.ReadRows(ctx, file, mayHoldText, func(batch arrow.RecordBatch) error {
+		lines = lines[:0]
+		for row := range int(batch.NumRows()) {
+			before := len(lines)
+			lines = dataset.AppendRowJSON(lines, batch, row)
+			if err := room.spend(len(lines) - before); err != nil {
+				return err
+			}
+		}
+		rows, err := readJSONL(lines)
+		items = append(items, rows...)
+		return err
+	})
+	return items, err
+}
