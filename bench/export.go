@@ -23,8 +23,11 @@ func (b *bench) exports() {
 
 		peer := b.peer(b.python("export.py", "write", c.format, input, theirs, lengths)...)
 		time := b.median(func() float64 {
+			for _, earlier := range must(filepath.Glob(filepath.Join(outputs, "ours.*"))) {
+				check(os.Remove(earlier))
+			}
 			return timed(func() {
-				b.run(b.binary, "export", input, "-o", ours, "--force", "--length", lengths, "--separator=50256", "--cache-dir", b.path("cache"))
+				b.run(b.binary, "export", input, "-o", ours, "--length", lengths, "--separator=50256", "--cache-dir", b.path("cache"))
 			})
 		})
 		agree("equal content", b.peer(b.python("export.py", "compare", c.format, ours, theirs)...).Answer, 1)

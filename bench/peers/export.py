@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from common import Array, mapped, report
 
 ROWS, DOCUMENTS, SEPARATOR = 100_000, 400_000, 50256
+REPEATS = 3
 INDEX_HEADER = struct.Struct("<9sQBQQ")
 
 
@@ -96,6 +97,8 @@ if __name__ == "__main__":
         case "make", kind, folder:
             make(kind, Path(folder))
         case "write", kind, source, out, lengths:
-            report(lambda: write(kind, Path(source), Path(out), lengths), repeats=3)
+            # Each run has a new file, as the time to delete an old one is no part of the work.
+            outputs = iter([*(Path(out).with_stem(f"earlier{i}") for i in range(REPEATS)), Path(out)])
+            report(lambda: write(kind, Path(source), next(outputs), lengths), repeats=REPEATS)
         case "compare", kind, ours, theirs:
             report(lambda: same(kind, Path(ours), Path(theirs)), repeats=1)

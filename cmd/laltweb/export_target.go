@@ -31,7 +31,7 @@ func (cmd *exportCommand) target(ctx context.Context, a *app, c *catalog.Catalog
 	if cmd.Output == toStdout {
 		return exportTarget{stdout: a.stdout}
 	}
-	path := strings.TrimRight(cmd.Output, "/"+string(filepath.Separator))
+	path := storage.TrimSeparators(cmd.Output)
 	t := exportTarget{endsInSeparator: path != cmd.Output, replace: cmd.Force, inputs: cmd.inputs(ctx, a, c)}
 	t.folder, t.name = filepath.Split(path)
 	return t

@@ -102,7 +102,7 @@ func (s *outputShard) writeBatches(ctx context.Context, write func(arrow.RecordB
 			return err
 		}
 		copied, err := s.copyColumns(ctx, piece)
-		*columns = append(made, copied...)
+		*columns = slices.Concat(made, copied)
 		return err
 	}
 	p.write = func(_ context.Context, stretches []stretch[[]arrow.Array]) error {

@@ -117,7 +117,7 @@ func convert(column arrow.Array, to arrow.DataType) (arrow.Array, error) {
 		}
 		text = dataset.AppendJSON(text, column, i)
 	}
-	converted, _, err := array.FromJSON(memory.DefaultAllocator, to, bytes.NewReader(append(text, ']')), array.WithUseNumber())
+	converted, _, err := array.FromJSON(memory.DefaultAllocator, to, bytes.NewReader(append(text, ']')))
 	if err != nil {
 		return nil, fmt.Errorf("cannot convert a column from %s to %s: %w", column.DataType(), to, err)
 	}

@@ -32,6 +32,14 @@ func folderOf(path string) string {
 	return folder
 }
 
+// TrimSeparators drops those that end a path. Unlike cleaning, it keeps the meaning of link/.. in it.
+func TrimSeparators(path string) string {
+	for path != "" && os.IsPathSeparator(path[len(path)-1]) {
+		path = path[:len(path)-1]
+	}
+	return path
+}
+
 func (o Output) place() (p placement, err error) {
 	if strings.HasPrefix(o.Folder, s3Scheme) {
 		return p, fmt.Errorf("%s is in a bucket; name a local file, and upload that", o.path(o.Files[0].Name))
@@ -75,7 +83,7 @@ func (o Output) place() (p placement, err error) {
 
 // placeFolder returns the output's own folder, or where that leads if it is a link.
 func (o Output) placeFolder() (string, error) {
-	folder := strings.TrimRight(o.Folder, "/"+string(filepath.Separator))
+	folder := TrimSeparators(o.Folder)
 	switch existing, err := os.Stat(o.Folder); {
 	case errors.Is(err, fs.ErrNotExist):
 		return folder, nil
