@@ -127,3 +127,30 @@ func FuzzLoadLayout(f *testing.F) {
 		}
 	})
 }
+
+func TestViewWithoutPaddingLeavesTheDatasetAlone(t *testing.T) {
+	padded := [][]int64{{5, 0, 0}, {0, 6, 7}}
+	d := dataset.New([]*dataset.Shard{datasettest.Shard(t, tensor.Int32, 1, padded)}, dataset.Tokenization{Pad: 0, EOS: 9})
+	view, err := d.WithoutPadding(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := datasettest.IDs(t, view); !slices.EqualFunc(got, [][]int64{{5}, {6, 7}}, slices.Equal) || view.Shards[0].StartInRow(1) != 1 {
+		t.Errorf("the view has %v", got)
+	}
+	if got := datasettest.IDs(t, d); !slices.EqualFunc(got, padded, slices.Equal) || view.Shards[0].Key == d.Shards[0].Key {
+		t.Errorf("the dataset has %v, under the key %q", got, d.Shards[0].Key)
+	}
+}
+
+func TestStrippingCarriesOnFromPartToPart(t *testing.T) {
+	shard := datasettest.Shard(t, tensor.Uint8, 0, slices.Repeat([][]int64{{0, 5, 0}}, 300_000))
+	if err := shard.StripPadding(t.Context(), 0, 9); err != nil || len(shard.Parts()) < 2 {
+		t.Fatalf("%d parts (%v)", len(shard.Parts()), err)
+	}
+	for sample := range shard.Samples().All() {
+		if start := shard.StartInRow(sample); start != 1 {
+			t.Fatalf("sample %d starts at %d of its row", sample, start)
+		}
+	}
+}

@@ -198,3 +198,10 @@ func FuzzOtherColumns(f *testing.F) {
 		readAllColumns(t, map[bool]string{true: "data.parquet", false: "data.arrow"}[isParquet], data)
 	})
 }
+
+func TestRealWritersFilesCutAtEveryByte(t *testing.T) {
+	for _, name := range []string{"polars.arrow", "legacy.bin", "wrapped.arrow", "ray.arrow"} {
+		whole := formattest.Case{Files: formattest.Files{"data.arrow": readTestdata(t, name)}, Open: "data.arrow", Want: writtenRows}
+		formattest.CutEverywhere(t, arrowformat.Probe, whole, "data.arrow")
+	}
+}
