@@ -85,20 +85,34 @@ func (s *outputShard) documentEntries() iter.Seq[int64] {
 		if s.documents != nil {
 			empty = s.documents.empty
 		}
-		yieldAfterEmpty := func(entry int64) bool {
-			for ; len(empty) > 0 && empty[0] <= entry; empty = empty[1:] {
-				if !yield(entry) {
-					return false
+		for first := range s.documentStarts() {
+			for ; len(empty) > 0 && empty[0] <= first; empty = empty[1:] {
+				if !yield(first) {
+					return
 				}
 			}
-			return yield(entry)
-		}
-		for document := range s.documentsOf(s.shardExtent) {
-			if !yieldAfterEmpty(document.rank - s.rank) {
+			if !yield(first) {
 				return
 			}
 		}
-		yieldAfterEmpty(s.samples)
+	}
+}
+
+// documentStarts is documentEntries without the documents that are empty.
+func (s *outputShard) documentStarts() iter.Seq[int64] {
+	return func(yield func(int64) bool) {
+		if s.documents == nil || s.documents.continuing.Len() == 0 {
+			for sample := int64(0); sample <= s.samples && yield(sample); {
+				sample++
+			}
+			return
+		}
+		for document := range s.documentsOf(s.shardExtent) {
+			if !yield(document.rank - s.rank) {
+				return
+			}
+		}
+		yield(s.samples)
 	}
 }
 
