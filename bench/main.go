@@ -22,6 +22,7 @@ type flags struct {
 	Python   string        `placeholder:"FILE" help:"A Python with the packages of bench/environment.yml. Default: one made with micromamba."`
 	Only     []string      `placeholder:"SUITE" help:"Run only some of: ${suites}."`
 	Repeats  int           `default:"5" help:"Runs of which to take the median."`
+	Scale    int           `default:"1" help:"How many times its usual size each case of the load suite has."`
 	Duration time.Duration `default:"2s" help:"The length of each run of wrk."`
 }
 
@@ -39,6 +40,7 @@ var suites = []suite{
 	{"export", (*bench).exports},
 	{"tensors", (*bench).tensors},
 	{"scale", (*bench).scale},
+	{"load", (*bench).loads},
 	{"bucket", (*bench).bucket},
 	{"routes", (*bench).routes},
 }

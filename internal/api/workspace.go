@@ -1,7 +1,6 @@
 package api
 
 import (
-	"context"
 	"sync"
 
 	"laltweb/internal/export"
@@ -36,11 +35,3 @@ func checkReplySize(ids int64) error {
 	}
 	return nil
 }
-
-type oldWorkspace struct{}
-
-func (s *server) newWorkspace() oldWorkspace { return oldWorkspace{} }
-
-func (oldWorkspace) release() {}
-
-func (oldWorkspace) reserve(context.Context, int64, string) error { return nil }

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"fmt"
+	"net"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// loads holds a process with --memory 256MB to that budget, under loads that would take gigabytes without one.
+func (b *bench) loads() {
+	b.underLoad(fmt.Sprintf("A batch from %d LZ4 Feather shards", 40*b.Scale), []string{"d=" + b.loadData("feather")}, func(s *server) {
+		b.report.record("That batch", seconds, s.time("d/batch?size=64&max_len=512&seed=1"), 0)
+	})
+	b.underLoad("The first sample of a Parquet file that is one page", []string{b.loadData("page")}, func(s *server) {
+		b.report.record("That sample", seconds, s.time("page/samples/0"), 0)
+	})
+	b.manyDatasets()
+	b.manyClients()
+	b.stalledClients()
+	b.growingFile()
+	b.growingShard()
+	b.idleTree()
+}
+
+func (b *bench) manyDatasets() {
+	cmd := b.command(b.capped("check", b.loadData("datasets"), "--tokenizer=o200k_base", "--vocab-size=200019")...)
+	check(cmd.Start())
+	peak := watchMemory(cmd)
+	took := timed(func() { _ = cmd.Wait() })
+	if code := cmd.ProcessState.ExitCode(); code != 0 && code != 1 { // 1 is a finding.
+		panic(fmt.Sprint("check ended with ", cmd.ProcessState))
+	}
+	label := fmt.Sprintf("`check` on %d small datasets, with a vocabulary of 200k", 1500*b.Scale)
+	b.report.record(label+": private memory", megabytes, peak(), memoryGoal)
+	b.report.record("That check", seconds, took, 0)
+}
+
+func (b *bench) manyClients() {
+	serve := []string{"d=" + b.warmData("megatron"), "--tokenizer", filepath.Join(b.data("tokenizer"), "bpe.model")}
+	for _, load := range []struct {
+		label   string
+		clients int
+		path    string
+	}{
+		{"batches of 100,000 samples", 100 * b.Scale, "d/batch?size=100000&max_len=1&seed=%d"},
+		{"exports with text and spans", 16 * b.Scale, "d/export?include=text,spans&length=%d.."},
+		{"different searches", min(40*b.Scale, 64), "d/search?q=tarino%d"},
+	} {
+		label := fmt.Sprint(load.clients, " ", load.label, " at once")
+		b.underLoad(label, serve, func(s *server) {
+			s.time("/healthz") // This opens the connection.
+			var slowest float64
+			stop := every(20*time.Millisecond, func() { slowest = max(slowest, s.time("/healthz"), s.time("d/samples/7")) })
+			refused := s.together(b.ctx, load.clients, 8*time.Second, func(client int) string { return fmt.Sprintf(load.path, client) })
+			stop()
+			b.report.record("Meanwhile, the slowest `/healthz` or sample", seconds, slowest, 0.05)
+			b.report.record("Refused with a 503", count, refused, 0)
+		})
+	}
+}
+
+func (b *bench) stalledClients() {
+	b.underLoad(fmt.Sprint(4*b.Scale, " clients that stop reading the largest batch"), []string{"d=" + b.warmData("megatron")}, func(s *server) {
+		for range 4 * b.Scale {
+			conn := must(new(net.Dialer).DialContext(b.ctx, "tcp", strings.TrimPrefix(s.base, "http://")))
+			defer conn.Close()
+			fmt.Fprint(conn, "GET /api/v1/datasets/d/batch?size=32768&max_len=512 HTTP/1.1\r\nHost: localhost\r\n\r\n")
+		}
+		time.Sleep(time.Second)
+		b.report.record("Meanwhile, a batch of 2,048 x 512", seconds, s.time("d/batch?size=2048&max_len=512"), 0)
+	})
+}
+
+func (b *bench) idleTree() {
+	b.underLoad(fmt.Sprintf("Idle on a tree of %d00,000 unrelated files", b.Scale), []string{b.loadData("tree")}, func(s *server) {
+		const idle = 10 * time.Second
+		time.Sleep(3 * time.Second)
+		before := s.cpuSeconds()
+		time.Sleep(idle)
+		percent := func(share float64) string { return threeDigits(100*share) + "%" }
+		b.report.record("Share of a core meanwhile", percent, (s.cpuSeconds()-before)/idle.Seconds(), 0.02)
+	})
+}

@@ -1,0 +1,62 @@
+"""Makes an input of the load suite: load.py FOLDER NAME SCALE."""
+
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+import pyarrow.feather
+import pyarrow.parquet as pq
+from generate import chunks_of, lalt, lengths_of, table
+
+
+def letters(number: int) -> str:
+    """Spell a number without digits, so that files named by it are no shards of one dataset."""
+    return "".join(chr(ord("g") + int(digit)) for digit in str(number))
+
+
+def feather(folder: Path, scale: int) -> None:
+    """Links to one file that write_feather wrote with its defaults: LZ4, and 65,536 rows a batch."""
+    first = folder / "part-0000.arrow"
+    pyarrow.feather.write_feather(table(65_536).combine_chunks(), first)
+    for i in range(1, 40 * scale):
+        os.link(first, folder / f"part-{i:04}.arrow")
+
+
+def datasets(folder: Path, scale: int) -> None:
+    lalt(folder / "first", 50, 100)
+    for i in range(1, 1500 * scale):
+        (folder / f"{letters(i)}.bin").write_bytes((folder / "first.bin").read_bytes())
+
+
+def tree(folder: Path, scale: int) -> None:
+    lalt(folder / "data", 50, 100)
+    for i in range(100 * scale):
+        (folder / letters(i)).mkdir()
+        for k in range(1000):
+            (folder / letters(i) / f"{k}.{('jpg', 'txt', 'wav', 'pt')[k % 4]}").touch()
+
+
+def page(folder: Path, scale: int) -> None:
+    """One Parquet page. It stops growing at 200M tokens, short of the limit on a page."""
+    rows = table(110_000 * min(scale, 4)).combine_chunks()
+    whole = {"row_group_size": len(rows), "write_batch_size": 1 << 30, "max_rows_per_page": len(rows)}
+    pq.write_table(rows, folder / "page.parquet", data_page_size=1 << 30, **whole)
+
+
+def stream(folder: Path, scale: int) -> None:
+    """200 MB of documents with no header, which a job can append to."""
+    with (folder / "stream.bin").open("wb") as file:
+        for _, ids in chunks_of(lengths_of(222_000 * scale, 450)):
+            ids.astype(np.uint16).tofile(file)
+
+
+def main(out: str, name: str, scale: str) -> None:
+    unfinished = Path(out + ".unfinished")
+    unfinished.mkdir(parents=True)
+    {make.__name__: make for make in (feather, datasets, tree, page, stream)}[name](unfinished, int(scale))
+    unfinished.rename(out)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
