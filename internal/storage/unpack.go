@@ -35,6 +35,9 @@ type Unpacked struct {
 	id     xxh3.Uint128
 	// decoding makes readers that miss together share one stream.
 	decoding sync.Mutex
+	// end is set once a stream has come to the last block.
+	end       error
+	lastBlock int64
 }
 
 // unpacking is what a store's unpacked files share.
@@ -97,6 +100,9 @@ func (u *Unpacked) readBlock(key blockKey, dst []byte, offset int) (n int, end e
 	if n, found, end := u.scratch.read(key, dst, offset); found {
 		return n, end
 	}
+	if u.end != nil && key.number > u.lastBlock {
+		return 0, u.end
+	}
 	s := u.takeStream(key)
 	for end == nil && s.next.number <= key.number {
 		if end = s.advance(u.decode); s.packed.failure != nil {
@@ -110,6 +116,8 @@ func (u *Unpacked) readBlock(key blockKey, dst []byte, offset int) (n int, end e
 	}
 	if end == nil {
 		u.keepStream(s)
+	} else {
+		u.end, u.lastBlock = end, s.next.number-1
 	}
 	return n, end
 }

@@ -1,0 +1,191 @@
+package rowwise
+
+import (
+	"errors"
+	"sync"
+
+	"laltweb/internal/dataset"
+	"laltweb/internal/format/pagecache"
+	"laltweb/internal/storage"
+	"laltweb/internal/tensor"
+)
+
+// An Encoding says how a list's values are stored. The zero Encoding is little-endian values, back to back.
+type Encoding struct {
+	// Decode fills dst with values, leaving out the first skip. Other bytes may follow the list in stored.
+	Decode func(dst, stored []byte, skip int64) bool
+	// Commas is set when the values have commas between them, after any of which Decode can start.
+	Commas bool
+}
+
+var errRowChanged = errors.New("a row no longer holds what was indexed")
+
+// List returns the values of one of the layout's lists, row after row.
+func (r *Rows) List(i int, encoding Encoding) dataset.Column {
+	list := r.layout.Lists[i]
+	return dataset.Column{DType: list.DType, Source: &listSource{
+		Encoding: encoding, content: r.content, places: r.places(1 + i),
+		lengths: list.Lengths, width: int64(list.DType.Size()), owner: pagecache.NewOwner(),
+	}}
+}
+
+// FileOffset maps a byte of the first list's values to the start of its row, unless the file is packed.
+func (r *Rows) FileOffset(offset int64) int64 {
+	list := r.layout.Lists[0]
+	value := offset / int64(list.DType.Size())
+	if r.content.Packed || value >= list.Lengths.Tokens() {
+		return -1
+	}
+	row, _ := list.Lengths.Locate(value)
+	start, _ := r.places(0).at(row)
+	return start
+}
+
+type listSource struct {
+	Encoding
+	content Content
+	places  places
+	lengths *dataset.Index
+	width   int64
+	owner   pagecache.Owner
+}
+
+// A piece is a stretch of one row's values, and the bytes that store it.
+type piece struct {
+	dst                []byte
+	offset, size, skip int64
+}
+
+// A plan is the memory of one read.
+type plan struct {
+	pieces          []piece
+	ranges          []storage.Range
+	stored          []byte
+	bounds, offsets []int64
+}
+
+var plans = sync.Pool{New: func() any { return new(plan) }}
+
+func (s *listSource) Gather(ranges []storage.Range) error { return s.read(ranges, s.gather) }
+
+func (s *listSource) ReadFull(dst []byte, offset int64) error {
+	return s.read([]storage.Range{{Offset: offset, Dst: dst}}, s.scan)
+}
+
+// read divides ranges into pieces, and has fill deal with as many at a time as it likes.
+func (s *listSource) read(ranges []storage.Range, fill func(*plan, []piece) (int, error)) error {
+	p := plans.Get().(*plan)
+	defer func() {
+		clear(p.pieces)
+		clear(p.ranges)
+		if p.pieces = p.pieces[:0]; cap(p.stored) <= 2*gatherBytes {
+			plans.Put(p)
+		}
+	}()
+	for _, r := range ranges {
+		if err := s.divide(p, r); err != nil {
+			return err
+		}
+	}
+	for pieces := p.pieces; len(pieces) > 0; {
+		n, err := fill(p, pieces)
+		if err != nil {
+			return err
+		}
+		pieces = pieces[n:]
+	}
+	return nil
+}
+
+// divide adds a piece for each row that a range touches.
+func (s *listSource) divide(p *plan, r storage.Range) error {
+	if len(r.Dst) == 0 {
+		return nil
+	}
+	from, to := r.Offset/s.width, (r.Offset+int64(len(r.Dst)))/s.width
+	first, skip := s.lengths.Locate(from)
+	if _, length := s.lengths.Span(first); skip+to-from <= length {
+		offset, size := s.places.at(first)
+		return s.add(p, first, length, piece{r.Dst, offset, size, skip})
+	}
+	last, _ := s.lengths.Locate(to - 1)
+	p.bounds, p.offsets = tensor.Resize(p.bounds, int(last-first+2)), tensor.Resize(p.offsets, int(last-first+2))
+	s.lengths.Bounds(p.bounds, first)
+	s.places.distances.Bounds(p.offsets, first)
+	for i := range last - first + 1 {
+		start, end := max(p.bounds[i], from), min(p.bounds[i+1], to)
+		if start == end {
+			continue
+		}
+		dst, size := r.Dst[(start-from)*s.width:(end-from)*s.width], min(p.offsets[i+1]-p.offsets[i], s.places.longest)
+		if err := s.add(p, first+i, p.bounds[i+1]-p.bounds[i], piece{dst, s.places.first + p.offsets[i], size, start - p.bounds[i]}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// add narrows a piece from its whole row to the bytes that it needs, where those can be told.
+func (s *listSource) add(p *plan, row, length int64, next piece) (err error) {
+	if s.Decode == nil {
+		next.offset, next.size = next.offset+next.skip*s.width, int64(len(next.dst))
+	} else if s.Commas && length > longList {
+		next, err = s.narrow(row, next)
+	}
+	p.pieces = append(p.pieces, next)
+	return err
+}
+
+// gatherBytes bounds the encoded bytes that a look-up holds at once.
+const gatherBytes = 4 << 20
+
+// gather fetches pieces from wherever they lie.
+func (s *listSource) gather(p *plan, pieces []piece) (n int, err error) {
+	p.ranges = p.ranges[:0]
+	if s.Decode == nil {
+		for _, next := range pieces {
+			p.ranges = append(p.ranges, storage.Range{Offset: next.offset, Dst: next.dst})
+		}
+		return len(pieces), s.content.Gather(p.ranges)
+	}
+	var total int64
+	for ; n < len(pieces) && total < gatherBytes; n++ {
+		total += pieces[n].size
+	}
+	p.stored = tensor.Resize(p.stored, int(total))
+	rest := p.stored
+	for _, next := range pieces[:n] {
+		p.ranges, rest = append(p.ranges, storage.Range{Offset: next.offset, Dst: rest[:next.size]}), rest[next.size:]
+	}
+	err = s.content.Gather(p.ranges)
+	for i := 0; i < n && err == nil; i++ {
+		err = s.decode(pieces[i], p.ranges[i].Dst)
+	}
+	return n, err
+}
+
+// scan fetches the first pieces, which follow one another, with one read.
+func (s *listSource) scan(p *plan, pieces []piece) (n int, err error) {
+	start, limit := pieces[0].offset, int64(s.content.ReadSize())
+	for n = 1; n < len(pieces) && pieces[n].offset+pieces[n].size-start <= limit; {
+		n++
+	}
+	if n == 1 && s.Decode == nil {
+		return 1, s.content.ReadFull(pieces[0].dst, start)
+	}
+	p.stored = tensor.Resize(p.stored, int(pieces[n-1].offset+pieces[n-1].size-start))
+	err = s.content.ReadFull(p.stored, start)
+	for i := 0; i < n && err == nil; i++ {
+		err = s.decode(pieces[i], p.stored[pieces[i].offset-start:][:pieces[i].size])
+	}
+	return n, err
+}
+
+func (s *listSource) decode(next piece, stored []byte) error {
+	if s.Decode == nil {
+		copy(next.dst, stored)
+	} else if !s.Decode(next.dst, stored, next.skip) {
+		return errRowChanged
+	}
+	return nil
+}
