@@ -40,6 +40,9 @@ var ErrNotNPY = errors.New("not a .npy file")
 // ErrDType reports an array whose elements are not plain numbers.
 var ErrDType = errors.New("not supported")
 
+// ErrPickled is the [ErrDType] of an array of Python objects. It comes with a header that lacks only its DType.
+var ErrPickled = fmt.Errorf(`arrays of the object (pickled) dtype "|O" are %w`, ErrDType)
+
 // A Header describes the array in a file.
 type Header struct {
 	DType     tensor.DType
@@ -57,7 +60,7 @@ var codes = [...]string{
 }
 
 var unsupportedKinds = map[byte]string{
-	'O': "object (pickled)", 'c': "complex", 'U': "string", 'S': "bytes", 'V': "opaque",
+	'c': "complex", 'U': "string", 'S': "bytes", 'V': "opaque",
 	'M': "datetime", 'm': "timedelta", 'f': "extended float",
 }
 
@@ -96,10 +99,10 @@ func ParseHeader(file *storage.File, head []byte) (Header, error) {
 		}
 	}
 	header, err := parseText(string(text))
-	if err != nil {
-		return Header{}, fmt.Errorf("%s: %w", file.Name(), err)
-	}
 	header.DataOffset = start + length
+	if err != nil {
+		return header, fmt.Errorf("%s: %w", file.Name(), err)
+	}
 	return header, nil
 }
 
@@ -108,10 +111,7 @@ func parseText(text string) (Header, error) {
 	if descr == nil || order == nil || shape == nil {
 		return Header{}, errors.New("the .npy header lacks descr, fortran_order or shape")
 	}
-	dtype, err := parseDescr(descr[1], descr[2])
-	if err != nil {
-		return Header{}, err
-	}
+	dtype, dtypeErr := ParseDescr(descr[1], descr[2])
 	header := Header{DType: dtype, BigEndian: descr[1] == ">" && dtype.Size() > 1, Fortran: order[1] == "True", Shape: []int64{}}
 	for field := range strings.FieldsSeq(strings.ReplaceAll(shape[1], ",", " ")) {
 		n, err := strconv.ParseInt(strings.TrimSuffix(field, "L"), 10, 64) // Python 2 marks long integers.
@@ -120,13 +120,20 @@ func parseText(text string) (Header, error) {
 		}
 		header.Shape = append(header.Shape, n)
 	}
-	_, err = tensor.ByteSize(dtype, header.Shape)
+	if dtypeErr != nil {
+		return header, dtypeErr
+	}
+	_, err := tensor.ByteSize(dtype, header.Shape)
 	return header, err
 }
 
-func parseDescr(byteOrder, code string) (tensor.DType, error) {
+// ParseDescr returns the type that numpy gives a byte order and a code, such as "<" and "i4".
+func ParseDescr(byteOrder, code string) (tensor.DType, error) {
 	if code == "" {
 		return 0, fmt.Errorf("arrays of a structured dtype are %w", ErrDType)
+	}
+	if code[0] == 'O' {
+		return 0, ErrPickled
 	}
 	if i := slices.Index(codes[:], code); i > 0 && (tensor.DType(i) != tensor.BFloat16 || byteOrder == "<") {
 		return tensor.DType(i), nil
