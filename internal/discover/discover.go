@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"laltweb/internal/format"
+	"laltweb/internal/format/streaming"
 	"laltweb/internal/storage"
 )
 
@@ -138,6 +139,9 @@ func (s *Source) match(snapshot *storage.Snapshot) (storage.Match, error) {
 		if pair, err := snapshot.Match(s.Path + ".idx"); err == nil && pair.Named != nil {
 			return pair, nil
 		}
+	}
+	if match.Named != nil && streaming.IsManifest(match.Named.Name()) {
+		return match.Root.Match(), match.Root.Err()
 	}
 	return match, err
 }

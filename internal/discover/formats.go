@@ -7,14 +7,17 @@ import (
 	"laltweb/internal/format/dolma"
 	"laltweb/internal/format/foreign"
 	"laltweb/internal/format/headerless"
+	"laltweb/internal/format/jsonl"
 	"laltweb/internal/format/lalt"
 	"laltweb/internal/format/litpkds"
 	"laltweb/internal/format/llmc"
 	"laltweb/internal/format/megatron"
+	"laltweb/internal/format/nemo"
 	"laltweb/internal/format/nparray"
 	"laltweb/internal/format/onnx"
 	"laltweb/internal/format/parquet"
 	"laltweb/internal/format/safetensors"
+	"laltweb/internal/format/streaming"
 	"laltweb/internal/format/tet"
 	"laltweb/internal/npy"
 	"laltweb/internal/tensor"
@@ -24,11 +27,14 @@ import (
 // takes files that have no header, so it is believed only where no other
 // shard of the dataset has one.
 var probes = []format.Probe{
+	jsonl.Probe,
+	streaming.Probe,
 	foreign.Probe,
 	megatron.Probe,
 	lalt.Probe,
 	llmc.Probe,
 	litpkds.Probe,
+	nemo.Probe,
 	nparray.Probe,
 	dolma.Probe,
 	datatrove.Probe,

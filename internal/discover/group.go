@@ -35,17 +35,20 @@ type Group struct {
 // Folder returns the folder that holds the dataset.
 func (g *Group) Folder() *storage.Folder { return g.folder }
 
+// manifestPattern stands for the names of a manifest's shards in a key.
+const manifestPattern = "/manifest"
+
 // groupShards makes one dataset of the shards that a manifest lists, and one of each series or Hive.
 func groupShards(shards []foundShard) (groups []*Group) {
 	var unlisted []foundShard
 	listed := map[*format.Manifest]bool{}
-	for _, shard := range distinct(shards) {
+	for _, shard := range withListings(distinct(shards)) {
 		manifest := shard.Listing.Manifest
 		if manifest == nil {
 			unlisted = append(unlisted, shard)
 			continue
 		}
-		g := &Group{Key: manifest.File.Path(), Source: shard.source, shards: []foundShard{shard}, folder: manifest.File.Folder()}
+		g := &Group{Key: manifest.File.Folder().Path() + "/" + manifestPattern, Source: shard.source, shards: []foundShard{shard}, folder: manifest.File.Folder()}
 		if !shard.named && !listed[manifest] {
 			g.Missing, listed[manifest] = slices.Clone(manifest.Missing), true
 		}
@@ -55,6 +58,24 @@ func groupShards(shards []foundShard) (groups []*Group) {
 		groups = append(groups, s.group())
 	}
 	return merge(groups)
+}
+
+// withListings gives a shard that could not be probed its place in a manifest, so that it stays in its dataset.
+func withListings(shards []foundShard) []foundShard {
+	listings := map[*storage.File]format.Listing{}
+	for _, shard := range shards {
+		if manifest := shard.Listing.Manifest; manifest != nil && listings[shard.Files[0]].Manifest != manifest {
+			for place, file := range manifest.Shards {
+				listings[file] = format.Listing{Manifest: manifest, Place: place}
+			}
+		}
+	}
+	for _, shard := range shards {
+		if shard.Err != nil {
+			shard.Listing = listings[shard.Files[0]]
+		}
+	}
+	return shards
 }
 
 // mergeNamed makes one dataset of all that a named source matches.

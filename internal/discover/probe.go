@@ -2,13 +2,16 @@ package discover
 
 import (
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"laltweb/internal/format"
 	"laltweb/internal/format/arrow"
+	"laltweb/internal/format/jsonl"
 	"laltweb/internal/format/safetensors"
+	"laltweb/internal/format/streaming"
 	"laltweb/internal/pool"
 	"laltweb/internal/storage"
 	"laltweb/internal/vocab"
@@ -16,13 +19,16 @@ import (
 
 // neverData are the extensions that a search passes over unopened.
 var neverData = []string{
-	".txt", ".md", ".log", ".out", ".err", ".json", ".yaml", ".yml", ".toml", ".csv", ".tsv", ".html",
+	".txt", ".md", ".log", ".out", ".err", ".yaml", ".yml", ".toml", ".csv", ".tsv", ".html",
 	".py", ".pyc", ".ipynb", ".sh", ".go", ".c", ".h", ".js", ".png", ".jpg", ".jpeg", ".pdf", ".lock", ".tmp", ".laltweb",
 }
 
 // usuallyData are the extensions of files that count as a failed dataset when
 // they cannot be read. Any other may well be a sidecar, or somebody's notes.
 var usuallyData = []string{".bin", ".lalt", ".ds", ".npy", ".arrow", ".parquet", ".mds"}
+
+// maxJSONFiles bounds the .json files in which a search looks for lines of ids.
+const maxJSONFiles = 2000
 
 const (
 	errTokenizer     = format.NotData("a tokenizer (give it to --tokenizer)")
@@ -56,15 +62,16 @@ func hasExtension(name string, extensions []string) bool {
 }
 
 // isManifest reports whether a probe wants to see a JSON file of this name.
-func isManifest(name string) bool { return arrow.IsManifest(name) || safetensors.IsIndex(name) }
+func isManifest(name string) bool {
+	return arrow.IsManifest(name) || safetensors.IsIndex(name) || streaming.IsManifest(name)
+}
 
 // probeAll looks at each file that a source matches.
 func (r *searcher) probeAll(source *Source, match storage.Match) {
 	entries := match.Entries
 	if match.Named == nil {
-		entries = slices.DeleteFunc(r.dropLeftovers(source, match), func(e storage.Entry) bool {
-			return hasExtension(e.Name, neverData) && !isManifest(e.Name)
-		})
+		entries = slices.DeleteFunc(r.dropLeftovers(source, match), func(e storage.Entry) bool { return hasExtension(e.Name, neverData) })
+		entries = r.limitJSON(source, match, entries)
 	}
 	earlier := len(r.shards)
 	inParallel(len(entries), func(i int) {
@@ -86,12 +93,29 @@ func (r *searcher) probeAll(source *Source, match storage.Match) {
 	}
 }
 
+// limitJSON leaves a search's .json files unopened if there are very many, as beside images.
+func (r *searcher) limitJSON(source *Source, match storage.Match, entries []storage.Entry) []storage.Entry {
+	isJSON := func(e storage.Entry) bool { return hasExtension(e.Name, []string{".json"}) && !isManifest(e.Name) }
+	others := slices.DeleteFunc(slices.Clone(entries), isJSON)
+	count := len(entries) - len(others)
+	if count <= maxJSONFiles || match.Glob && strings.HasSuffix(source.Path, ".json") {
+		return entries
+	}
+	first := entries[slices.IndexFunc(entries, isJSON)]
+	r.passOver(source, match.Root, first.Folder.Peek(first.Name),
+		fmt.Errorf("it is one of %d .json files, too many to look into; name those that hold ids with a glob that ends in .json", count))
+	return others
+}
+
 // examine notes a file as a shard, as a tensor file, as both or as neither.
 func (r *searcher) examine(source *Source, c *format.Candidate) {
 	shard := probe(c)
 	var tensors *TensorFile
 	if r.Only != Datasets {
 		tensors = probeTensors(c.File, c.Head, source)
+	}
+	if tensors != nil && shard.Err == nil && !tensors.Listable() {
+		tensors = nil // NeMo's packed rows are an .npy, but no tensor.
 	}
 	_, notData := errors.AsType[format.NotData](shard.Err)
 
@@ -141,7 +165,7 @@ func probe(c *format.Candidate) (shard foundShard) {
 	} else if c.File != shard.Files[0] {
 		c.File.Watch() // It is a sidecar.
 	}
-	if shard.Format == "jsonl" {
+	if shard.Format == jsonl.Name {
 		shard.head = c.Head
 	}
 	return shard

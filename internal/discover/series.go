@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"laltweb/internal/format"
+	"laltweb/internal/format/streaming"
 	"laltweb/internal/storage"
 )
 
@@ -58,6 +59,8 @@ func (s *series) group() *Group {
 	g := &Group{Source: first.source, folder: first.Files[0].Folder(), stem: first.name.stem(s.roles), extension: first.name.extension}
 	pattern := s.pattern
 	switch {
+	case streaming.AwaitsManifest(first.Files[0].Name()):
+		g.stem, pattern = "", manifestPattern // It keeps its name once its manifest is written.
 	case s.partitioned && isGeneric(g.stem):
 		g.folder, pattern = first.hiveRoot(), g.extension
 	case s.partitioned && slices.ContainsFunc(s.shards, foundShard.isTable):

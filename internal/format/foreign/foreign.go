@@ -32,8 +32,6 @@ var byName = []struct {
 var (
 	dataName     = regexp.MustCompile(`\.(bin|ds|npy|arrow|parquet)$`)
 	archiveName  = regexp.MustCompile(`\.(bin|ds|npy|arrow|parquet)\.(gz|zstd?|bz2|xz|lz4)$`)
-	mdsName      = regexp.MustCompile(`\.mds(\.\w+)?$`)
-	litdataName  = regexp.MustCompile(`^chunk-\d+-\d+(\.\w+)?\.bin$`)
 	pickledClass = regexp.MustCompile(`^c[\w.]+\n\w+\n`)
 )
 
@@ -46,10 +44,6 @@ func Probe(c *format.Candidate) (*format.Header, error) {
 		}
 	}
 	switch {
-	case mdsName.MatchString(name):
-		return nil, errors.New("it is a shard in MosaicML Streaming's MDS format, which is not supported")
-	case litdataName.MatchString(name) && c.File.Folder().File("index.json") != nil:
-		return nil, errors.New("it is a chunk in the litdata format, which is not supported")
 	case archiveName.MatchString(name):
 		if c.Sibling("") != nil {
 			return nil, format.NotData("a compressed copy of " + c.Stem())

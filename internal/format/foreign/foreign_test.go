@@ -30,8 +30,6 @@ func TestVerdicts(t *testing.T) {
 		{name: "w.bin", content: "\x40\x00\x00\x00\x00\x00\x00\x00{\"wte\"", want: "skip: safetensors"},
 		{name: "train.bin.gz", beside: "train.bin", want: "skip: compressed copy"},
 
-		{name: "shard.00000.mds.zstd", want: "fail: MDS"},
-		{name: "chunk-0-0.bin", beside: "index.json", want: "fail: litdata"},
 		{name: "train.parquet", content: pointer, want: "fail: Git LFS pointer"},
 		{name: "train.bin", content: "\x1f\x8b\x08\x08\x01\x02\x03\x04\x00\x03", want: "fail: gzip"},
 		{name: "a.ds", content: "\x28\xb5\x2f\xfd", want: "fail: zstd"},
