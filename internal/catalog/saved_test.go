@@ -79,7 +79,7 @@ func TestPlaceholdersAreNamed(t *testing.T) {
 				continue // Nothing says that the first is a tokenizer, and the second is not needed.
 			}
 			placeholders := specimen{"git lfs": pack("version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n")}
-			if path.Ext(name) != ".gz" {
+			if path.Ext(name) != ".gz" && path.Ext(name) != ".jsonl" {
 				placeholders["gzip"] = gzipped(data)
 			}
 			if isText(name) {

@@ -131,6 +131,12 @@ func tokenSpecimens(t *testing.T) map[string]specimen {
 	mappedIndex := func(code byte, width int64) []byte {
 		return pack("MMIDIDX\x00\x00", int64(1), code, []int64{3, 4}, []int32{4, 2, 4}, []int64{0, 4 * width, 6 * width, 0, 1, 2, 3})
 	}
+	lines := pack(`{"input_ids":[20,21,22,2],"labels":[-100,21,22,2]}`, "\n", `{"input_ids":[30,2],"labels":[30,2]}`, "\n")
+	mdsShard := pack([]uint32{2, 16, 26, 36}, ids)
+	const (
+		objects  = "{'descr': '|O', 'fortran_order': False, 'shape': (2,), }\n"
+		mdsEntry = `{"format":"mds","samples":2,"column_names":["tokens"],"column_encodings":["ndarray:uint16:5"],"column_sizes":[10],`
+	)
 	return map[string]specimen{
 		"lalt": {"a_00.bin": lalttest.File(32, specimenRows...), "a_01.bin": lalttest.File16(32, specimenRows...)},
 		"megatron": {
@@ -151,7 +157,21 @@ func tokenSpecimens(t *testing.T) map[string]specimen {
 			"dataset_dict.json": pack(`{"splits":["train"]}`), "train/data-00000-of-00001.arrow": arrowSpecimen(t),
 			"train/state.json": pack(`{"_data_files":[{"filename":"data-00000-of-00001.arrow"}]}`),
 		},
-		"parquet": {"a.parquet": parquetSpecimen(t)},
+		"parquet":       {"a.parquet": parquetSpecimen(t)},
+		"jsonl":         {"a.jsonl": lines},
+		"gzipped jsonl": {"a.jsonl.gz": gzipped(lines)},
+		"nemo": {"a.npy": pack("\x93NUMPY\x01\x00", uint16(len(objects)), objects,
+			"\x80\x04](}\x8c\x09input_ids](K\x14K\x15K\x16K\x02es}\x8c\x09input_ids](K\x1eK\x02ese.")},
+		"mds": {
+			"shard.00000.mds": mdsShard, "shard.00001.mds.gz": gzipped(mdsShard),
+			"index.json": pack(`{"shards":[`, mdsEntry, `"raw_data":{"basename":"shard.00000.mds"}},`,
+				mdsEntry, `"raw_data":{"basename":"shard.00001.mds"},"compression":"gz","zip_data":{"basename":"shard.00001.mds.gz"}}]}`),
+		},
+		"litdata": {
+			"chunk-0-0.bin": pack([]uint32{3, 20, 28, 32, 40}, ids),
+			"index.json": pack(`{"chunks":[{"filename":"chunk-0-0.bin","chunk_size":3}],`,
+				`"config":{"item_loader":"TokensLoader","data_format":["no_header_numpy:5"]}}`),
+		},
 	}
 }
 
