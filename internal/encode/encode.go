@@ -84,6 +84,9 @@ func compile(v *vocab.Vocabulary, p *vocab.Pipeline) (_ *Encoder, err error) {
 	return e, nil
 }
 
+// Vocabulary returns the tokenizer's table, which decodes the ids.
+func (e *Encoder) Vocabulary() *vocab.Vocabulary { return e.vocabulary }
+
 // Append appends the ids of text, which must be UTF-8. It adds no BOS or EOS.
 // It fails on a character that the tokenizer has no token for, not even an unknown one.
 func (e *Encoder) Append(ids []int64, text string) ([]int64, error) {

@@ -1,4 +1,4 @@
-package encode
+package encode_test
 
 import (
 	"errors"
@@ -8,6 +8,7 @@ import (
 	"sync"
 	"testing"
 
+	"laltweb/internal/encode/encodetest"
 	"laltweb/internal/vocab"
 )
 
@@ -27,7 +28,7 @@ func TestByteLevelTokenizersLoseNoText(t *testing.T) {
 		for part := range slices.Chunk(texts, 60) {
 			callers.Go(func() {
 				for _, text := range part {
-					if ids, err := e.Append(nil, text); err != nil || string(e.vocabulary.AppendText(nil, ids, true)) != text {
+					if ids, err := e.Append(nil, text); err != nil || string(e.Vocabulary().AppendText(nil, ids, true)) != text {
 						t.Errorf("%s loses %.80q (%v)", name, text, err)
 					}
 				}
@@ -76,7 +77,7 @@ func TestCharacterTable(t *testing.T) {
 }
 
 func TestFit(t *testing.T) {
-	gpt2, text := encoderOf(t, "gpt2"), prose(t)+strings.Join(sentences, " ")
+	gpt2, text := encoderOf(t, "gpt2"), encodetest.Prose+strings.Join(sentences, " ")
 	own := mustEncode(t, gpt2, text)
 	var wordByWord []int64
 	for word := range strings.FieldsSeq(text) {
@@ -119,8 +120,8 @@ func fuzzFile(f *testing.F, name string, seeds ...string) {
 			return
 		}
 		ids, err := e.Append(nil, text)
-		if err == nil && slices.ContainsFunc(ids, func(id int64) bool { return e.vocabulary.Kind(id) == vocab.Outside }) {
-			t.Errorf("%v are not all among %d", ids, e.vocabulary.Size())
+		if err == nil && slices.ContainsFunc(ids, func(id int64) bool { return e.Vocabulary().Kind(id) == vocab.Outside }) {
+			t.Errorf("%v are not all among %d", ids, e.Vocabulary().Size())
 		}
 		if fit := e.Fit(append(ids, 0, 1, 2, 3)); fit.Survived > fit.Tried {
 			t.Errorf("got %+v", fit)
@@ -151,7 +152,7 @@ func FuzzSentencePiece(f *testing.F) {
 
 func BenchmarkEncode(b *testing.B) {
 	for _, name := range []string{"gpt2", "o200k_base"} {
-		e, text := encoderOf(b, name), prose(b)
+		e, text := encoderOf(b, name), encodetest.Prose
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(text)))
 			for b.Loop() {

@@ -1,4 +1,4 @@
-package encode
+package encode_test
 
 import (
 	"bytes"
@@ -12,17 +12,19 @@ import (
 
 	"github.com/pkoukk/tiktoken-go-loader/assets"
 
+	"laltweb/internal/encode"
+	"laltweb/internal/encode/encodetest"
 	"laltweb/internal/storage/storagetest"
 )
 
 // compareWithLibraries has testdata/oracle.py encode the texts, with the given tokenizers or else with ones that it trains.
 func compareWithLibraries(t *testing.T, texts []string, tokenizers ...string) {
 	python, dir := os.Getenv("LALTWEB_PYTHON"), t.TempDir()
-	if python == "" {
-		t.Skip("LALTWEB_PYTHON is not set")
+	if python == "" || testing.Short() {
+		t.Skip("LALTWEB_PYTHON is not set, or the tests are to be short")
 	}
 	encoded, _ := json.Marshal(texts)
-	training := prose(t) + strings.Repeat(strings.Join(sentences, "\n")+"\n", 3)
+	training := encodetest.Prose + manual(t) + strings.Repeat(strings.Join(sentences, "\n")+"\n", 3)
 	storagetest.Write(t, dir, map[string][]byte{"texts.json": encoded, "train.txt": []byte(training)})
 	if err := os.CopyFS(dir, assets.Assets); err != nil {
 		t.Fatal(err)
@@ -42,7 +44,7 @@ func compareWithLibraries(t *testing.T, texts []string, tokenizers ...string) {
 					t.Fatalf("%+.300q:\n%s", text, difference(e, got, wanted[i]))
 				}
 			}
-			if fit := e.Fit(mustEncode(t, e, prose(t))); fit.Share() < 0.99 && !isLossy(spec) {
+			if fit := e.Fit(mustEncode(t, e, encodetest.Prose)); fit.Share() < 0.99 && !isLossy(spec) {
 				t.Errorf("of its own tokens, it keeps %+v", fit)
 			}
 		})
@@ -54,14 +56,14 @@ func isLossy(spec string) bool {
 	return slices.Contains([]string{"prefixed.json"}, filepath.Base(spec))
 }
 
-func difference(e *Encoder, got, want []int64) string {
+func difference(e *encode.Encoder, got, want []int64) string {
 	at := 0
 	for at < min(len(got), len(want)) && got[at] == want[at] {
 		at++
 	}
 	spell := func(ids []int64) (text string) {
 		for _, id := range ids[max(0, at-2):min(at+6, len(ids))] {
-			text += e.vocabulary.Piece(id) + "|"
+			text += e.Vocabulary().Piece(id) + "|"
 		}
 		return text
 	}
@@ -70,7 +72,7 @@ func difference(e *Encoder, got, want []int64) string {
 }
 
 func TestTrainedTokenizersGiveTheirLibrariesIDs(t *testing.T) {
-	compareWithLibraries(t, slices.Concat(sentences, fragments, randomTexts(1, 400), []string{prose(t)}))
+	compareWithLibraries(t, slices.Concat(sentences, fragments, randomTexts(1, 400), []string{manual(t)}))
 }
 
 func TestRealTokenizersGiveTheirLibrariesIDs(t *testing.T) {
@@ -80,5 +82,5 @@ func TestRealTokenizersGiveTheirLibrariesIDs(t *testing.T) {
 		paths = append(paths, found...)
 	}
 	chat := "<|im_start|>user\nHi <|im_end|> <s>[INST] a [/INST]</s><|user|>\n b<|end|>\n<start_of_turn>model\n\n<think>"
-	compareWithLibraries(t, slices.Concat(sentences, randomTexts(2, 400), []string{prose(t), chat}), paths...)
+	compareWithLibraries(t, slices.Concat(sentences, randomTexts(2, 400), []string{manual(t), chat}), paths...)
 }

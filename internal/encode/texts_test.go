@@ -1,4 +1,4 @@
-package encode
+package encode_test
 
 import (
 	"math/rand/v2"
@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"laltweb/internal/encode"
 	"laltweb/internal/storage"
 	"laltweb/internal/storage/storagetest"
 	"laltweb/internal/vocab"
@@ -47,8 +48,8 @@ func randomTexts(seed uint64, n int) []string {
 	return texts
 }
 
-// prose is real text: the project's page on tokenizers.
-func prose(tb testing.TB) string {
+// manual is real text: the project's page on tokenizers.
+func manual(tb testing.TB) string {
 	tb.Helper()
 	text, err := os.ReadFile(filepath.Join("..", "..", "docs", "tokenizers.md"))
 	if err != nil {
@@ -68,9 +69,9 @@ func open(tb testing.TB, spec string) *vocab.Vocabulary {
 	return v
 }
 
-func encoderOf(tb testing.TB, spec string) *Encoder {
+func encoderOf(tb testing.TB, spec string) *encode.Encoder {
 	tb.Helper()
-	e, err := For(open(tb, spec))
+	e, err := encode.For(open(tb, spec))
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -78,7 +79,7 @@ func encoderOf(tb testing.TB, spec string) *Encoder {
 }
 
 // fromFiles opens the tokenizer in a folder of files.
-func fromFiles(tb testing.TB, files map[string]string) (*Encoder, error) {
+func fromFiles(tb testing.TB, files map[string]string) (*encode.Encoder, error) {
 	content := map[string][]byte{}
 	for name, text := range files {
 		content[name] = []byte(text)
@@ -87,14 +88,14 @@ func fromFiles(tb testing.TB, files map[string]string) (*Encoder, error) {
 	if v == nil {
 		return nil, notOpened(note)
 	}
-	return For(v)
+	return encode.For(v)
 }
 
 type notOpened string
 
 func (note notOpened) Error() string { return "it does not open: " + string(note) }
 
-func mustEncode(tb testing.TB, e *Encoder, text string) []int64 {
+func mustEncode(tb testing.TB, e *encode.Encoder, text string) []int64 {
 	tb.Helper()
 	ids, err := e.Append(nil, text)
 	if err != nil {

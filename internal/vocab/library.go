@@ -73,6 +73,9 @@ func (l *Library) openFolder(folder *storage.Folder) (*Vocabulary, error) {
 
 // Builtin returns a tokenizer that needs no file, by its exact name.
 func (l *Library) Builtin(name string) (*Vocabulary, error) {
+	if !slices.Contains(builtinNames(), name) {
+		return nil, fmt.Errorf("%q is not a built-in tokenizer", name)
+	}
 	return l.remember(name, func() (*Vocabulary, error) { return loadBuiltin(name) })
 }
 

@@ -1,0 +1,27 @@
+// Package fit tells whether a tokenizer made a dataset, by decoding some of its
+// tokens and encoding the text again.
+package fit
+
+import (
+	"laltweb/internal/encode"
+	"laltweb/internal/vocab"
+)
+
+const (
+	// Enough is the share of tokens that survive under the tokenizer that made them, at the least.
+	Enough = 0.95
+	// Certain is the share at which a tokenizer is taken although nothing else points to it.
+	Certain = 0.99
+)
+
+// Under tries the sample with a tokenizer. The error may be a [vocab.CannotEncode].
+func (s Sample) Under(v *vocab.Vocabulary) (fit encode.Fit, err error) {
+	encoder, err := encode.For(v)
+	if err != nil {
+		return fit, err
+	}
+	for _, run := range s {
+		fit.Add(encoder.Fit(run))
+	}
+	return fit, nil
+}

@@ -1,0 +1,64 @@
+package fit
+
+import (
+	"slices"
+	"testing"
+
+	"laltweb/internal/dataset"
+	"laltweb/internal/dataset/datasettest"
+	"laltweb/internal/encode/encodetest"
+	"laltweb/internal/tensor"
+	"laltweb/internal/vocab"
+)
+
+func TestDrawSpreadsOverAllShards(t *testing.T) {
+	var shards []*dataset.Shard
+	for id := range int64(4) {
+		shards = append(shards, datasettest.Shard(t, tensor.Uint16, 0, slices.Repeat([][]int64{slices.Repeat([]int64{id}, 70), {}}, 100)))
+	}
+	d := dataset.New(shards, dataset.Tokenization{})
+	for _, tokens := range []int64{3200, 1 << 20} {
+		sample, err := Draw(t.Context(), d, tokens)
+		if err != nil {
+			t.Fatal(err)
+		}
+		counts := make([]int64, len(shards))
+		for _, id := range slices.Concat(sample...) {
+			counts[id]++
+		}
+		if each := min(tokens, d.Tokens()) / 4; !slices.Equal(counts, []int64{each, each, each, each}) {
+			t.Errorf("of %d tokens, the shards give %v", tokens, counts)
+		}
+	}
+}
+
+func TestRunsEndWhereTheMaskChanges(t *testing.T) {
+	const masked = dataset.IgnoredLabel
+	got := appendRuns(nil, &dataset.Sample{
+		Tokens: []int64{0, 1, 2, 3, 4, 0}, Labels: []int64{masked, masked, masked, 3, 4, masked}, Attention: []int64{0, 1, 1, 1, 1, 0},
+	})
+	if want := (Sample{{1, 2}, {3, 4}}); !slices.EqualFunc(got, want, slices.Equal) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestBestNeedsAClearWinner(t *testing.T) {
+	sample := Sample(encodetest.Documents(t, "gpt2"))
+	for _, c := range []struct {
+		names []string
+		want  string
+	}{
+		{[]string{"cl100k_base", "gpt2"}, "gpt2"},
+		{[]string{"gpt2", "r50k_base"}, "gpt2"}, // They are one tokenizer.
+		{[]string{"gpt2", "p50k_base"}, ""},     // They differ only in runs of spaces, which the text lacks.
+		{[]string{"cl100k_base", "bytes"}, ""},
+	} {
+		var tokenizers []*vocab.Vocabulary
+		for _, name := range c.names {
+			tokenizers = append(tokenizers, encodetest.Builtin(t, name))
+		}
+		if trial, err := sample.Best(tokenizers); err != nil || trial.Name != c.want {
+			t.Errorf("of %v: %+v (%v)", c.names, trial, err)
+		}
+	}
+}
