@@ -1,0 +1,99 @@
+package catalog
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"laltweb/internal/analysis/leaks/benchmark"
+	"laltweb/internal/discover"
+	"laltweb/internal/storage"
+)
+
+// Strings is a setting with any number of values. A config file may give just one without brackets.
+type Strings []string
+
+// UnmarshalTOML takes a string or a list of them.
+func (s *Strings) UnmarshalTOML(value any) error {
+	values, isList := value.([]any)
+	if !isList {
+		values = []any{value}
+	}
+	for _, v := range values {
+		text, ok := v.(string)
+		if !ok {
+			return fmt.Errorf("%v is not a string", v)
+		}
+		*s = append(*s, text)
+	}
+	return nil
+}
+
+// A Benchmark is the files of one --against.
+type Benchmark struct {
+	Name  string
+	Files []*storage.File
+	// Fields are those of --against-field.
+	Fields []string
+	// Err says why there are no files, as when they have been removed since the start.
+	Err error
+}
+
+// Identity changes when the benchmark's items may have.
+func (b *Benchmark) Identity() string {
+	identity := fmt.Sprintf("%q %q %v", b.Name, b.Fields, b.Err)
+	for _, file := range b.Files {
+		identity += " " + file.Identity()
+	}
+	return identity
+}
+
+// findBenchmarks sets the entry's benchmarks. It returns what identifies them, and any fault in the settings.
+func (e *Entry) findBenchmarks(snapshot *storage.Snapshot, settings Settings) (identity string, fault error) {
+	if len(settings.AgainstField) > 0 && len(settings.Against) == 0 {
+		return "", errors.New("--against-field needs --against")
+	}
+	for _, argument := range settings.Against {
+		source := discover.ParseSource(argument)
+		b := &Benchmark{Fields: settings.AgainstField}
+		b.Name, b.Files, b.Err = benchmarkFiles(snapshot, source.Path)
+		b.Name = cmp.Or(source.Name, b.Name)
+		if b.Err != nil {
+			b.Err = fmt.Errorf("--against: %w", b.Err)
+		} else if slices.ContainsFunc(e.Benchmarks, func(other *Benchmark) bool { return other.Name == b.Name }) {
+			b.Name = b.Files[0].Folder().Name() + "." + b.Name
+			if slices.ContainsFunc(e.Benchmarks, func(other *Benchmark) bool { return other.Name == b.Name }) {
+				b.Err = fmt.Errorf("--against: two benchmarks are named %s; tell them apart with NAME=PATH", b.Name)
+			}
+		}
+		e.Benchmarks, identity, fault = append(e.Benchmarks, b), identity+b.Identity(), cmp.Or(fault, b.Err)
+	}
+	return identity, fault
+}
+
+// benchmarkFiles returns a file and its stem, or else the files of a folder or a glob and the folder's name.
+func benchmarkFiles(snapshot *storage.Snapshot, path string) (name string, files []*storage.File, err error) {
+	name, _ = benchmark.ParseName(path[strings.LastIndexAny(path, `/\`)+1:])
+	match, err := snapshot.Match(path)
+	switch {
+	case err != nil:
+		return name, nil, err
+	case match.Named != nil:
+		return name, []*storage.File{match.Named}, nil
+	case len(match.Unlisted) > 0:
+		return name, nil, match.Unlisted[0].Check()
+	}
+	for _, entry := range match.Entries {
+		if _, known := benchmark.ParseName(entry.Name); known || match.Glob {
+			if file := entry.Folder.File(entry.Name); file != nil {
+				files = append(files, file)
+			}
+		}
+	}
+	if files == nil {
+		err = fmt.Errorf("%s has no .txt, .jsonl, .json, .csv, .tsv or .parquet file", path)
+	}
+	return match.Root.Name(), files, err
+}

@@ -1,0 +1,58 @@
+package query
+
+import (
+	"context"
+	"strings"
+
+	"laltweb/internal/analysis"
+	"laltweb/internal/analysis/leaks"
+	"laltweb/internal/catalog"
+	"laltweb/internal/dataset"
+)
+
+var leakingFilter = filterKind{
+	parameters: []Parameter{
+		{"leaking", OtherDataset, "OTHER", "Keep only the samples that hold items of this dataset, or of this benchmark of --against."},
+		{"not_leaking", OtherDataset, "OTHER", "Leave out the samples that hold its items."},
+	},
+	parse: func(values Values) (conditions []condition, err error) {
+		for _, parameter := range []string{"leaking", "not_leaking"} {
+			name := strings.TrimSpace(values.first(parameter))
+			if name == "" {
+				continue
+			}
+			conditions = append(conditions, condition{
+				label: parameter + "=" + name, drops: parameter == "not_leaking",
+				names: func(ctx context.Context, e *catalog.Entry) (*dataset.Selection, error) {
+					return leakingSamples(ctx, e, name)
+				},
+				dependsOn: func(ctx context.Context, e *catalog.Entry) (string, error) {
+					set, err := FindTestSet(e, name)
+					if err != nil {
+						return "", err
+					}
+					return set.Tag(ctx)
+				},
+			})
+		}
+		return conditions, nil
+	},
+}
+
+func leakingSamples(ctx context.Context, e *catalog.Entry, name string) (*dataset.Selection, error) {
+	d, err := e.Wait(ctx)
+	if err != nil {
+		return nil, err
+	}
+	set, err := FindTestSet(e, name)
+	if err != nil {
+		return nil, err
+	}
+	report, err := Leaks(ctx, e, set, leaks.Options{})
+	if err != nil {
+		return nil, err
+	} else if why := report.judgedNone(set); why != "" {
+		return nil, analysis.Unanswerable("cannot filter by leaks: " + why)
+	}
+	return report.Select(d.Len()), nil
+}
