@@ -190,6 +190,8 @@ paths:
         - $ref: "#/components/parameters/drop"
         - $ref: "#/components/parameters/match"
         - $ref: "#/components/parameters/not_match"
+        - $ref: "#/components/parameters/leaking"
+        - $ref: "#/components/parameters/not_leaking"
         - $ref: "#/components/parameters/finding"
         - $ref: "#/components/parameters/exclude"
         - $ref: "#/components/parameters/dedup"
@@ -228,6 +230,8 @@ paths:
         - $ref: "#/components/parameters/drop"
         - $ref: "#/components/parameters/match"
         - $ref: "#/components/parameters/not_match"
+        - $ref: "#/components/parameters/leaking"
+        - $ref: "#/components/parameters/not_leaking"
         - $ref: "#/components/parameters/finding"
         - $ref: "#/components/parameters/exclude"
         - $ref: "#/components/parameters/dedup"
@@ -341,6 +345,8 @@ paths:
         - $ref: "#/components/parameters/drop"
         - $ref: "#/components/parameters/match"
         - $ref: "#/components/parameters/not_match"
+        - $ref: "#/components/parameters/leaking"
+        - $ref: "#/components/parameters/not_leaking"
         - $ref: "#/components/parameters/finding"
         - $ref: "#/components/parameters/exclude"
         - $ref: "#/components/parameters/dedup"
@@ -421,6 +427,8 @@ paths:
         - $ref: "#/components/parameters/drop"
         - $ref: "#/components/parameters/match"
         - $ref: "#/components/parameters/not_match"
+        - $ref: "#/components/parameters/leaking"
+        - $ref: "#/components/parameters/not_leaking"
         - $ref: "#/components/parameters/finding"
         - $ref: "#/components/parameters/exclude"
         - $ref: "#/components/parameters/dedup"
@@ -518,6 +526,8 @@ paths:
         - $ref: "#/components/parameters/drop"
         - $ref: "#/components/parameters/match"
         - $ref: "#/components/parameters/not_match"
+        - $ref: "#/components/parameters/leaking"
+        - $ref: "#/components/parameters/not_leaking"
         - $ref: "#/components/parameters/finding"
         - $ref: "#/components/parameters/exclude"
         - $ref: "#/components/parameters/dedup"
@@ -781,6 +791,124 @@ paths:
                         length: {$ref: "#/components/schemas/Count"}
                         indices: {$ref: "#/components/schemas/Counts"}
               example: {total: 1, next: null, n_duplicates: 2, n_groups: 1, groups: [{count: 3, length: 11, indices: [4, 88, 901]}]}
+        "202": {$ref: "#/components/responses/Pending"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/datasets/{name}/leaks:
+    get:
+      tags: [Analysis]
+      operationId: listTestSets
+      summary: What the dataset can be checked against
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      responses:
+        "200":
+          description: The benchmarks of `--against`, then the dataset's own validation and test splits, then all other datasets.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [others]
+                properties:
+                  others:
+                    type: array
+                    items:
+                      type: object
+                      additionalProperties: false
+                      required: [name, kind]
+                      properties:
+                        name: {type: string}
+                        kind: {type: string, enum: [benchmark, split, dataset]}
+              example: {others: [{name: gsm8k, kind: benchmark}, {name: val, kind: split}]}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/datasets/{name}/leaks/{other}:
+    get:
+      tags: [Analysis]
+      operationId: listLeaks
+      summary: The items of a test set that occur in the dataset
+      description: Words are compared, so neither the tokenizer, case, spacing nor punctuation hides an item. Once the samples named are dropped, no item is leaked.
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/testSet"
+        - $ref: "#/components/parameters/ngram"
+        - $ref: "#/components/parameters/threshold"
+        - $ref: "#/components/parameters/offset"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      responses:
+        "200":
+          description: The counts, and a page of the leaked items, in the test set's order.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [total, next, n_items, n_leaked, n_too_short, n_samples, ngram, threshold, note, items]
+                properties:
+                  total: {$ref: "#/components/schemas/Count"}
+                  next: {$ref: "#/components/schemas/Next"}
+                  n_items: {$ref: "#/components/schemas/Count"}
+                  n_leaked: {$ref: "#/components/schemas/Count"}
+                  n_too_short: {type: integer, minimum: 0, description: "Items that were not looked for, as no part has `ngram` words of its own."}
+                  n_samples: {type: integer, minimum: 0, description: Samples of this dataset that any item names.}
+                  ngram: {type: integer}
+                  threshold: {type: number}
+                  note: {type: [string, "null"], description: What was not looked at.}
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      additionalProperties: false
+                      required: [item, index, score, text, n_samples, samples]
+                      properties:
+                        item: {type: integer, minimum: 0, description: "Its number among the items. It differs from `index` only where rows are packed."}
+                        index: {type: integer, minimum: 0, description: "Its sample, or its record in a benchmark, from 0."}
+                        score: {type: number, description: The share of its best part's words that lie in an n-gram of the dataset.}
+                        text: {type: string, description: "That part, up to 4,000 bytes."}
+                        n_samples: {$ref: "#/components/schemas/Count"}
+                        samples: {type: array, description: "The first 1,000.", items: {$ref: "#/components/schemas/LeakPlace"}}
+              example:
+                {total: 1, next: null, n_items: 1319, n_leaked: 1, n_too_short: 0, n_samples: 1, ngram: 8, threshold: 0.5, note: null,
+                 items: [{item: 7, index: 7, score: 1, text: "What walks on four legs in the morning?", n_samples: 1, samples: [{index: 90, start: 2, end: 10}]}]}
+        "202": {$ref: "#/components/responses/Pending"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/datasets/{name}/leaks/{other}/{item}:
+    get:
+      tags: [Analysis]
+      operationId: listLeakSamples
+      summary: All samples that hold one item of a test set
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/testSet"
+        - {name: item, in: path, required: true, description: The item's number., schema: {type: integer, minimum: 0}, example: 0}
+        - $ref: "#/components/parameters/ngram"
+        - $ref: "#/components/parameters/threshold"
+        - $ref: "#/components/parameters/offset"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      responses:
+        "200":
+          description: A page of them, in file order. An item that is not leaked has none.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [total, next, samples]
+                properties:
+                  total: {$ref: "#/components/schemas/Count"}
+                  next: {$ref: "#/components/schemas/Next"}
+                  samples: {type: array, items: {$ref: "#/components/schemas/LeakPlace"}}
+              example: {total: 1, next: null, samples: [{index: 90, start: 2, end: 10}]}
         "202": {$ref: "#/components/responses/Pending"}
         "304": {$ref: "#/components/responses/NotModified"}
         default: {$ref: "#/components/responses/Problem"}
@@ -1140,6 +1268,11 @@ components:
     drop: {name: drop, in: query, explode: false, description: Leave out these samples. POST a long list., schema: {$ref: "#/components/schemas/Counts"}}
     match: {name: match, in: query, description: "Keep the samples whose text has a match of this regular expression, in the syntax of a search's `regex`. Repeat it for more.", schema: {type: array, items: {type: string}}}
     not_match: {name: not_match, in: query, description: Leave out the samples whose text has a match of this regular expression. Repeat it for more., schema: {type: array, items: {type: string}}}
+    leaking: {name: leaking, in: query, description: "Keep the samples that `leaks/OTHER` names, given a dataset or a benchmark.", schema: {type: string}}
+    not_leaking: {name: not_leaking, in: query, description: "Leave out the samples that `leaks/OTHER` names.", schema: {type: string}}
+    testSet: {name: other, in: path, required: true, description: "A dataset under any tokenizer, or a benchmark of `--against`.", schema: {type: string}}
+    ngram: {name: ngram, in: query, description: "How many words in a row must be equal. The default is 8, or 50 ids with no tokenizer.", schema: {type: integer, minimum: 1, maximum: 1000}}
+    threshold: {name: threshold, in: query, description: The score from which an item is leaked., schema: {type: number, exclusiveMinimum: 0, maximum: 1, default: 0.5}}
     finding: {name: finding, in: query, description: Keep only the samples that this finding names., schema: {$ref: "#/components/schemas/FindingCode"}}
     exclude: {name: exclude, in: query, explode: false, description: Leave out the samples that these findings name., schema: {type: array, items: {$ref: "#/components/schemas/FindingCode"}}}
     dedup: {name: dedup, in: query, description: Keep the first copy of each document. Not for sentences or windows., schema: {type: boolean, default: false}}
@@ -1484,6 +1617,15 @@ components:
         tokens_lost: {$ref: "#/components/schemas/Count"}
         samples_cut: {$ref: "#/components/schemas/Count"}
 
+    LeakPlace:
+      type: object
+      description: The tokens of a sample that hold an item, `end` excluded.
+      additionalProperties: false
+      required: [index, start, end]
+      properties:
+        index: {$ref: "#/components/schemas/Count"}
+        start: {$ref: "#/components/schemas/Count"}
+        end: {$ref: "#/components/schemas/Count"}
     TokenCount:
       type: object
       additionalProperties: false

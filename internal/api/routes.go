@@ -24,18 +24,21 @@ func (s *server) addRoutes() {
 	s.get(datasets, apiUser, listDatasets)
 	s.get("/api/v1/passed-over", apiUser, listPassedOver)
 	for path, h := range map[string]handler{
-		"":                 getStats,
-		"/shards":          listShards,
-		"/map":             getMap,
-		"/packing":         getPacking,
-		"/samples/{index}": getSample,
-		"/search":          searchDataset,
-		"/locate":          locateToken,
-		"/findings":        getFindings,
-		"/tokens":          listTokens,
-		"/tokens/{id}":     getToken,
-		"/duplicates":      listDuplicates,
-		"/compare/{other}": compareDatasets,
+		"":                      getStats,
+		"/shards":               listShards,
+		"/map":                  getMap,
+		"/packing":              getPacking,
+		"/samples/{index}":      getSample,
+		"/search":               searchDataset,
+		"/locate":               locateToken,
+		"/findings":             getFindings,
+		"/tokens":               listTokens,
+		"/tokens/{id}":          getToken,
+		"/duplicates":           listDuplicates,
+		"/compare/{other}":      compareDatasets,
+		"/leaks":                listTestSets,
+		"/leaks/{other}":        listLeaks,
+		"/leaks/{other}/{item}": listLeakSamples,
 	} {
 		s.get(datasets+"/{name}"+path, apiUser, onDataset(h))
 	}

@@ -77,6 +77,10 @@ func (c *datasetConfig) anchor(folder string) {
 		return filepath.Join(folder, path)
 	}
 	c.Path, c.Model = anchored(c.Path), anchored(c.Model)
+	for i, argument := range c.Against {
+		source := discover.ParseSource(argument)
+		c.Against[i] = strings.TrimPrefix(source.Name+"="+anchored(source.Path), "=")
+	}
 	// A bare word that is no file is the name of a built-in tokenizer.
 	if _, err := os.Stat(anchored(c.Tokenizer)); err == nil || strings.ContainsAny(c.Tokenizer, "/.") {
 		c.Tokenizer = anchored(c.Tokenizer)

@@ -30,6 +30,8 @@ type Entry struct {
 	// Tokenization and Embedding are known before the index is.
 	Tokenization dataset.Tokenization
 	Embedding    analysis.Embedding
+	// Benchmarks are those of --against.
+	Benchmarks []*Benchmark
 
 	catalog  *Catalog
 	group    *discover.Group
@@ -80,8 +82,10 @@ func (c *Catalog) newEntry(snapshot *storage.Snapshot, g *discover.Group, models
 	tableNotes, model := e.findEmbedding(models, settings)
 	assumed = append(assumed, tableNotes...)
 
+	benchmarks, fault := e.findBenchmarks(snapshot, settings)
+
 	revision := xxh3.New()
-	fmt.Fprint(revision, model)
+	fmt.Fprint(revision, model, benchmarks)
 	fmt.Fprintf(revision, "%+v %q %q %v", e.settings, assumed, g.Missing, e.err)
 	if vocabulary != nil {
 		fmt.Fprint(revision, vocabulary.Identity())
@@ -91,7 +95,7 @@ func (c *Catalog) newEntry(snapshot *storage.Snapshot, g *discover.Group, models
 	}
 	e.Revision = revisionOf(revision)
 	e.claimed = e.claimedStats(assumed)
-	return e, e.err
+	return e, cmp.Or(e.err, fault)
 }
 
 func (e *Entry) start() {

@@ -18,20 +18,22 @@ import (
 // Settings say how to read a dataset. Each is a flag and a key of the config
 // file, and is nil or empty when not given.
 type Settings struct {
-	Tokenizer    string `help:"A tokenizer file or folder, or gpt2, cl100k_base, o200k_base or bytes. Default: found near the data." type:"location" placeholder:"PATH"`
-	BOS          *int64 `help:"The id that starts a document. Default: the tokenizer's." placeholder:"ID"`
-	EOS          *int64 `help:"The id that ends a document. Default: the tokenizer's." placeholder:"ID"`
-	Pad          *int64 `help:"The padding id. Default: the tokenizer's." placeholder:"ID"`
-	VocabSize    *int64 `help:"The number of valid ids. Default: the header's, else the tokenizer's." placeholder:"N"`
-	DType        string `help:"The ids' type, such as uint16, for files that do not record it." name:"dtype" placeholder:"TYPE"`
-	Separator    *int64 `help:"The id at which to split a stream that has no index. Default: the format's, else EOS or BOS." placeholder:"ID"`
-	SeqLen       *int64 `help:"Cut a stream that has no index into windows of this many tokens. Default: 1024 where there is no separator." placeholder:"N"`
-	Column       string `help:"The column of ids in a table, such as Parquet or JSONL. Default: input_ids, else tokens." placeholder:"NAME"`
-	MaskColumn   string `help:"The column that says which tokens are trained. Default: labels, else every mask with a usual name." placeholder:"NAME"`
-	Unpack       *bool  `help:"Serve the examples inside packed rows as the samples."`
-	StripPadding *bool  `help:"Leave out the padding that the attention mask or the pad id marks, so that lengths are the real ones."`
-	Model        string `help:"Weights to check the ids against: a safetensors, ONNX, .tet or .npy file, or a model's folder." type:"location" placeholder:"PATH"`
-	Embedding    string `help:"The name of the model's embedding table. Default: found by its name, or by its rows." placeholder:"NAME"`
+	Tokenizer    string  `help:"A tokenizer file or folder, or gpt2, cl100k_base, o200k_base or bytes. Default: found near the data." type:"location" placeholder:"PATH"`
+	BOS          *int64  `help:"The id that starts a document. Default: the tokenizer's." placeholder:"ID"`
+	EOS          *int64  `help:"The id that ends a document. Default: the tokenizer's." placeholder:"ID"`
+	Pad          *int64  `help:"The padding id. Default: the tokenizer's." placeholder:"ID"`
+	VocabSize    *int64  `help:"The number of valid ids. Default: the header's, else the tokenizer's." placeholder:"N"`
+	DType        string  `help:"The ids' type, such as uint16, for files that do not record it." name:"dtype" placeholder:"TYPE"`
+	Separator    *int64  `help:"The id at which to split a stream that has no index. Default: the format's, else EOS or BOS." placeholder:"ID"`
+	SeqLen       *int64  `help:"Cut a stream that has no index into windows of this many tokens. Default: 1024 where there is no separator." placeholder:"N"`
+	Column       string  `help:"The column of ids in a table, such as Parquet or JSONL. Default: input_ids, else tokens." placeholder:"NAME"`
+	MaskColumn   string  `help:"The column that says which tokens are trained. Default: labels, else every mask with a usual name." placeholder:"NAME"`
+	Unpack       *bool   `help:"Serve the examples inside packed rows as the samples."`
+	StripPadding *bool   `help:"Leave out the padding that the attention mask or the pad id marks, so that lengths are the real ones."`
+	Model        string  `help:"Weights to check the ids against: a safetensors, ONNX, .tet or .npy file, or a model's folder." type:"location" placeholder:"PATH"`
+	Embedding    string  `help:"The name of the model's embedding table. Default: found by its name, or by its rows." placeholder:"NAME"`
+	Against      Strings `help:"A test set to look for in the data: text with an item a line, JSONL, JSON, CSV, Parquet, or a folder of them. Repeat it for more." sep:"none" placeholder:"PATH"`
+	AgainstField Strings `help:"The fields of its items to look for, such as question. Default: all that hold text." placeholder:"NAME"`
 }
 
 // over returns s, with what it leaves out taken from base.
