@@ -60,6 +60,9 @@ func (p *Plan) checkCapacity() error {
 	case holds < holdsMask && p.keepsLabels():
 		return wouldLose("%s cannot hold labels or masks, and the data has %s; choose the format %s", p.Format, p.Data.MaskName(), holding(holdsMask))
 	}
+	if index, found := p.firstMisfit(); found {
+		return wouldLose("sample %d has too few or too many labels, which %s cannot hold; give --exclude bad_labels,bad_mask", index, p.Format)
+	}
 	var others []string
 	for _, field := range p.Data.OtherFields() {
 		others = append(others, field.Name)
@@ -68,6 +71,21 @@ func (p *Plan) checkCapacity() error {
 		p.note("%s has no columns, so these are left out: %s", p.Format, strings.Join(others, ", "))
 	}
 	return nil
+}
+
+// firstMisfit returns the first kept sample whose labels or mask are not as long as its ids.
+func (p *Plan) firstMisfit() (index int64, found bool) {
+	for number, shard := range p.Data.Shards {
+		base := p.Data.FirstSample(number)
+		for _, run := range shard.Mask.Misfits {
+			for index = base + run.First; index < base+run.End; index++ {
+				if p.has(index) {
+					return index, true
+				}
+			}
+		}
+	}
+	return 0, false
 }
 
 // checkLengths refuses a sample of more than longest tokens.

@@ -97,12 +97,27 @@ func commonType(a, b arrow.DataType) arrow.DataType {
 		return arrow.PrimitiveTypes.Float64
 	case both(func(t arrow.Type) bool { return t == arrow.STRING || t == arrow.LARGE_STRING || t == arrow.STRING_VIEW }):
 		return arrow.BinaryTypes.LargeString
+	case both(func(t arrow.Type) bool { return t == arrow.STRUCT }):
+		return commonStruct(a.(*arrow.StructType), b.(*arrow.StructType))
 	case isListA && isListB:
 		if element := commonType(elementA, elementB); element != nil {
 			return arrow.ListOf(element)
 		}
 	}
 	return nil
+}
+
+// commonStruct returns a struct with the fields of both, or nil.
+func commonStruct(a, b *arrow.StructType) arrow.DataType {
+	var fields []arrow.Field
+	for _, field := range slices.Concat(a.Fields(), b.Fields()) {
+		if i := indexOfField(fields, field.Name); i < 0 {
+			fields = append(fields, arrow.Field{Name: field.Name, Type: field.Type, Nullable: true})
+		} else if fields[i].Type = commonType(fields[i].Type, field.Type); fields[i].Type == nil {
+			return nil
+		}
+	}
+	return arrow.StructOf(fields...)
 }
 
 // convert returns a column in a [commonType]. Shards seldom differ, so it goes the simple way, through JSON.
