@@ -18,6 +18,7 @@ func AttachMask(layout *dataset.Layout, mask *storage.File, tokens int64) {
 	case mask.Size() == tokens:
 		layout.LabelType = tensor.Uint8
 	default:
+		layout.Mask.Lost = true
 		layout.Problem = cmp.Or(layout.Problem, fmt.Sprintf(
 			"the mask %s needs %d bytes, one for each token, but %d are present, so no sample has labels; "+
 				"one of the files is cut short, or they are from different runs", mask.Name(), tokens, mask.Size()))

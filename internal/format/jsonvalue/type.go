@@ -104,6 +104,8 @@ func (k Kinds) DType() tensor.DType {
 // Arrow returns the type of a column of these values. One that mixes kinds holds their JSON as text.
 func (t *Type) Arrow() arrow.DataType {
 	switch {
+	case t.Kinds == 0:
+		return arrow.Null
 	case t.Kinds == List:
 		return arrow.ListOf(t.Element.Arrow())
 	case t.Kinds == Object && len(t.Members) > 0:
