@@ -258,6 +258,36 @@ paths:
         "202": {$ref: "#/components/responses/Pending"}
         default: {$ref: "#/components/responses/Problem"}
 
+  /api/v1/datasets/{name}/tokenize:
+    get:
+      tags: [Analysis]
+      operationId: tokenize
+      summary: Encode a text with the dataset's tokenizer
+      description: Gives the ids that the tokenizer's own library gives, with no BOS or EOS added. A tokenizer with a step that laltweb does not implement gets a 422 that names it.
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - {name: text, in: query, description: At most 1 MiB of UTF-8., schema: {type: string}, example: Hello world}
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      responses:
+        "200": {$ref: "#/components/responses/Tokenized"}
+        "202": {$ref: "#/components/responses/Pending"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      tags: [Analysis]
+      operationId: postTokenize
+      summary: The same, for a text too long for a URL
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      requestBody: {$ref: "#/components/requestBodies/Parameters"}
+      responses:
+        "200": {$ref: "#/components/responses/Tokenized"}
+        "202": {$ref: "#/components/responses/Pending"}
+        default: {$ref: "#/components/responses/Problem"}
+
   /api/v1/datasets/{name}/map:
     get:
       tags: [Analysis]
@@ -1296,6 +1326,20 @@ components:
           example: {keep: [5, 0, 7], where: ["trained<10"]}
 
   responses:
+    Tokenized:
+      description: The text's tokens. The spans spell them, and so show the text as the tokenizer has normalized it.
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [tokens, spans]
+            properties:
+              tokens: {type: array, items: {type: integer}}
+              spans: {$ref: "#/components/schemas/Spans"}
+          example:
+            tokens: [15496, 995]
+            spans: [{n: 1, text: Hello, kind: text}, {n: 1, text: " world", kind: text}]
     Pending:
       description: "`wait` ran out. Ask again."
       content:
@@ -1423,6 +1467,20 @@ components:
           schema: {$ref: "#/components/schemas/File"}
 
   schemas:
+    Spans:
+      type: array
+      description: The shortest runs of `n` tokens that end where a character does. When all are valid, they spell `text`.
+      items:
+        type: object
+        additionalProperties: false
+        required: [n, text, kind]
+        properties:
+          n: {type: integer, minimum: 1}
+          text: {type: string}
+          kind:
+            type: string
+            enum: [text, special, invalid, unknown]
+            description: "`invalid` gives its bytes in hex; `unknown` is an id outside the vocabulary."
     Count: {type: integer, minimum: 0}
     CountOrNull: {type: [integer, "null"], minimum: 0}
     Counts: {type: array, items: {$ref: "#/components/schemas/Count"}}
@@ -1522,20 +1580,7 @@ components:
         truncated: {type: boolean, description: Whether tokens remain after these.}
         tokens: {type: array, items: {type: integer}}
         text: {type: string, description: "The tokens' bytes joined, with special tokens by name, no dummy space at the start, and U+FFFD for each invalid byte."}
-        spans:
-          type: array
-          description: The shortest runs of `n` tokens that end where a character does. When all are valid, they spell `text`.
-          items:
-            type: object
-            additionalProperties: false
-            required: [n, text, kind]
-            properties:
-              n: {type: integer, minimum: 1}
-              text: {type: string}
-              kind:
-                type: string
-                enum: [text, special, invalid, unknown]
-                description: "`invalid` gives its bytes in hex; `unknown` is an id outside the vocabulary."
+        spans: {$ref: "#/components/schemas/Spans"}
         labels:
           type: [array, "null"]
           items: {type: integer}

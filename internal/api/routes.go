@@ -53,6 +53,8 @@ func (s *server) addRoutes() {
 		s.getOrPost(datasets+"/{name}"+path, onDataset(h))
 	}
 
+	s.getOrPost(datasets+"/{name}/tokenize", onDataset(tokenize))
+
 	const tensors = "/api/v1/tensors"
 	s.get(tensors, apiUser, listTensorFiles)
 	s.get(tensors+"/{file}", apiUser, onTensorFile(listTensors))

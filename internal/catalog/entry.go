@@ -27,7 +27,7 @@ import (
 // An Entry is one version of a dataset.
 type Entry struct {
 	Version
-	// Tokenization and Embedding are known before the index is.
+	// Tokenization may be read once [Entry.Wait] has returned, as a tokenizer may be chosen by the data.
 	Tokenization dataset.Tokenization
 	Embedding    analysis.Embedding
 	// Benchmarks are those of --against.
@@ -37,6 +37,7 @@ type Entry struct {
 	group    *discover.Group
 	others   map[*format.Header]bool // the shards left to other shares
 	settings format.Settings
+	choice   *tokenizerChoice
 	// claimed is the stats that are known without an index.
 	claimed  Stats
 	progress dataset.Progress
@@ -74,7 +75,10 @@ func (c *Catalog) newEntry(snapshot *storage.Snapshot, g *discover.Group, models
 	} else if vocabulary, e.err = c.library.Open(snapshot, settings.Tokenizer); e.err != nil {
 		e.err = fmt.Errorf("--tokenizer: %w", e.err)
 	}
-	if note != "" {
+	if vocabulary == nil && e.err == nil {
+		e.choice = e.newTokenizerChoice(settings, headerSize, note)
+	}
+	if note != "" && e.choice == nil {
 		assumed = append(assumed, note)
 	}
 	e.Tokenization = settings.tokenization(vocabulary, headerSize)
@@ -85,7 +89,7 @@ func (c *Catalog) newEntry(snapshot *storage.Snapshot, g *discover.Group, models
 	benchmarks, fault := e.findBenchmarks(snapshot, settings)
 
 	revision := xxh3.New()
-	fmt.Fprint(revision, model, benchmarks)
+	fmt.Fprint(revision, model, benchmarks, e.choice.String())
 	fmt.Fprintf(revision, "%+v %q %q %v", e.settings, assumed, g.Missing, e.err)
 	if vocabulary != nil {
 		fmt.Fprint(revision, vocabulary.Identity())
@@ -131,6 +135,10 @@ func (e *Entry) open() (*dataset.Dataset, []string, error) {
 	case <-e.Scope.Context().Done():
 		return nil, nil, e.Scope.Context().Err()
 	}
+	chosen, err := e.chooseTokenizer(e.Scope.Context())
+	if err != nil {
+		return nil, nil, err
+	}
 	opener := format.Opener{Settings: e.settings, Cache: e.catalog.cache, Progress: &e.progress}
 	plan, err := opener.Plan(e.Scope.Context(), e.group.Members)
 	if err != nil {
@@ -143,7 +151,7 @@ func (e *Entry) open() (*dataset.Dataset, []string, error) {
 	}
 	data := dataset.New(shards, e.Tokenization)
 	data.MissingShards = e.group.Missing
-	return data, plan.Assumed, nil
+	return data, append(chosen, plan.Assumed...), nil
 }
 
 func (e *Entry) log(took time.Duration) {

@@ -104,15 +104,11 @@ func (e *Entry) Stats() *Stats {
 }
 
 func (e *Entry) claimedStats(assumed []string) Stats {
-	t := e.Tokenization
 	stats := Stats{
 		Name: e.Name, Format: "unknown", State: Indexing, Revision: e.Revision,
-		VocabSize: unless(t.VocabSize, 0), Shards: len(e.group.Members), Assumed: assumed, Columns: []Column{}, Measures: []string{},
+		Shards: len(e.group.Members), Assumed: assumed, Columns: []Column{}, Measures: []string{},
 	}
-	if v := t.Vocabulary; v != nil {
-		stats.ByteIDs = v.ByteIDs
-		stats.Tokenizer = &TokenizerStats{v.Name, v.Size(), unless(t.BOS, vocab.None), unless(t.EOS, vocab.None), unless(t.Pad, vocab.None)}
-	}
+	stats.describeTokenization(e.Tokenization)
 	for _, m := range e.group.Members {
 		for _, file := range m.Files {
 			if stats.Bytes += file.Size(); file.ModTime().After(stats.Modified) {
@@ -127,6 +123,14 @@ func (e *Entry) claimedStats(assumed []string) Stats {
 		}
 	}
 	return stats
+}
+
+func (s *Stats) describeTokenization(t dataset.Tokenization) {
+	s.VocabSize = unless(t.VocabSize, 0)
+	if v := t.Vocabulary; v != nil {
+		s.ByteIDs = v.ByteIDs
+		s.Tokenizer = &TokenizerStats{v.Name, v.Size(), unless(t.BOS, vocab.None), unless(t.EOS, vocab.None), unless(t.Pad, vocab.None)}
+	}
 }
 
 // addClaims adds up the counts of another shard, and drops what it disagrees on.
@@ -152,6 +156,7 @@ func (e *Entry) measuredStats(assumed []string) *Stats {
 		return &stats
 	}
 	d := e.data
+	stats.describeTokenization(d.Tokenization)
 	stats.Problem = unless(summarizeProblems(d.Shards), "")
 	readable := slices.DeleteFunc(slices.Clone(d.Shards), func(s *dataset.Shard) bool { return s.Failed })
 	if len(readable) == 0 && len(d.Shards) > 0 {
