@@ -40,6 +40,15 @@ func ShardParts(d *dataset.Dataset, shard int) (parts []Part) {
 	return parts
 }
 
+// PartOf returns the part that is just the samples from first up to end, which lie in one shard.
+func PartOf(d *dataset.Dataset, first, end int64) Part {
+	shard, local := d.ShardOf(first)
+	start, _ := d.Span(first)
+	lastStart, lastLength := d.Span(end - 1)
+	run := dataset.Run{First: local, End: local + end - first}
+	return Part{Part: dataset.Part{Shard: d.Shards[shard], Run: run, Tokens: lastStart + lastLength - start}, ShardIndex: shard, Base: first - local}
+}
+
 // Options say how blocks are read. The zero value reads only the ids.
 type Options struct {
 	dataset.Extras
@@ -61,9 +70,15 @@ type Task struct {
 
 // Blocks calls visit with each block of the part, in order, until visit fails.
 // A nil result also means that the files were unchanged throughout.
-func (t *Task) Blocks(visit func(*dataset.Block) error) error {
-	return t.scanner.Scan(t.ctx, t.Part.Part, visit)
+func (t *Task) Blocks(visit func(*dataset.Block) error) error { return t.BlocksOf(t.Part.Part, visit) }
+
+// BlocksOf is [Task.Blocks] for another part, such as the other side of a pair.
+func (t *Task) BlocksOf(part dataset.Part, visit func(*dataset.Block) error) error {
+	return t.scanner.Scan(t.ctx, part, visit)
 }
+
+// Context returns that of the walk.
+func (t *Task) Context() context.Context { return t.ctx }
 
 // A Visitor reads a part and returns what it found. Each worker has its own
 // visitor, which may keep buffers between parts. It must not use the pool.
