@@ -48,7 +48,7 @@ func (s Store[R]) get(shard *dataset.Shard, extent string) (result R, ok bool) {
 	if !s.keeps(shard) {
 		return result, false
 	}
-	sections, ok := s.Cache.Get(s.key(shard, extent))
+	sections, ok := s.Cache.For(shard.Files).Get(s.key(shard, extent))
 	switch {
 	case !ok:
 		return result, false
@@ -64,12 +64,12 @@ func (s Store[R]) put(shard *dataset.Shard, extent string, result R) {
 		return
 	}
 	if s.Encode != nil {
-		s.Cache.Put(s.key(shard, extent), s.Encode(result)...)
+		s.Cache.For(shard.Files).Put(s.key(shard, extent), s.Encode(result)...)
 		return
 	}
 	var encoded bytes.Buffer
 	if err := gob.NewEncoder(&encoded).Encode(&result); err != nil {
 		panic(fmt.Sprintf("a %T cannot be cached: %v", result, err)) // The type is at fault, not the data.
 	}
-	s.Cache.Put(s.key(shard, extent), encoded.Bytes())
+	s.Cache.For(shard.Files).Put(s.key(shard, extent), encoded.Bytes())
 }
