@@ -2,14 +2,9 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"io"
 	"slices"
-	"strings"
 
-	"github.com/dustin/go-humanize/english"
-
-	"laltweb/internal/analysis"
+	"laltweb/internal/analysis/checks"
 	"laltweb/internal/catalog"
 	"laltweb/internal/discover"
 	"laltweb/internal/query"
@@ -26,12 +21,13 @@ type verdict struct {
 	Name    string        `json:"name"`
 	State   catalog.State `json:"state"`
 	Problem *string       `json:"problem"`
-	*analysis.Report
+	*checks.Report
 }
 
-func (v verdict) count(severity analysis.Severity) (n int) {
+// count leaves out the findings that are accepted.
+func (v verdict) count(severity checks.Severity) (n int) {
 	for _, finding := range v.Findings {
-		if finding.Severity == severity {
+		if finding.Severity == severity && !finding.Accepted {
 			n++
 		}
 	}
@@ -51,16 +47,16 @@ func (cmd *checkCommand) Run(ctx context.Context, a *app) error {
 		if v.Report, err = ask(ctx, a, "checking "+entry.Name, entry, query.Findings); ctx.Err() != nil {
 			return ctx.Err()
 		} else if err != nil {
-			v.State, v.Problem, v.Report = catalog.Failed, new(err.Error()), analysis.EmptyReport()
+			v.State, v.Problem, v.Report = catalog.Failed, new(err.Error()), checks.EmptyReport()
 		}
 		if verdicts = append(verdicts, v); !cmd.JSON {
 			printVerdict(a.stdout, v)
 		}
 	}
-	if cmd.JSON {
-		if err := printJSON(a.stdout, map[string]any{"datasets": verdicts}); err != nil {
-			return err
-		}
+	if !cmd.JSON {
+		printTotals(a.stdout, verdicts)
+	} else if err := printJSON(a.stdout, map[string]any{"datasets": verdicts}); err != nil {
+		return err
 	}
 	if slices.ContainsFunc(verdicts, cmd.fails) {
 		return errReported
@@ -69,27 +65,5 @@ func (cmd *checkCommand) Run(ctx context.Context, a *app) error {
 }
 
 func (cmd *checkCommand) fails(v verdict) bool {
-	return v.State == catalog.Failed || v.count(analysis.Error) > 0 || cmd.Strict && len(v.Findings) > 0
-}
-
-func printVerdict(out io.Writer, v verdict) {
-	var counts []string
-	for _, severity := range []analysis.Severity{analysis.Error, analysis.Warning} {
-		if n := v.count(severity); n > 0 {
-			counts = append(counts, english.Plural(n, string(severity), ""))
-		}
-	}
-	outcome := strings.Join(counts, ", ")
-	if v.State == catalog.Failed {
-		outcome = "failed: " + *v.Problem
-	} else if counts == nil {
-		outcome = "no findings"
-	}
-	fmt.Fprintln(out, printable(v.Name+": "+outcome))
-	for _, finding := range v.Findings {
-		fmt.Fprintf(out, "  %-7s  %s: %s\n", finding.Severity, finding.Code, printable(finding.Message))
-	}
-	for _, skipped := range v.Skipped {
-		fmt.Fprintf(out, "  skipped  %s: %s\n", skipped.Code, skipped.Reason)
-	}
+	return v.State == catalog.Failed || v.count(checks.Error) > 0 || cmd.Strict && v.count(checks.Warning) > 0
 }

@@ -24,7 +24,7 @@ func TestCheckGatesAPipeline(t *testing.T) {
 		code   int
 		phrase string
 	}{
-		"clean.bin --strict":   {0, "clean: no findings\n  skipped  tokenizer_mismatch: needs --tokenizer"},
+		"clean.bin --strict":   {0, "found nothing\n  skipped  tokenizer_mismatch: needs --tokenizer"},
 		"twice.bin":            {0, "twice: 1 warning\n  warning  duplicate_sample: 1 sample repeats"},
 		"twice.bin --strict":   {1, "duplicate_sample"},
 		"clean.bin wild.bin":   {1, "wild: 1 error\n  error    id_out_of_range"},

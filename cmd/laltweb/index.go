@@ -53,12 +53,9 @@ func (cmd *indexCommand) Run(ctx context.Context, a *app) error {
 	return cmp.Or(c.Cache().Err(), failed)
 }
 
-// analyze caches each shard's counts, marks and hashes. Matching the hashes
-// takes all shards, so a part leaves that to whoever asks.
 func (cmd *indexCommand) analyze(ctx context.Context, a *app, entry *catalog.Entry) error {
-	_, err := ask(ctx, a, "analyzing "+entry.Name, entry, query.Survey)
-	if err == nil && cmd.Part.Of <= 1 {
-		_, err = ask(ctx, a, "matching "+entry.Name, entry, query.Duplicates)
-	}
+	_, err := await(ctx, a, "analyzing "+entry.Name, func(ctx context.Context) (struct{}, error) {
+		return struct{}{}, query.Index(ctx, entry, cmd.Part.Of <= 1)
+	})
 	return err
 }

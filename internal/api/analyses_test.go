@@ -47,7 +47,7 @@ func TestFindings(t *testing.T) {
 	}
 	for path, phrases := range map[string][]string{
 		"faulty/findings": {
-			`"count":1,"examples":[{"index":1,"position":1}]`, `"count":3,"examples":[{"index":2,"position":null},`,
+			`"count":1,"examples":[{"index":1,"position":1,"end":2}]`, `"count":3,"examples":[{"index":2,"position":null,"end":null,"original":0},`,
 			`{"code":"double_bos","reason":"needs a BOS id: --tokenizer or --bos"}`,
 		},
 		"other/findings": {`"findings":[]`},
@@ -130,7 +130,7 @@ func TestCompare(t *testing.T) {
 		!strings.Contains(string(first.body), `"shifted_tokens":[{"id":97,"piece":null,"count":4,"other_count":0,"shift":0.4}`) {
 		t.Errorf("got %s", first.body)
 	}
-	s.wantJSON("faulty/compare/none", `{"n_shared":0,"examples":[],"js_divergence":null,"shifted_tokens":[]}`)
+	s.wantJSON("faulty/compare/none", `{"n_shared":0,"examples":[],"js_divergence":null,"shifted_tokens":[],"note":null,"total":0,"next":null}`)
 	s.wantProblem("faulty/compare/larger", 422, "256 and 1000")
 	s.wantProblem("faulty/compare/absent", 404, "no dataset")
 
@@ -163,15 +163,16 @@ func TestCorpusFindings(t *testing.T) {
 		}
 	}
 	want := map[string]map[string]int64{
-		"chinese_v2_bpe":              {"duplicate_sample": 13},
-		"dialogue_bpe":                {"duplicate_sample": 155, "missing_separator": 6204, "length_cap": 18, "byte_fallback": 22696},
-		"v17_bpe":                     {"duplicate_sample": 465, "missing_separator": 4, "byte_fallback": 64636},
-		"gen_padded_fixed":            {"mostly_padding": 3197},
-		"gen_sft":                     {"duplicate_sample": 4},
-		"sft":                         {"duplicate_sample": 4},
-		"megatron_test_text_sentence": {"empty_dataset": 1},
-		"minimal_data":                {"repeated_run": 1},
-		"tiny_shakespeare_train":      {"duplicate_sample": 73},
+		"chinese_v2_bpe":                     {"duplicate_sample": 13},
+		"dialogue_bpe":                       {"duplicate_sample": 155, "missing_separator": 6204, "length_cap": 18, "byte_fallback": 22696},
+		"v17_bpe":                            {"duplicate_sample": 465, "missing_separator": 4, "byte_fallback": 64636},
+		"gen_padded_fixed":                   {"mostly_padding": 3197},
+		"gen_sft":                            {"duplicate_sample": 4},
+		"sft":                                {"duplicate_sample": 4},
+		"meg-gpt2-openwebtext_text_document": {"garbled_text": 1}, // Sample 703 has "SÃ£o TomÃ©".
+		"megatron_test_text_sentence":        {"empty_dataset": 1},
+		"minimal_data":                       {"repeated_run": 1},
+		"tiny_shakespeare_train":             {"duplicate_sample": 73},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

@@ -1,9 +1,13 @@
 package api
 
 import (
+	"context"
+	"slices"
+	"time"
+
 	"github.com/prometheus/client_golang/prometheus"
 
-	"laltweb/internal/analysis"
+	"laltweb/internal/analysis/checks"
 	"laltweb/internal/catalog"
 	"laltweb/internal/query"
 )
@@ -19,17 +23,33 @@ var (
 	modifiedGauge = datasetMetric("modified_timestamp_seconds", "When the newest file was written.")
 	stateGauge    = datasetMetric("state", "1 for the dataset's state, 0 for the others.", "state")
 	lengthSummary = datasetMetric("length", "Sample length in tokens.")
-	findingsGauge = datasetMetric("findings", "The finding's count, once the findings have been asked for.", "code", "severity")
+	findingsGauge = datasetMetric("findings", "The finding's count, once the findings have been asked for or cached.", "code", "severity")
+	acceptedGauge = datasetMetric("finding_accepted", "1 for each code that --accept names.", "code")
 )
 
-// datasetCollector reports what the catalog knows already. It starts no work.
-type datasetCollector struct{ catalog *catalog.Catalog }
+// refreshWait is long enough to read findings from the cache, and far below a scrape's timeout.
+const refreshWait = time.Second
+
+// datasetCollector reports what the catalog knows. While a changed dataset is
+// checked again, it reports the findings of the version before.
+type datasetCollector struct {
+	catalog *catalog.Catalog
+	monitor *query.Monitor
+}
+
+func newDatasetCollector(c *catalog.Catalog) datasetCollector {
+	return datasetCollector{c, query.NewMonitor()}
+}
 
 // Describe sends nothing, which tells the registry that the series come and go.
 func (datasetCollector) Describe(chan<- *prometheus.Desc) {}
 
 func (c datasetCollector) Collect(out chan<- prometheus.Metric) {
-	for _, entry := range c.catalog.Entries() {
+	entries := c.catalog.Entries()
+	ctx, cancel := context.WithTimeout(context.Background(), refreshWait)
+	defer cancel()
+	c.monitor.Refresh(ctx, entries)
+	for _, entry := range entries {
 		gauge := func(desc *prometheus.Desc, value *int64, labels ...string) {
 			if value != nil {
 				out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(*value), append([]string{entry.Name}, labels...)...)
@@ -49,9 +69,12 @@ func (c datasetCollector) Collect(out chan<- prometheus.Metric) {
 			}
 			gauge(stateGauge, &current, string(state))
 		}
-		if report, ok := query.KnownFindings(entry); ok {
-			for _, check := range analysis.Checks() {
+		if report := entry.LastReport(); report != nil {
+			for _, check := range checks.All() {
 				gauge(findingsGauge, new(report.Find(check.Code).Count), check.Code, string(check.Severity))
+				if slices.Contains(entry.Accepted, check.Code) {
+					gauge(acceptedGauge, new(int64(1)), check.Code)
+				}
 			}
 		}
 		if l := stats.Lengths; l != nil && l.Min != nil {

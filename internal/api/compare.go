@@ -21,6 +21,7 @@ type shiftedToken struct {
 }
 
 func compareDatasets(rq *request) error {
+	page := rq.page()
 	if err := rq.done(); err != nil {
 		return err
 	}
@@ -35,16 +36,30 @@ func compareDatasets(rq *request) error {
 	if _, err := rq.open(other.Tag()); err != nil {
 		return err
 	}
+	total := found.Samples.Len()
+	from, to := page.of(total)
+	pairs, err := query.SharedPairs(rq.ctx, rq.entry, other, from, to)
+	if err != nil {
+		return err
+	}
 	reply := struct {
-		Shared     int64          `json:"n_shared"`
+		Shared     *int64         `json:"n_shared"`
 		Examples   []sharedSample `json:"examples"`
 		Divergence *float64       `json:"js_divergence"`
 		Shifted    []shiftedToken `json:"shifted_tokens"`
-	}{Shared: found.Shared, Examples: []sharedSample{}, Shifted: []shiftedToken{}}
+		Note       *string        `json:"note"`
+		listing
+	}{Examples: []sharedSample{}, Shifted: []shiftedToken{}, listing: rq.listing(page, total)}
+	if found.Comparable {
+		reply.Shared = &total
+	}
+	if found.Note != "" {
+		reply.Note = &found.Note
+	}
 	if !math.IsNaN(found.Divergence) {
 		reply.Divergence = &found.Divergence
 	}
-	for _, pair := range found.Pairs {
+	for _, pair := range pairs {
 		reply.Examples = append(reply.Examples, sharedSample{pair.Sample, pair.Other})
 	}
 	for _, s := range found.Shifts {

@@ -3,9 +3,12 @@ package api
 import (
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"strconv"
 
 	"laltweb/internal/analysis"
+	"laltweb/internal/analysis/checks"
+	"laltweb/internal/analysis/counts"
 	"laltweb/internal/export"
 	"laltweb/internal/query"
 	"laltweb/internal/vocab"
@@ -48,9 +51,23 @@ func tokenIDs(texts []string, naming analysis.Naming) (ids []int64, err error) {
 	return ids, nil
 }
 
+// findingCode reads the parameter finding, if it is given.
+func (p *params) findingCode() string {
+	typed := p.text("finding")
+	code, err := checks.ParseCode(typed)
+	if typed != "" && err != nil {
+		p.reject("finding: %v", err)
+	}
+	return code
+}
+
 func listTokens(rq *request) error {
 	page, part, wanted := rq.page(), rq.raw("q"), rq.list("ids")
-	order := choice(&rq.params, "sort", analysis.CommonestFirst, analysis.RarestFirst, analysis.ByID)
+	order := choice(&rq.params, "sort", counts.CommonestFirst, counts.RarestFirst, counts.ByID)
+	code := rq.findingCode()
+	if code != "" && wanted != nil {
+		rq.reject("give ids or finding, and not both")
+	}
 	d, err := rq.open()
 	if err != nil {
 		return err
@@ -63,16 +80,21 @@ func listTokens(rq *request) error {
 	if err != nil {
 		return err
 	}
-	survey, err := query.Survey(rq.ctx, rq.entry)
+	found, err := query.Counts(rq.ctx, rq.entry)
 	if err != nil {
 		return err
-	}
-	counts := survey.Counts
-	if err := counts.Err(); err != nil {
+	} else if err := found.Err(); err != nil {
 		return err
 	}
+	if code != "" {
+		atFault, err := query.FindingTokens(rq.ctx, rq.entry, code)
+		if err != nil {
+			return err
+		}
+		ids = append([]int64{}, atFault...)
+	}
 
-	list := counts.List(order, ids, part)
+	list := found.List(order, ids, part)
 	reply := struct {
 		listing
 		Distinct int          `json:"n_distinct"`
@@ -81,13 +103,13 @@ func listTokens(rq *request) error {
 		Entropy  *float64     `json:"entropy_bits"`
 		Trained  *int64       `json:"n_trained_tokens"`
 		Tokens   []tokenCount `json:"tokens"`
-	}{listing: rq.listing(page, list.Len), Distinct: len(counts.Used), Tokens: []tokenCount{}}
-	if used := counts.Used; len(used) > 0 {
+	}{listing: rq.listing(page, list.Len), Distinct: len(found.Used), Tokens: []tokenCount{}}
+	if used := found.Used; len(used) > 0 {
 		reply.MinID, reply.MaxID = new(idNumber(naming, used[0].ID)), new(idNumber(naming, used[len(used)-1].ID))
-		reply.Entropy = &counts.Entropy
+		reply.Entropy = &found.Entropy
 	}
-	if analysis.HasLabels(d) {
-		reply.Trained = &counts.Trained
+	if d.MaskName() != "" {
+		reply.Trained = &found.Trained
 	}
 	for i, to := page.of(list.Len); i < to; i++ {
 		token := list.At(i)
@@ -101,6 +123,8 @@ type tokenDetail struct {
 	Hex       *string    `json:"hex"`
 	Kind      string     `json:"kind"`
 	Embedding *embedding `json:"embedding"`
+	// EmbeddingNote says why a model that was given has no row for the token.
+	EmbeddingNote string `json:"embedding_note,omitempty"`
 }
 
 type embedding struct {
@@ -124,14 +148,14 @@ func getToken(rq *request) error {
 	if err != nil {
 		return err
 	}
-	survey, err := query.Survey(rq.ctx, rq.entry)
+	found, err := query.Counts(rq.ctx, rq.entry)
 	if err != nil {
 		return err
 	}
-	if !survey.Counts.Knows(id) {
-		return survey.Counts.Err()
+	if !found.Knows(id) {
+		return found.Err()
 	}
-	token := tokenDetail{tokenCount: tokenCount{idNumber(naming, id), pieceOf(naming, id), survey.Counts.Of(id)}, Kind: vocab.Outside.String()}
+	token := tokenDetail{tokenCount: tokenCount{idNumber(naming, id), pieceOf(naming, id), found.Of(id)}, Kind: vocab.Outside.String()}
 	if d.Vocabulary != nil {
 		token.Kind = d.Vocabulary.Kind(id).String()
 	}
@@ -142,7 +166,12 @@ func getToken(rq *request) error {
 	if err != nil {
 		return err
 	}
-	if near != nil {
+	switch model := rq.entry.Embedding; {
+	case model.Missing != nil:
+		token.EmbeddingNote = model.Missing.Error()
+	case model.Table != nil && near == nil:
+		token.EmbeddingNote = fmt.Sprintf("%s has %d rows, and none for this id", model.Table.Name, model.Table.Shape[0])
+	case near != nil:
 		token.Embedding = &embedding{Norm: export.Float(near.Norm), Neighbors: []neighbor{}}
 		for _, n := range near.Nearest {
 			token.Embedding.Neighbors = append(token.Embedding.Neighbors, neighbor{n.Row, pieceOf(naming, n.Row), n.Cosine})

@@ -19,16 +19,16 @@ func Candidates(families []Family, v *vocab.Vocabulary) []Family {
 	})
 }
 
-// Detect returns the candidate that opens turns in the most samples, the first
-// among equals. It reads their text, so that it also knows a family whose
+// Detect returns the place of the candidate that opens turns in the most samples,
+// the first among equals, or -1. It reads their text, so that it also knows a family whose
 // markers were tokenized as text by mistake.
-func Detect(candidates []Family, v *vocab.Vocabulary, samples [][]int64) (best Family, ok bool) {
+func Detect(candidates []Family, v *vocab.Vocabulary, samples [][]int64) int {
 	texts := make([][]byte, len(samples))
 	for i, ids := range samples {
 		texts[i] = withoutSpaces(v.AppendText(nil, ids, false))
 	}
-	most := 0
-	for _, f := range candidates {
+	best, most := -1, 0
+	for i, f := range candidates {
 		openings, holding := f.openings(), 0
 		for _, text := range texts {
 			if slices.ContainsFunc(openings, func(opening []byte) bool { return bytes.Contains(text, opening) }) {
@@ -36,10 +36,13 @@ func Detect(candidates []Family, v *vocab.Vocabulary, samples [][]int64) (best F
 			}
 		}
 		if holding > most {
-			best, most = f, holding
+			best, most = i, holding
 		}
 	}
-	return best, most > 0 && most*atLeastOneIn >= len(samples)
+	if most*atLeastOneIn < len(samples) {
+		return -1
+	}
+	return best
 }
 
 // withoutSpaces drops the spaces that SentencePiece may put after a marker.

@@ -84,6 +84,9 @@ var builtIn = []Family{
 // Off is the name that says that the samples are not conversations.
 const Off = "none"
 
+// IsOff reports whether a user typed [Off].
+func IsOff(name string) bool { return strings.EqualFold(strings.TrimSpace(name), Off) }
+
 // Families returns the user's own families, and then the built-in ones.
 func Families(own []Family) []Family { return slices.Concat(own, builtIn) }
 

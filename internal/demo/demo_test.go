@@ -50,7 +50,7 @@ func TestSomeSamplesLeak(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if comparison.Shared != 12 {
-		t.Errorf("%d samples are shared, want 12", comparison.Shared)
+	if comparison.Samples.Len() != 12 {
+		t.Errorf("%d samples are shared, want 12", comparison.Samples.Len())
 	}
 }

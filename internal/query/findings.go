@@ -2,50 +2,144 @@ package query
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 
-	"laltweb/internal/analysis"
+	"github.com/zeebo/xxh3"
+
+	"laltweb/internal/analysis/checks"
+	"laltweb/internal/analysis/duplicates"
 	"laltweb/internal/catalog"
 	"laltweb/internal/dataset"
-	"laltweb/internal/jobs"
+	"laltweb/internal/export"
+	"laltweb/internal/tensor"
 )
 
-const findingsKey = "findings"
+// FindingsTag identifies what shapes the findings besides the dataset itself.
+func FindingsTag(*catalog.Entry) string { return "" }
 
-// Findings returns what is wrong with the dataset.
-func Findings(ctx context.Context, e *catalog.Entry) (*analysis.Report, error) {
-	return analyze(ctx, e, findingsKey, func(ctx context.Context, d *dataset.Dataset, _ *dataset.Progress) (_ *analysis.Report, err error) {
-		evidence := analysis.Evidence{Embedding: e.Embedding}
-		if evidence.Survey, err = Survey(ctx, e); err == nil && analysis.HoldsDocuments(d) {
-			evidence.Duplicates, err = Duplicates(ctx, e)
+func evidence(ctx context.Context, e *catalog.Entry) (*checks.Evidence, error) {
+	observed, err := observe(ctx, e)
+	return &checks.Evidence{
+		Observations: observed, Embedding: e.Embedding,
+		Duplicates: func(ctx context.Context) (*duplicates.Duplicates, error) { return exactDuplicates(ctx, e) },
+	}, err
+}
+
+// exactDuplicates returns the groups of equal examples, and those that repeat an earlier one.
+func exactDuplicates(ctx context.Context, e *catalog.Entry) (*duplicates.Duplicates, error) {
+	return compute(ctx, e, "exact duplicates", func(ctx context.Context, d *dataset.Dataset, progress *dataset.Progress) (*duplicates.Duplicates, error) {
+		// The checks' pass leaves the hashes in the cache, so one pass serves both.
+		if e.Catalog().Cache() != nil {
+			if _, err := observe(ctx, e); err != nil {
+				return nil, err
+			}
 		}
-		if err != nil {
-			return nil, err
-		}
-		return evidence.Findings(ctx)
+		return duplicates.Find(ctx, resources(e), d, progress)
 	})
 }
 
-// KnownFindings returns the findings if they have been worked out. It starts nothing.
-func KnownFindings(e *catalog.Entry) (*analysis.Report, bool) {
-	return jobs.Job[*analysis.Report]{Key: findingsKey}.Peek(e.Scope)
+// Findings returns what is wrong with the dataset.
+func Findings(ctx context.Context, e *catalog.Entry) (*checks.Report, error) {
+	return analyze(ctx, e, findingsKey(e), func(ctx context.Context, _ *dataset.Dataset, _ *dataset.Progress) (*checks.Report, error) {
+		e.MarkChecked()
+		found, err := evidence(ctx, e)
+		if err != nil {
+			return nil, err
+		}
+		report, err := found.Judge(ctx, e.Accepted)
+		if err == nil {
+			e.KeepReport(report)
+		}
+		return report, err
+	})
 }
 
-// FindingSamples returns the samples that a finding names, given one of [analysis.Codes].
+func findingsKey(e *catalog.Entry) string { return "findings " + FindingsTag(e) }
+
+// Index caches each shard's counts, marks and hashes. Matching the hashes takes
+// all of the dataset's shards, so a share of them leaves that to whoever asks.
+func Index(ctx context.Context, e *catalog.Entry, isWhole bool) error {
+	e.MarkChecked()
+	_, err := observe(ctx, e)
+	if err == nil && isWhole {
+		_, err = exactDuplicates(ctx, e)
+	}
+	return err
+}
+
+// A heldFinding is a finding that can name all its samples, for which it holds on to its evidence.
+type heldFinding struct {
+	checks.Finding
+	size int64
+}
+
+func (f *heldFinding) Size() int64 { return f.size }
+
+// findingOf runs one check, given one of [checks.Codes]. Where it finds nothing, the finding is empty.
+func findingOf(ctx context.Context, e *catalog.Entry, code string) (*heldFinding, error) {
+	return compute(ctx, e, findingsKey(e)+code, func(ctx context.Context, d *dataset.Dataset, _ *dataset.Progress) (*heldFinding, error) {
+		found, err := evidence(ctx, e)
+		if err != nil {
+			return nil, err
+		}
+		f, err := found.Finding(ctx, code)
+		if f == nil {
+			return &heldFinding{}, err
+		}
+		return &heldFinding{*f, found.Size() + d.Len()/8}, nil
+	})
+}
+
+// FindingSamples returns the samples that a finding names. There are none if
+// the check found nothing, or is about files.
 func FindingSamples(ctx context.Context, e *catalog.Entry, code string) (*dataset.Selection, error) {
-	report, err := Findings(ctx, e)
+	return compute(ctx, e, findingsKey(e)+code+" samples", func(ctx context.Context, d *dataset.Dataset, progress *dataset.Progress) (*dataset.Selection, error) {
+		f, err := findingOf(ctx, e, code)
+		if err != nil {
+			return nil, err
+		} else if f.Select == nil {
+			return dataset.NewSelection(d.Len()), nil
+		}
+		return f.Select(ctx, progress)
+	})
+}
+
+// places are where a finding is in each of some samples.
+type places []checks.Place
+
+func (p places) Size() int64 { return 96 * int64(len(p)) }
+
+// FindingPlaces returns the first place of a finding in each of some samples that it names.
+func FindingPlaces(ctx context.Context, e *catalog.Entry, code string, samples []int64) ([]checks.Place, error) {
+	key := fmt.Sprintf("%s%s places %x", findingsKey(e), code, xxh3.Hash128(tensor.Bytes(samples)).Bytes())
+	return compute(ctx, e, key, func(ctx context.Context, _ *dataset.Dataset, _ *dataset.Progress) (places, error) {
+		f, err := findingOf(ctx, e, code)
+		if err != nil {
+			return nil, err
+		}
+		return f.Places(ctx, samples)
+	})
+}
+
+// FindingTokens returns the ids that a finding is about. There are none unless it is about ids.
+func FindingTokens(ctx context.Context, e *catalog.Entry, code string) ([]int64, error) {
+	f, err := findingOf(ctx, e, code)
 	if err != nil {
 		return nil, err
 	}
-	for _, skipped := range report.Skipped {
-		if skipped.Code == code { // It must not pass for a check that found nothing.
-			return nil, analysis.Unanswerable(fmt.Sprintf("cannot filter by %s, as that check was skipped: %s", code, skipped.Reason))
-		}
+	return f.TokenIDs, nil
+}
+
+// placeMembers returns a finding's place as members of a sample's JSON.
+func placeMembers(place checks.Place) []export.Member {
+	member := func(name string, value *int64) export.Member {
+		encoded, _ := json.Marshal(value)
+		return export.Member{Name: name, JSON: encoded}
 	}
-	return jobs.Job[*dataset.Selection]{
-		Key: "finding " + code,
-		Work: func(ctx context.Context, progress *dataset.Progress) (*dataset.Selection, error) {
-			return report.Select(ctx, code, progress)
-		},
-	}.Do(ctx, e.Scope)
+	members := []export.Member{member("position", place.Position), member("end", place.End)}
+	if place.Original != nil {
+		members = append(members, member("original", place.Original))
+	}
+	return members
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/gob"
 	"fmt"
 
+	"github.com/zeebo/xxh3"
+
 	"laltweb/internal/dataset"
 	"laltweb/internal/storage"
 )
@@ -33,6 +35,32 @@ func (s Store[R]) GetPart(part dataset.Part) (R, bool) { return s.get(part.Shard
 
 // PutPart caches the result for a part.
 func (s Store[R]) PutPart(part dataset.Part, result R) { s.put(part.Shard, extent(part), result) }
+
+// GetDataset returns a result that depends on all of a dataset's shards, if the cache has it.
+func (s Store[R]) GetDataset(d *dataset.Dataset) (result R, ok bool) {
+	if len(d.Shards) == 0 {
+		return result, false
+	}
+	return s.get(lastShard(d), digest(d))
+}
+
+// PutDataset caches a result that depends on all of a dataset's shards. It
+// replaces the result for the dataset's earlier versions, if the last shard is what changed.
+func (s Store[R]) PutDataset(d *dataset.Dataset, result R) {
+	if len(d.Shards) > 0 {
+		s.put(lastShard(d), digest(d), result)
+	}
+}
+
+func lastShard(d *dataset.Dataset) *dataset.Shard { return d.Shards[len(d.Shards)-1] }
+
+func digest(d *dataset.Dataset) string {
+	shards := xxh3.New()
+	for _, shard := range d.Shards {
+		_, _ = fmt.Fprintf(shards, "%q %d\n", shard.Key, shard.Samples().Len())
+	}
+	return fmt.Sprintf("%x", shards.Sum128().Bytes())
+}
 
 func extent(part dataset.Part) string { return fmt.Sprintf("%d..%d", part.First, part.End) }
 

@@ -1,15 +1,17 @@
-package analysis
+package checks
 
 import (
 	"context"
 	"errors"
-	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
 	"testing"
 
+	"laltweb/internal/analysis"
+	"laltweb/internal/analysis/counts"
+	"laltweb/internal/analysis/duplicates"
 	"laltweb/internal/dataset"
 	"laltweb/internal/dataset/datasettest"
 	"laltweb/internal/tensor"
@@ -31,44 +33,26 @@ func TestManySamplesWithLargeGroups(t *testing.T) {
 	if len(d.Shards[0].Parts()) < 2 {
 		t.Fatal("the shard has one part")
 	}
-	a := New(newCache(t, t.TempDir()), 3<<20)
+	a := resources(newCache(t, t.TempDir()), 3<<20)
 	o := analyze(t, a, d)
-	checkDuplicates(t, o.Duplicates, samples)
-	if again := analyze(t, a, d); !slices.Equal(slices.Collect(o.Duplicates.Repeats.All()), again.named(t, "duplicate_sample")) {
+	checkDuplicates(t, a, o.duplicates, samples)
+	if again := analyze(t, a, d); !slices.Equal(slices.Collect(o.duplicates.Repeats.All()), again.named(t, "duplicate_sample")) {
 		t.Error("the cache gives other repeats")
 	}
-	otherSurvey := analyze(t, a, other).Survey
-	checkComparison(t, compare(t, a, o.Survey, otherSurvey), samples, otherSamples)
-	checkComparison(t, compare(t, a, otherSurvey, o.Survey), otherSamples, samples)
-}
-
-func TestRankingKeepsTheLargestGroups(t *testing.T) {
-	var r ranking
-	for i := range int64(3 * maxGroups) {
-		r.add(Group{Count: 2 + i%3, Samples: []int64{i}})
-	}
-	r.cut()
-	same(t, "ends", []Group{{4, []int64{2}}, {4, []int64{3*maxGroups - 1}}}, []Group{r.groups[0], r.groups[len(r.groups)-1]})
+	observed := analyze(t, a, other).Observations
+	checkComparison(t, compared(t, a, o.Observations, observed), samples, otherSamples)
+	checkComparison(t, compared(t, a, observed, o.Observations), otherSamples, samples)
 }
 
 func TestTooManyWildIDsEndTheCountsButNotTheFindings(t *testing.T) {
 	ids := []int64{5}
-	for id := range int64(maxWildIDs + 1) {
+	for id := range int64(2 * counts.DenseIDs) {
 		ids = append(ids, -1-id)
 	}
-	o := analyze(t, New(nil, 1<<20), dataset.New([]*dataset.Shard{shardOf(t, ids)}, datasettest.NoTokenizer))
-	if _, ok := errors.AsType[Unanswerable](o.Counts.Err()); !ok || o.Counts.Knows(-1) || o.Counts.Of(5) != 1 || o.Find("id_out_of_range").Count != 1 {
-		t.Errorf("got %v and %+v", o.Counts.Err(), o.Report.Findings)
+	o := analyze(t, resources(nil, 1<<20), dataset.New([]*dataset.Shard{shardOf(t, ids)}, datasettest.NoTokenizer))
+	if _, ok := errors.AsType[analysis.Unanswerable](o.Counts.Err()); !ok || o.Counts.Knows(-1) || o.Counts.Of(5) != 1 || o.Find("id_out_of_range").Count != 1 {
+		t.Errorf("got %v and %+v", o.Counts.Err(), o.Findings)
 	}
-}
-
-func TestCellsAreEmptiedBeforeTheyOverflow(t *testing.T) {
-	c := newCounter(4, nil)
-	c.cells[3], c.room = math.MaxInt32-1, 1
-	c.count(&dataset.Block{IDs: []int32{3, 3}, Starts: []int32{0}, Ends: []int32{2}})
-	var counts tally
-	c.drain(&counts)
-	same(t, "count", int64(math.MaxInt32+1), counts.of(3))
 }
 
 // unreadable returns a copy of a shard whose scan fails.
@@ -86,10 +70,10 @@ func TestShardsAreCachedOnTheirOwn(t *testing.T) {
 	}
 	wantSame := func(what string, tokenization dataset.Tokenization, cached ...*dataset.Shard) {
 		t.Helper()
-		want := analyze(t, New(nil, 1<<20), dataset.New(shards, tokenization))
-		got := analyze(t, New(newCache(t, dir), 1<<20), dataset.New(cached, tokenization))
+		want := analyze(t, resources(nil, 1<<20), dataset.New(shards, tokenization))
+		got := analyze(t, resources(newCache(t, dir), 1<<20), dataset.New(cached, tokenization))
 		same(t, what, want.Counts.Used, got.Counts.Used)
-		same(t, what, want.Duplicates.Groups, got.Duplicates.Groups)
+		same(t, what, want.duplicates.Groups, got.duplicates.Groups)
 		for _, code := range Codes() {
 			w, g := want.Find(code), got.Find(code)
 			same(t, what, []any{w.Message, w.Examples}, []any{g.Message, g.Examples})
@@ -99,7 +83,7 @@ func TestShardsAreCachedOnTheirOwn(t *testing.T) {
 		}
 	}
 	for _, shard := range shards {
-		if _, err := New(newCache(t, dir), 1<<20).Survey(t.Context(), dataset.New([]*dataset.Shard{shard}, known), nil); err != nil {
+		if _, err := Observe(t.Context(), resources(newCache(t, dir), 1<<20), dataset.New([]*dataset.Shard{shard}, known), nil); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -126,12 +110,15 @@ func TestShardsAreCachedOnTheirOwn(t *testing.T) {
 }
 
 func TestWorkReportsProgressAndStops(t *testing.T) {
-	a, d := New(nil, 50), dataset.New([]*dataset.Shard{shardOf(t, docs(9)...)}, datasettest.NoTokenizer)
+	a, d := resources(nil, 50), dataset.New([]*dataset.Shard{shardOf(t, docs(9)...)}, datasettest.NoTokenizer)
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	for name, work := range map[string]func(context.Context, *dataset.Progress) error{
-		"survey":     func(ctx context.Context, p *dataset.Progress) error { _, err := a.Survey(ctx, d, p); return err },
-		"duplicates": func(ctx context.Context, p *dataset.Progress) error { _, err := a.Duplicates(ctx, d, p); return err },
+		"observe": func(ctx context.Context, p *dataset.Progress) error { _, err := Observe(ctx, a, d, p); return err },
+		"duplicates": func(ctx context.Context, p *dataset.Progress) error {
+			_, err := duplicates.Find(ctx, a, d, p)
+			return err
+		},
 	} {
 		var progress dataset.Progress
 		if err := work(t.Context(), &progress); err != nil || progress.Fraction() != 1 {
@@ -149,7 +136,7 @@ func TestAPartTakesItsOwnUnjudgedSamples(t *testing.T) {
 	for first := range int64(10) {
 		for end := first + 1; end <= 10; end++ {
 			want := slices.DeleteFunc(slices.Clone(all), func(sample int64) bool { return sample < first || sample >= end })
-			got := slices.Collect(unjudgedIn(dataset.Part{Shard: shard, Run: dataset.Run{First: first, End: end}}).from(first))
+			got := slices.Collect(unjudgedIn(dataset.Part{Shard: shard, Run: dataset.Run{First: first, End: end}}).From(first))
 			if !slices.Equal(got, want) {
 				t.Errorf("from %d to %d: got %v, want %v", first, end, got, want)
 			}

@@ -1,4 +1,4 @@
-package analysis
+package embedding
 
 import (
 	"strings"
@@ -8,7 +8,7 @@ import (
 	"laltweb/internal/tensor"
 )
 
-func TestFindEmbedding(t *testing.T) {
+func TestFind(t *testing.T) {
 	type matrix struct {
 		name string
 		rows int64
@@ -32,7 +32,7 @@ func TestFindEmbedding(t *testing.T) {
 		for _, m := range c.matrices {
 			model.Tensors = append(model.Tensors, &tensor.Tensor{Name: m.name, Shape: []int64{m.rows, 4}})
 		}
-		got := FindEmbedding(model, c.named, dataset.Tokenization{VocabSize: 1000})
+		got := Find(model, c.named, dataset.Tokenization{VocabSize: 1000})
 		if got.Table != nil && got.Table.Name != c.want || got.Table == nil && !strings.HasPrefix(got.Missing.Error(), c.want) {
 			t.Errorf("%v: got %+v (%v), want %s", c.matrices, got.Table, got.Missing, c.want)
 		}

@@ -1,4 +1,4 @@
-package analysis
+package checks
 
 import (
 	"os"
@@ -104,7 +104,7 @@ func TestFindings(t *testing.T) {
 			"cannot learn to stop",
 		},
 		"first EOS trained": {data: under(known, labelled(t, rows{{5, 6, 2, 2}}, rows{{5, 6, 2, masked}}, nil))},
-		"shifted labels":    {data: under(known, labelled(t, rows{{5, 6, 2}}, rows{{6, 2, masked}}, nil))},
+		"shifted labels":    {under(known, labelled(t, rows{{5, 6, 2}}, rows{{6, 2, masked}}, nil)), "shifted_labels", 1, []int64{0}, "next token"},
 		"EOS in the prompt": {data: under(known, labelled(t, rows{{1, 5, 2, 6}}, rows{{masked, masked, masked, 6}}, nil))},
 
 		"no samples":             {of(), "empty_dataset", 1, nil, "no tokens"},
@@ -172,14 +172,14 @@ func TestFindings(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, blockTokens := range []int64{0, 1, 7} {
-				a := New(nil, 1<<20)
-				a.blockTokens = blockTokens
+				a := resources(nil, 1<<20)
+				a.BlockTokens = blockTokens
 				o := analyze(t, a, c.data)
-				if c.code == "" && len(o.Report.Findings) == 0 {
+				if c.code == "" && len(o.Findings) == 0 {
 					continue
 				}
-				if f := o.Find(c.code); len(o.Report.Findings) != 1 || f.Count != c.count || !strings.Contains(f.Message, c.says) {
-					t.Fatalf("blocks of %d: want %q, %d times, saying %q; got %+v", blockTokens, c.code, c.count, c.says, o.Report.Findings)
+				if f := o.Find(c.code); len(o.Findings) != 1 || f.Count != c.count || !strings.Contains(f.Message, c.says) {
+					t.Fatalf("blocks of %d: want %q, %d times, saying %q; got %+v", blockTokens, c.code, c.count, c.says, o.Findings)
 				}
 				if diff := cmp.Diff(c.named, o.named(t, c.code)); diff != "" {
 					t.Fatalf("blocks of %d: samples (-want +got):\n%s", blockTokens, diff)
@@ -194,7 +194,7 @@ func TestChecksThatCannotRunNameTheirFlag(t *testing.T) {
 	shard.Labels = shard.IDs
 	d := dataset.New([]*dataset.Shard{shard}, dataset.Tokenization{BOS: vocab.None, EOS: vocab.None, Pad: vocab.None, HeaderVocabSize: 9})
 	reasons := map[string]string{}
-	for _, skipped := range analyze(t, New(nil, 1<<20), d).Skipped {
+	for _, skipped := range analyze(t, resources(nil, 1<<20), d).Skipped {
 		reasons[skipped.Code] = skipped.Reason
 	}
 	for code, flag := range map[string]string{
@@ -211,14 +211,14 @@ func TestChecksThatCannotRunNameTheirFlag(t *testing.T) {
 
 func TestEveryCheckIsDocumented(t *testing.T) {
 	for path, form := range map[string]func(Check) string{
-		"../../docs/checks.md": func(c Check) string { return "| `" + c.Code + "` |" },
-		"../../openapi.yaml":   func(c Check) string { return "- " + c.Code },
+		"../../../docs/checks.md": func(c Check) string { return "| `" + c.Code + "` |" },
+		"../../../openapi.yaml":   func(c Check) string { return "- " + c.Code },
 	} {
 		content, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, check := range Checks() {
+		for _, check := range All() {
 			if !strings.Contains(string(content), form(check)) {
 				t.Errorf("%s lacks %s", path, check.Code)
 			}

@@ -1,4 +1,4 @@
-package analysis
+package checks
 
 import (
 	"cmp"
@@ -12,6 +12,10 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"laltweb/internal/analysis"
+	"laltweb/internal/analysis/compare"
+	"laltweb/internal/analysis/counts"
+	"laltweb/internal/analysis/duplicates"
 	"laltweb/internal/dataset"
 	"laltweb/internal/dataset/datasettest"
 	"laltweb/internal/tensor"
@@ -36,7 +40,7 @@ func randomSample(r *rand.Rand) (ids []int64) {
 		case 2:
 			ids = append(ids, slices.Repeat([]int64{pick[int64](r, pad, eos, 0)}, r.IntN(40))...)
 		case 3:
-			ids = append(ids, pick[int64](r, -1, vocabSize, 70_000, denseIDs, 1<<40, int64(dataset.Surrogate32(1<<40))))
+			ids = append(ids, pick[int64](r, -1, vocabSize, 70_000, counts.DenseIDs, 1<<40, int64(dataset.Surrogate32(1<<40))))
 		case 4:
 			ids = append(ids, words(r.IntN(500))...)
 		default:
@@ -103,19 +107,19 @@ func TestAnalysesAgreeWithNaiveOnes(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			r := rand.New(rand.NewPCG(seed, 0))
 			tokenization, pool := pick(r, known, known, eosPads, noPad, datasettest.NoTokenizer), rows{randomSample(r), randomSample(r), {5}}
-			a := New(nil, pick[int64](r, 200, 1<<20))
-			a.blockTokens = pick[int64](r, 0, 0, 3, 33, 400, 450)
+			a := resources(nil, pick[int64](r, 200, 1<<20))
+			a.BlockTokens = pick[int64](r, 0, 0, 3, 33, 400, 450)
 			d, samples := randomDataset(t, r, tokenization, pool)
 			o := analyze(t, a, d)
-			checkCounts(t, o.Counts, samples)
-			checkMarks(t, &o.Evidence, samples, seen)
-			checkDuplicates(t, o.Duplicates, samples)
+			checkCounts(t, o.Counts, d.VocabSize, samples)
+			checkMarks(t, o.Evidence, samples, seen)
+			checkDuplicates(t, a, o.duplicates, samples)
 
 			other, otherSamples := randomDataset(t, r, tokenization, pool)
-			checkComparison(t, compare(t, a, o.Survey, analyze(t, a, other).Survey), samples, otherSamples)
+			checkComparison(t, compared(t, a, o.Observations, analyze(t, a, other).Observations), samples, otherSamples)
 		})
 	}
-	if len(seen) != int(markCount) {
+	if len(seen) != len(naiveMarks) {
 		t.Errorf("only these marks came up: %v", seen)
 	}
 }
@@ -138,27 +142,27 @@ func naiveCounts(samples []naiveSample) (counts map[int64]int64, total int64) {
 	return counts, total
 }
 
-func checkCounts(t *testing.T, got *Counts, samples []naiveSample) {
+func checkCounts(t *testing.T, got *counts.Counts, vocabSize int64, samples []naiveSample) {
 	t.Helper()
-	counts, total := naiveCounts(samples)
+	byID, total := naiveCounts(samples)
 	trained, entropy := total, 0.0
 	for _, s := range samples {
 		trained -= int64(len(s.labels) - len(slices.DeleteFunc(slices.Clone(s.labels), func(label int64) bool { return label == masked })))
 	}
-	for _, count := range counts {
+	for _, count := range byID {
 		entropy += float64(count) / float64(total) * math.Log2(float64(total)/float64(count))
 	}
-	same(t, "figures", []any{len(counts), trained, entropy}, []any{len(got.Used), got.Trained, got.Entropy})
+	same(t, "figures", []any{len(byID), trained, entropy}, []any{len(got.Used), got.Trained, got.Entropy})
 
-	for id := range got.vocabSize {
-		counts[id] += 0
+	for id := range vocabSize {
+		byID[id] += 0
 	}
-	for order, sign := range map[Order]int64{ByID: 0, RarestFirst: 1, CommonestFirst: -1} {
-		var want, listed []TokenCount
-		for _, id := range slices.Sorted(maps.Keys(counts)) {
-			want = append(want, TokenCount{id, counts[id]})
+	for order, sign := range map[counts.Order]int64{counts.ByID: 0, counts.RarestFirst: 1, counts.CommonestFirst: -1} {
+		var want, listed []analysis.TokenCount
+		for _, id := range slices.Sorted(maps.Keys(byID)) {
+			want = append(want, analysis.TokenCount{ID: id, Count: byID[id]})
 		}
-		slices.SortStableFunc(want, func(a, b TokenCount) int { return cmp.Compare(sign*a.Count, sign*b.Count) })
+		slices.SortStableFunc(want, func(a, b analysis.TokenCount) int { return cmp.Compare(sign*a.Count, sign*b.Count) })
 		list := got.List(order, nil, "")
 		for i := range list.Len {
 			listed = append(listed, list.At(i))
@@ -171,7 +175,7 @@ func checkCounts(t *testing.T, got *Counts, samples []naiveSample) {
 
 func checkMarks(t *testing.T, e *Evidence, samples []naiveSample, seen map[mark]bool) {
 	t.Helper()
-	var named, places [markCount][]int64
+	named, places := map[mark][]int64{}, map[mark][]int64{}
 	var padding, byteTokens int64
 	for i, s := range samples {
 		marks, n := s.marks()
@@ -185,24 +189,29 @@ func checkMarks(t *testing.T, e *Evidence, samples []naiveSample, seen map[mark]
 			}
 		}
 	}
-	same(t, "padding", padding, e.sum(func(s *summary) int64 { return s.Padding }))
-	same(t, "byte tokens", byteTokens, e.sum(func(s *summary) int64 { return s.Fallbacks[0].Tokens }))
-	for m := range markCount {
+	same(t, "padding", padding, e.total(paddingTokens))
+	same(t, "byte tokens", byteTokens, e.total(figure(fallbacks[0].name)))
+	for _, m := range naiveMarks {
 		var gotNamed, gotPlaces []int64
 		if f := e.marked(m); f != nil {
-			selected, _ := f.selects(t.Context(), nil)
+			selected, _ := f.Select(t.Context(), nil)
 			gotNamed = slices.Collect(selected.All())
 			same(t, "count", selected.Len(), f.Count)
 			for _, example := range f.Examples {
 				gotPlaces = append(gotPlaces, example.Sample, example.Position)
 			}
+			var located []int64
+			for _, example := range must(f.Locate(t.Context(), gotNamed)) {
+				located = append(located, example.Sample, example.Position)
+			}
+			same(t, fmt.Sprint("every place of mark ", m), places[m], located)
 		}
 		same(t, fmt.Sprint("samples of mark ", m), named[m], gotNamed)
 		same(t, fmt.Sprint("places of mark ", m), places[m][:min(len(places[m]), 2*maxExamples)], gotPlaces)
 	}
 }
 
-func checkDuplicates(t *testing.T, got *Duplicates, samples []naiveSample) {
+func checkDuplicates(t *testing.T, r analysis.Resources, got *duplicates.Duplicates, samples []naiveSample) {
 	t.Helper()
 	sets := map[string][]int64{}
 	var repeats []int64
@@ -212,34 +221,45 @@ func checkDuplicates(t *testing.T, got *Duplicates, samples []naiveSample) {
 			repeats = append(repeats, int64(i))
 		}
 	}
-	var groups []Group
+	var groups []duplicates.Group
 	for _, set := range sets {
 		if len(set) > 1 {
-			groups = append(groups, Group{int64(len(set)), set[:min(len(set), maxListed)]})
+			groups = append(groups, duplicates.Group{Count: int64(len(set)), Samples: set[:min(len(set), 100)]})
 		}
 	}
-	slices.SortFunc(groups, func(a, b Group) int { return int(cmp.Or(b.Count-a.Count, a.Samples[0]-b.Samples[0])) })
+	slices.SortFunc(groups, func(a, b duplicates.Group) int { return int(cmp.Or(b.Count-a.Count, a.Samples[0]-b.Samples[0])) })
 	if !slices.Equal(repeats, slices.Collect(got.Repeats.All())) {
 		t.Fatal("the repeats differ")
+	}
+	for _, group := range groups[:min(len(groups), 2)] {
+		all := sets[fmt.Sprint(samples[group.Samples[0]].ids)]
+		last := all[len(all)-1:]
+		same(t, "original", all[:1], must(got.Originals(t.Context(), r, last)))
+		if !slices.Equal(all, slices.Collect(must(duplicates.Copies(t.Context(), r, got.Examples, last[0], nil)).All())) {
+			t.Fatal("the copies differ")
+		}
 	}
 	same(t, "groups", groups, got.Groups)
 	same(t, "number of groups", int64(len(groups)), got.GroupCount)
 }
 
-func checkComparison(t *testing.T, got *Comparison, own, other []naiveSample) {
+func checkComparison(t *testing.T, got *compare.Comparison, own, other []naiveSample) {
 	t.Helper()
 	firsts := map[string]int64{}
 	for i, s := range slices.Backward(other) {
 		firsts[s.core()] = int64(i)
 	}
-	var pairs []Pair
+	var pairs []duplicates.Pair
 	for i, s := range own {
 		if first, ok := firsts[s.core()]; ok {
-			pairs = append(pairs, Pair{int64(i), first})
+			pairs = append(pairs, duplicates.Pair{Sample: int64(i), Other: first})
 		}
 	}
-	same(t, "shared", int64(len(pairs)), got.Shared)
-	same(t, "pairs", pairs[:min(len(pairs), maxExamples)], got.Pairs)
+	same(t, "shared", int64(len(pairs)), got.Samples.Len())
+	for _, from := range []int{0, len(pairs) / 2} {
+		to := min(from+150, len(pairs))
+		same(t, "pairs", pairs[from:to], must(got.Pairs(t.Context(), int64(from), int64(to))))
+	}
 
 	p, n := naiveCounts(own)
 	q, m := naiveCounts(other)

@@ -1,12 +1,17 @@
-package analysis
+package checks
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"testing"
 
+	"laltweb/internal/analysis"
+	"laltweb/internal/analysis/compare"
+	"laltweb/internal/analysis/duplicates"
+	"laltweb/internal/budget"
 	"laltweb/internal/dataset"
 	"laltweb/internal/dataset/datasettest"
 	"laltweb/internal/storage"
@@ -84,43 +89,59 @@ func newCache(tb testing.TB, dir string) *storage.Cache {
 	return cache
 }
 
-// An outcome is all that the analyses say of a dataset.
-type outcome struct {
-	Evidence
-	*Report
+func resources(cache *storage.Cache, memory int64) analysis.Resources {
+	return analysis.Resources{Cache: cache, Memory: budget.NewAccount(memory)}
 }
 
-func analyze(tb testing.TB, a *Analyzer, d *dataset.Dataset) (o outcome) {
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// An outcome is all that the analyses say of a dataset.
+type outcome struct {
+	*Evidence
+	*Report
+	duplicates *duplicates.Duplicates
+}
+
+func analyze(tb testing.TB, r analysis.Resources, d *dataset.Dataset) (o outcome) {
 	tb.Helper()
-	var err error
-	if o.Survey, err = a.Survey(tb.Context(), d, nil); err != nil {
-		tb.Fatal(err)
-	}
-	if o.Duplicates, err = a.Duplicates(tb.Context(), d, nil); err != nil {
-		tb.Fatal(err)
-	}
-	if o.Report, err = o.Evidence.Findings(tb.Context()); err != nil {
-		tb.Fatal(err)
-	}
+	o.Evidence = &Evidence{Observations: must(Observe(tb.Context(), r, d, nil))}
+	o.duplicates = must(duplicates.Find(tb.Context(), r, d, nil))
+	o.Duplicates = func(context.Context) (*duplicates.Duplicates, error) { return o.duplicates, nil }
+	o.Report = must(o.Judge(tb.Context(), nil))
 	return o
 }
 
-func compare(tb testing.TB, a *Analyzer, own, other *Survey) *Comparison {
+func compared(tb testing.TB, r analysis.Resources, own, other *Observations) *compare.Comparison {
 	tb.Helper()
-	comparison, err := a.Compare(tb.Context(), own, other, nil)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return comparison
+	overlap := must(duplicates.FindOverlap(tb.Context(), r, own.Data, other.Data, nil))
+	return must(compare.New(compare.Side{Data: own.Data, Counts: own.Counts}, compare.Side{Data: other.Data, Counts: other.Counts}, overlap))
 }
 
+// named returns the samples that a finding names.
 func (o outcome) named(tb testing.TB, code string) []int64 {
 	tb.Helper()
-	selected, err := o.Select(tb.Context(), code, nil)
-	if err != nil {
-		tb.Fatal(err)
+	if o.Find(code).Count == 0 {
+		return nil
 	}
-	return slices.Collect(selected.All())
+	f := must(o.Finding(tb.Context(), code))
+	if f.Select == nil {
+		return nil
+	}
+	return slices.Collect(must(f.Select(tb.Context(), nil)).All())
+}
+
+// counts returns each finding's count.
+func (o outcome) counts() map[string]int64 {
+	counts := map[string]int64{}
+	for _, f := range o.Findings {
+		counts[f.Code] = f.Count
+	}
+	return counts
 }
 
 // doc frames ids as a clean document.

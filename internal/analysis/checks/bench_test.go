@@ -1,10 +1,11 @@
-package analysis
+package checks
 
 import (
 	"math"
 	"math/rand/v2"
 	"testing"
 
+	"laltweb/internal/analysis/duplicates"
 	"laltweb/internal/dataset"
 	"laltweb/internal/dataset/datasettest"
 	"laltweb/internal/storage"
@@ -51,8 +52,8 @@ func BenchmarkAnalyses(b *testing.B) {
 		meanLength float64
 	}{{"long", tensor.Int32, 450}, {"short", tensor.Int32, 24}, {"16-bit", tensor.Uint16, 450}} {
 		b.Run(c.name, func(b *testing.B) {
-			d, a := zipfDataset(b, c.dtype, c.meanLength), New(nil, 1<<30)
-			survey := analyze(b, a, d).Survey
+			d, a := zipfDataset(b, c.dtype, c.meanLength), resources(nil, 1<<30)
+			observed := analyze(b, a, d).Observations
 			measure := func(name string, work func() error) {
 				b.Run(name, func(b *testing.B) {
 					for b.Loop() {
@@ -63,9 +64,9 @@ func BenchmarkAnalyses(b *testing.B) {
 					b.ReportMetric(float64(b.Elapsed())/float64(int64(b.N)*d.Tokens()), "ns/token")
 				})
 			}
-			measure("survey", func() error { _, err := a.Survey(b.Context(), d, nil); return err })
-			measure("duplicates", func() error { _, err := a.Duplicates(b.Context(), d, nil); return err })
-			measure("compare", func() error { _, err := a.Compare(b.Context(), survey, survey, nil); return err })
+			measure("observe", func() error { _, err := Observe(b.Context(), a, d, nil); return err })
+			measure("duplicates", func() error { _, err := duplicates.Find(b.Context(), a, d, nil); return err })
+			measure("compare", func() error { compared(b, a, observed, observed); return nil })
 		})
 	}
 }

@@ -1,4 +1,4 @@
-package analysis
+package checks
 
 import (
 	"fmt"
@@ -50,12 +50,19 @@ func (s naiveSample) run() (position int, found bool) {
 			first, end := s.ids[start:start+span], start+32*span
 			if slices.Equal(s.ids[start:end-span], s.ids[start+span:end]) &&
 				slices.ContainsFunc(first, func(id int64) bool { return !is(id, s.Pad) }) &&
-				(s.attention == nil || !slices.Contains(s.attention[start:end], 0)) {
+				(s.attention == nil || !slices.Contains(s.attention[start:end], 0)) && !s.isPlaceholder(start, end) {
 				return start, true
 			}
 		}
 	}
 	return 0, false
+}
+
+// isPlaceholder reports whether a run is of one id, which is masked somewhere in its first 32 tokens and not known to be text.
+func (s naiveSample) isPlaceholder(start, end int) bool {
+	return s.labels != nil && slices.Equal(s.ids[start:end-1], s.ids[start+1:end]) &&
+		slices.Contains(s.labels[start:start+32], masked) &&
+		(s.Vocabulary == nil || s.Vocabulary.Kind(s.ids[start]) == vocab.Special)
 }
 
 func (s naiveSample) spells(names ...string) (position int, found bool) {
@@ -80,6 +87,11 @@ func (s naiveSample) spells(names ...string) (position int, found bool) {
 	return 0, false
 }
 
+var naiveMarks = []mark{
+	outOfRange, hasRun, twoBOS, spellsSpecial, spellsHTML, spellsEither, empty, padded,
+	nothingTrained, eosUntrained, lacksBOS, lacksEOS, lacksEither, lacksBoth,
+}
+
 // marks returns the position of each mark that the sample has, and its padding.
 func (s naiveSample) marks() (marks map[mark]int, padding int) {
 	marks = map[mark]int{}
@@ -91,34 +103,36 @@ func (s naiveSample) marks() (marks map[mark]int, padding int) {
 	at := slices.IndexFunc(s.ids, func(id int64) bool { return id < 0 || s.VocabSize > 0 && id >= s.VocabSize })
 	set(outOfRange, at, at >= 0)
 	at, found := s.run()
-	set(repeatedRun, at, found)
+	set(hasRun, at, found)
 	for m, names := range map[mark][]string{
-		spellsSeparator: {"<|endoftext|>"}, spellsHTML: {"<s>", "</s>"}, spellsEither: {"<|endoftext|>", "<s>", "</s>"},
+		spellsSpecial: {"<|endoftext|>"}, spellsHTML: {"<s>", "</s>"}, spellsEither: {"<|endoftext|>", "<s>", "</s>"},
 	} {
 		at, found = s.spells(names...)
 		set(m, at, found)
 	}
 
 	lo, hi := s.trim(s.isPadding)
-	if s.attention == nil && s.Pad == s.EOS && lo < hi && hi < len(s.ids) {
+	if s.attention == nil && s.Pad == s.EOS && s.Pad != vocab.None && lo < hi && hi < len(s.ids) {
 		hi++
 	}
 	padding = len(s.ids) - (hi - lo)
-	set(padded, noPosition, padding > 0)
-	set(doubleBOS, lo, hi-lo >= 2 && is(s.ids[lo], s.BOS) && is(s.ids[lo+1], s.BOS) && !s.isPadding(lo+1))
+	set(padded, hi, padding > 0)
+	set(padded, 0, lo > 0)
+	set(twoBOS, lo, hi-lo >= 2 && is(s.ids[lo], s.BOS) && is(s.ids[lo+1], s.BOS) && !s.isPadding(lo+1))
 	if s.core() == "[]" {
-		marks[empty] = noPosition
+		marks[empty] = NoPosition
 	} else {
 		noBOS, noEOS := !is(s.ids[lo], s.BOS), !is(s.ids[hi-1], s.EOS)
-		set(lacksBOS, noPosition, noBOS)
-		set(lacksEOS, noPosition, noEOS)
-		set(lacksEither, noPosition, noBOS || noEOS)
-		set(lacksBoth, noPosition, noBOS && noEOS)
+		set(lacksBOS, lo, noBOS)
+		set(lacksEOS, hi-1, noEOS)
+		set(lacksEither, hi-1, noEOS)
+		set(lacksEither, lo, noBOS)
+		set(lacksBoth, hi-1, noBOS && noEOS)
 	}
 
-	set(allMasked, noPosition, len(s.labels) > 0 && !slices.ContainsFunc(s.labels, func(label int64) bool { return label != masked }))
+	set(nothingTrained, NoPosition, len(s.labels) > 0 && !slices.ContainsFunc(s.labels, func(label int64) bool { return label != masked }))
 	var stops []bool // whether each EOS of the response is trained
-	responding := false
+	responding, firstStop := false, -1
 	for i, label := range s.labels {
 		if !is(s.ids[i], s.EOS) {
 			responding = responding || label != masked
@@ -126,9 +140,11 @@ func (s naiveSample) marks() (marks map[mark]int, padding int) {
 				stops = append(stops, true)
 			}
 		} else if responding {
-			stops = append(stops, label != masked)
+			if stops = append(stops, label != masked); firstStop < 0 {
+				firstStop = i
+			}
 		}
 	}
-	set(eosUntrained, noPosition, len(stops) > 0 && !slices.Contains(stops, true))
+	set(eosUntrained, firstStop, len(stops) > 0 && !slices.Contains(stops, true))
 	return marks, padding
 }

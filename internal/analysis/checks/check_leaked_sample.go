@@ -1,0 +1,13 @@
+package checks
+
+import "context"
+
+var leakedSample = Check{
+	Code: "leaked_sample", Severity: Warning, Advice: "Export with --exclude leaked_sample, or evaluate on other items.",
+	judge: func(ctx context.Context, e *Evidence) (*Finding, error) {
+		if e.Leaks == nil {
+			return nil, notAsked("needs --against, or a validation or test split beside this one")
+		}
+		return e.Leaks(ctx)
+	},
+}

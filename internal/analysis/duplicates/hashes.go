@@ -1,0 +1,136 @@
+package duplicates
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/zeebo/xxh3"
+
+	"laltweb/internal/analysis"
+	"laltweb/internal/dataset"
+	"laltweb/internal/scan"
+	"laltweb/internal/storage"
+	"laltweb/internal/tensor"
+)
+
+// A hash stands for a sample's ids.
+type hash struct{ hi, lo uint64 }
+
+// hashes are those of a run of samples, two words each.
+type hashes []uint64
+
+func (h hashes) len() int      { return len(h) / 2 }
+func (h hashes) at(i int) hash { return hash{h[2*i], h[2*i+1]} }
+
+// hashStore keeps hashes by part, since a shard's may not fit in memory.
+func hashStore(cache *storage.Cache, frame []int32) scan.Store[hashes] {
+	return scan.Store[hashes]{
+		Cache: cache, Key: fmt.Sprintf("hashes %#v", frame),
+		Encode: func(h hashes) [][]byte { return [][]byte{tensor.Bytes(h)} },
+		Decode: func(sections [][]byte) (hashes, bool) {
+			if len(sections) != 1 {
+				return nil, false
+			}
+			return tensor.Cast[uint64](sections[0]), true
+		},
+	}
+}
+
+// A Recorder hashes the samples of another analysis's scan, and caches the
+// hashes, so that [Find] need not read the data again.
+type Recorder struct {
+	hasher hasher
+	store  scan.Store[hashes]
+}
+
+// NewRecorder returns a recorder for one worker.
+func NewRecorder(cache *storage.Cache) *Recorder { return &Recorder{store: hashStore(cache, nil)} }
+
+// Visit takes in the next block of a part.
+func (r *Recorder) Visit(b *dataset.Block) {
+	if r.store.Cache != nil {
+		_ = r.hasher.visit(b)
+	}
+}
+
+// Save caches the hashes of a part, all of whose blocks have been visited.
+func (r *Recorder) Save(part dataset.Part) {
+	r.store.PutPart(part, r.hasher.hashes)
+	r.hasher.hashes = r.hasher.hashes[:0]
+}
+
+// A source gives the hashes of a dataset's samples, from the cache or else by a scan.
+type source struct {
+	analysis.Resources
+	// frame is the hasher's.
+	frame []int32
+	// bothSides makes the hash of half a pair stand for the whole pair.
+	bothSides bool
+	progress  *dataset.Progress
+}
+
+// A hashReader is one worker of a source.
+type hashReader struct {
+	store       scan.Store[hashes]
+	own, paired hasher
+}
+
+// walk calls each worker's visitor with the hashes of one part after another,
+// and with the number of its first sample. Progress advances by samples.
+func (s source) walk(ctx context.Context, parts []scan.Part, newVisitor func() func(h hashes, first int64)) error {
+	return s.walkPairs(ctx, parts, func() func(own, partner hashes, task *scan.Task) {
+		visit, both := newVisitor(), hashes(nil)
+		return func(own, partner hashes, task *scan.Task) {
+			if task.Shard.Side == dataset.Rejected && partner != nil {
+				own, partner = partner, own
+			}
+			if partner != nil {
+				both = both[:0]
+				for i := 0; i < len(own); i += 2 {
+					sum := xxh3.Hash128(tensor.Bytes([]uint64{own[i], own[i+1], partner[i], partner[i+1]}))
+					both = append(both, sum.Hi, sum.Lo)
+				}
+				own = both
+			}
+			visit(own, task.Base+task.First)
+		}
+	})
+}
+
+// walkPairs is walk that keeps the sides apart. partner is nil unless bothSides is set and the shard is half of a pair.
+func (s source) walkPairs(ctx context.Context, parts []scan.Part, newVisitor func() func(own, partner hashes, task *scan.Task)) error {
+	options := scan.Options{Extras: dataset.Extras{Attention: s.frame != nil}, BlockTokens: s.BlockTokens}
+	return scan.Walk(ctx, parts, options, func() func(*scan.Task) error {
+		r, visit := hashReader{store: hashStore(s.Cache, s.frame), own: hasher{frame: s.frame}, paired: hasher{frame: s.frame}}, newVisitor()
+		return func(task *scan.Task) error {
+			own, err := r.read(task, task.Part.Part, &r.own)
+			var partner hashes
+			if err == nil && s.bothSides && task.Shard.Partner != nil {
+				partner, err = r.read(task, dataset.Part{Shard: task.Shard.Partner, Run: task.Run}, &r.paired)
+			}
+			if err == nil {
+				visit(own, partner, task)
+				s.progress.Advance(int64(own.len()))
+			}
+			return err
+		}
+	})
+}
+
+// read returns a part's hashes, which last until the hasher's next use.
+func (r *hashReader) read(task *scan.Task, part dataset.Part, h *hasher) (hashes, error) {
+	if cached, ok := r.store.GetPart(part); ok && int64(cached.len()) == part.End-part.First {
+		return cached, nil
+	}
+	h.hashes = h.hashes[:0]
+	if err := task.BlocksOf(part, h.visit); err != nil {
+		return nil, err
+	}
+	r.store.PutPart(part, h.hashes)
+	return h.hashes, nil
+}
+
+// each is walk over all of d, with one visitor that the workers share.
+func (s source) each(ctx context.Context, d *dataset.Dataset, visit func(h hashes, first int64)) error {
+	return s.walk(ctx, scan.Parts(d), func() func(hashes, int64) { return visit })
+}

@@ -1,0 +1,203 @@
+package duplicates
+
+import (
+	"context"
+	"math/bits"
+	"slices"
+	"sync"
+
+	"laltweb/internal/dataset"
+	"laltweb/internal/pool"
+	"laltweb/internal/scan"
+)
+
+const (
+	// maxListed is how many of a group's samples are named.
+	maxListed = 100
+
+	// A bucket of bucketEntries is matched inside the processor's cache.
+	bucketEntries = 16 << 10
+	maxBuckets    = 1024
+	stageEntries  = 32
+	// entryBytes allows for the buckets' spare room, and for the garbage collector, which lets the heap double.
+	entryBytes = 2 * 27
+	// filterBits is the size of the Bloom filter, for each sample in it. One other hash in as many gets through.
+	filterBits = 32
+	// maxPasses keeps a tiny budget from taking forever.
+	maxPasses = 64
+)
+
+// An entry is a sample's hash and number.
+type entry struct {
+	hash
+	sample int64
+}
+
+// A match finds the sets of equal samples. It takes the hashes in as many passes
+// as it needs to fit the budget. A pass deals its share of them into buckets,
+// and then matches each bucket on its own.
+type match struct {
+	source
+	// The samples of other, which may be empty, are numbered after those of own.
+	own, other *dataset.Dataset
+	// found is called, by any worker, with each set of two or more equal samples.
+	found func(worker int, equal set)
+	// onOmit, unless nil, is called with each sample of own that is omitted from its set.
+	onOmit func(sample int64)
+
+	buckets []bucket
+	// filter, unless nil, is a Bloom filter of the smaller dataset's hashes. It
+	// spares the buckets most of a training set that is matched with a validation set.
+	filter     *dataset.Selection
+	filterSize int
+}
+
+type bucket struct {
+	mu      sync.Mutex
+	entries []entry
+	omitted map[hash]int64
+}
+
+// A set is samples with one hash.
+type set struct {
+	hash
+	// samples are in order. A large set omits some, though never the first maxListed of either dataset.
+	samples []int64
+	// omitted counts those of the match's own dataset that samples lacks.
+	omitted int64
+}
+
+// A dealer is one worker that deals entries into the buckets.
+type dealer struct {
+	// stages hold a few entries for each bucket, so that its lock is seldom taken.
+	stages  [][stageEntries]entry
+	staged  []int
+	grouper grouper
+}
+
+func (m *match) run(ctx context.Context) error {
+	small, large := m.own, m.other
+	if small.Len() > large.Len() {
+		small, large = large, small
+	}
+	samples := small.Len() + large.Len()
+	entries, memory := samples, m.Memory.Limit()
+	if 0 < small.Len() && small.Len() < min(large.Len()/4, memory/filterBits) {
+		m.filterSize = filterBits * int(small.Len())
+		entries = min(samples, (1+maxListed)*small.Len()+large.Len()/filterBits)
+	}
+	passes := min(entries*entryBytes/memory+1, maxPasses)
+	m.progress.Expect(passes*samples + int64(m.filterSize/filterBits))
+	release, err := m.Memory.Reserve(ctx, entries*entryBytes/passes)
+	if err != nil {
+		return err
+	}
+	defer release()
+
+	m.buckets = make([]bucket, min(entries/passes/bucketEntries+1, maxBuckets))
+	share := entries / passes / int64(len(m.buckets))
+	for i := range m.buckets {
+		m.buckets[i].entries = make([]entry, 0, share+share/16+stageEntries)
+	}
+	err = m.fillFilter(ctx, small)
+	for pass := 0; pass < int(passes) && err == nil; pass++ {
+		err = m.pass(ctx, pass, int(passes))
+	}
+	return err
+}
+
+func (m *match) fillFilter(ctx context.Context, d *dataset.Dataset) error {
+	if m.filterSize == 0 {
+		return nil
+	}
+	m.filter = dataset.NewSelection(int64(m.filterSize))
+	return m.each(ctx, d, func(h hashes, _ int64) {
+		for i := range h.len() {
+			m.filter.Add(int64(scale(h.at(i).hi, m.filterSize)))
+		}
+	})
+}
+
+func (m *match) pass(ctx context.Context, pass, passes int) error {
+	parts := scan.Parts(m.own)
+	for _, part := range scan.Parts(m.other) {
+		part.Base += m.own.Len()
+		parts = append(parts, part)
+	}
+	var mu sync.Mutex
+	var dealers []*dealer
+	err := m.walk(ctx, parts, func() func(hashes, int64) {
+		w := &dealer{stages: make([][stageEntries]entry, len(m.buckets)), staged: make([]int, len(m.buckets))}
+		mu.Lock()
+		defer mu.Unlock()
+		dealers = append(dealers, w)
+		return func(h hashes, first int64) { m.deal(w, h, first, pass, passes) }
+	})
+	if err != nil {
+		return err
+	}
+	groupers := make([]grouper, pool.Workers())
+	return pool.Parallel(ctx, len(m.buckets), func(worker, i int) error {
+		b, g := &m.buckets[i], &groupers[worker]
+		for _, w := range dealers {
+			m.add(b, w.stages[i][:w.staged[i]], g)
+		}
+		g.group(b.entries, 2, func(e entry, samples []int64) { m.found(worker, set{e.hash, samples, b.omitted[e.hash]}) })
+		b.entries, b.omitted = b.entries[:0], nil
+		return nil
+	})
+}
+
+// scale maps a word of a hash evenly onto the numbers below n.
+func scale(word uint64, n int) int {
+	scaled, _ := bits.Mul64(word, uint64(n))
+	return int(scaled)
+}
+
+func (m *match) deal(w *dealer, all hashes, first int64, pass, passes int) {
+	for k := range all.len() {
+		h := all.at(k)
+		if scale(h.hi, passes) != pass || m.filter != nil && !m.filter.Has(int64(scale(h.hi, m.filterSize))) {
+			continue
+		}
+		i := scale(h.lo, len(m.buckets))
+		w.stages[i][w.staged[i]] = entry{h, first + int64(k)}
+		if w.staged[i]++; w.staged[i] == stageEntries {
+			m.add(&m.buckets[i], w.stages[i][:], &w.grouper)
+			w.staged[i] = 0
+		}
+	}
+}
+
+func (m *match) add(b *bucket, entries []entry, g *grouper) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if len(b.entries)+len(entries) > cap(b.entries) {
+		m.thin(b, g)
+	}
+	b.entries = append(b.entries, entries...)
+}
+
+// thin makes room in a full bucket. Hashes spread evenly unless many samples are
+// equal, and of such a set it is enough to keep the first samples and count the rest.
+func (m *match) thin(b *bucket, g *grouper) {
+	if b.omitted == nil {
+		b.omitted = map[hash]int64{}
+	}
+	kept := make([]entry, 0, cap(b.entries))
+	g.group(b.entries, 1, func(e entry, samples []int64) {
+		split, _ := slices.BinarySearch(samples, m.own.Len())
+		for i, sample := range samples {
+			switch {
+			case i < min(split, maxListed), split <= i && i < split+maxListed:
+				kept = append(kept, entry{e.hash, sample})
+			case i < split && m.onOmit != nil:
+				m.onOmit(sample)
+			}
+		}
+		if split > maxListed {
+			b.omitted[e.hash] += int64(split - maxListed)
+		}
+	})
+	b.entries = slices.Grow(kept, len(kept)/4) // The room is enough to pay for the next thinning.
+}

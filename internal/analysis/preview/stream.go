@@ -1,0 +1,43 @@
+package preview
+
+import (
+	"slices"
+
+	"laltweb/internal/analysis"
+	"laltweb/internal/chat"
+	"laltweb/internal/dataset"
+)
+
+// isStream reports whether the samples are cuts of one stream of conversations.
+// Truncated conversations also share a length, but are cut at one end only.
+func isStream(d *dataset.Dataset, t *chat.Template, samples []dataset.Sample) bool {
+	if d.Packed() {
+		return false
+	}
+	var headless, unfinished, singleTurns, replies int
+	for _, sample := range samples {
+		turns := chat.AppendTurns(nil, t, sample.Tokens)
+		n := len(turns)
+		if n == 0 || turns[0].Role == chat.Assistant || startsInside(t, d.BOS, sample.Tokens[:turns[0].Start]) {
+			headless++
+		}
+		if n == 0 || !turns[n-1].Ended && !slices.Contains(sample.Tokens[turns[n-1].Body:], d.Pad) || sample.Truncated() {
+			unfinished++
+		}
+		if n == 1 {
+			if singleTurns++; turns[0].Role == chat.Assistant {
+				replies++
+			}
+		}
+	}
+	most := func(n int) bool { return 2*n > len(samples) }
+	if d.Shards[0].Table == nil && most(singleTurns) && 0 < replies && replies < singleTurns {
+		return true // A file with no index was split at an EOS that ends each turn.
+	}
+	hasOneLength := analysis.MostlyOneLength(d) && most(unfinished)
+	return most(headless) && (hasOneLength || analysis.UnitOf(d) != dataset.Document)
+}
+
+func startsInside(t *chat.Template, bos int64, head []int64) bool {
+	return len(head) > 0 && head[0] != bos && (chat.HasWord(t, head) || chat.IndexEnd(t, head) >= 0)
+}
