@@ -598,7 +598,7 @@ paths:
               schema:
                 type: object
                 additionalProperties: false
-                required: [findings, skipped]
+                required: [findings, skipped, n_checks_run, assumed]
                 properties:
                   findings: {type: array, items: {$ref: "#/components/schemas/Finding"}}
                   skipped:
@@ -610,11 +610,70 @@ paths:
                       properties:
                         code: {$ref: "#/components/schemas/FindingCode"}
                         reason: {type: string}
+                        optional: {type: boolean, description: "True where the check only lacks `--model`, and else left out."}
+                  n_checks_run: {$ref: "#/components/schemas/Count"}
+                  assumed: {type: array, items: {type: string}, description: What the checks let pass on a guess.}
               example:
                 findings:
-                  - {code: duplicate_sample, severity: warning, message: 465 samples repeat an earlier one, count: 465, examples: [{index: 88, position: null}]}
+                  - code: duplicate_sample
+                    severity: warning
+                    message: 465 samples repeat an earlier one
+                    advice: Export with --dedup.
+                    accepted: false
+                    count: 465
+                    examples: [{index: 88, position: null, end: null, original: 12}]
                 skipped:
-                  - {code: id_beyond_embedding, reason: needs --model}
+                  - {code: id_beyond_embedding, reason: needs --model, optional: true}
+                n_checks_run: 28
+                assumed: []
+        "202": {$ref: "#/components/responses/Pending"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/datasets/{name}/training:
+    get:
+      tags: [Analysis]
+      operationId: getTraining
+      summary: What a model would be trained on
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      responses:
+        "200":
+          description: The examples, and their tokens by role.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [n_examples, n_trained_tokens, n_padding_tokens, mask, template, roles]
+                properties:
+                  n_examples: {type: integer, minimum: 0, description: "The samples, or the examples inside them where rows are packed."}
+                  n_trained_tokens: {type: integer, minimum: 0, description: "Tokens that the loss counts. With no mask, all but padding."}
+                  n_padding_tokens: {$ref: "#/components/schemas/Count"}
+                  mask: {type: [string, "null"], description: The columns that the labels come from.}
+                  template: {type: [string, "null"], description: The chat family.}
+                  roles:
+                    type: object
+                    description: "By role, without padding. A turn runs from its opening marker to the next, and `none` has the tokens before the first. Empty with no template."
+                    additionalProperties:
+                      type: object
+                      additionalProperties: false
+                      required: [turns, tokens, trained_tokens]
+                      properties:
+                        turns: {$ref: "#/components/schemas/Count"}
+                        tokens: {$ref: "#/components/schemas/Count"}
+                        trained_tokens: {$ref: "#/components/schemas/Count"}
+              example:
+                n_examples: 40
+                n_trained_tokens: 1033
+                n_padding_tokens: 0
+                mask: labels
+                template: qwen
+                roles:
+                  user: {turns: 61, tokens: 1164, trained_tokens: 0}
+                  assistant: {turns: 61, tokens: 1155, trained_tokens: 1033}
         "202": {$ref: "#/components/responses/Pending"}
         "304": {$ref: "#/components/responses/NotModified"}
         default: {$ref: "#/components/responses/Problem"}
@@ -630,6 +689,7 @@ paths:
         - {name: sort, in: query, description: "The order; `-count` is commonest first.", schema: {type: string, enum: [-count, count, id], default: -count}}
         - {name: q, in: query, description: Keep the tokens whose piece contains this., schema: {type: string}}
         - {name: ids, in: query, explode: false, description: Keep just these ids., schema: {type: array, items: {type: integer}}}
+        - {name: finding, in: query, description: "Keep the ids that this finding is about, such as `embedding_not_finite`.", schema: {$ref: "#/components/schemas/FindingCode"}}
         - $ref: "#/components/parameters/offset"
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/wait"
@@ -693,6 +753,7 @@ paths:
                     enum: [text, special, byte, unk, unused, unknown]
                     description: "`unk` and `unused` are the tokenizer's own marks; `unknown` is an id that it lacks."
                   count: {$ref: "#/components/schemas/Count"}
+                  embedding_note: {type: string, description: Why `embedding` is null though `--model` was given.}
                   embedding:
                     type: [object, "null"]
                     description: Null without `--model`, or when the table has no such row.
@@ -952,19 +1013,24 @@ paths:
       parameters:
         - $ref: "#/components/parameters/name"
         - {name: other, in: path, required: true, description: The other dataset's name., schema: {type: string}}
+        - $ref: "#/components/parameters/offset"
+        - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/wait"
         - $ref: "#/components/parameters/revision"
       responses:
         "200":
-          description: The comparison.
+          description: The comparison, with a page of the equal samples as `examples`.
           content:
             application/json:
               schema:
                 type: object
                 additionalProperties: false
-                required: [n_shared, examples, js_divergence, shifted_tokens]
+                required: [n_shared, examples, js_divergence, shifted_tokens, note, total, next]
                 properties:
-                  n_shared: {type: integer, minimum: 0, description: "This dataset's samples that the other holds too, apart from BOS, EOS and padding at their ends."}
+                  n_shared: {type: [integer, "null"], minimum: 0, description: "This dataset's samples that the other holds too, apart from BOS, EOS and padding at their ends. Null where either side is windows."}
+                  note: {type: [string, "null"], description: "Why `n_shared` is null, or that a side is damaged."}
+                  total: {$ref: "#/components/schemas/Count"}
+                  next: {$ref: "#/components/schemas/Next"}
                   examples:
                     type: array
                     items:
@@ -989,6 +1055,9 @@ paths:
                         shift: {type: number, description: The token's share of this dataset less its share of the other.}
               example:
                 n_shared: 1
+                note: null
+                total: 1
+                next: null
                 examples: [{index: 3, other_index: 740}]
                 js_divergence: 0.12
                 shifted_tokens: [{id: 912, piece: cat, count: 31, other_count: 2, shift: 0.0004}]
@@ -1267,7 +1336,7 @@ paths:
       tags: [Server]
       operationId: getMetrics
       summary: Prometheus metrics
-      description: "Never waits. For each `dataset` there are `laltweb_dataset_samples`, `_tokens`, `_bytes`, `_modified_timestamp_seconds`, `_state{state}`, `_length{quantile}` and, once they are computed, `_findings{code,severity}`, zeros included. Requests are counted and timed by route."
+      description: "Waits at most a second, for findings that are out of date. For each `dataset` there are `laltweb_dataset_samples`, `_tokens`, `_bytes`, `_modified_timestamp_seconds`, `_state{state}`, `_length{quantile}` and, once they have been asked for or cached, `_findings{code,severity}`, zeros included, and `_finding_accepted{code}`. Requests are counted and timed by route."
       responses:
         "200":
           description: The text exposition format.
@@ -1616,6 +1685,9 @@ components:
             properties:
               start: {$ref: "#/components/schemas/Count"}
               end: {$ref: "#/components/schemas/Count"}
+        position: {type: [integer, "null"], minimum: 0, description: "In a list by `finding`: where the fault starts, or null if it is the whole sample's."}
+        end: {type: [integer, "null"], minimum: 0, description: The position after the fault's last token.}
+        original: {type: integer, minimum: 0, description: The sample that a duplicate repeats.}
         columns: {type: object, description: The row's other columns.}
         measures: {type: object, additionalProperties: {type: [number, "null"]}}
 
@@ -1683,21 +1755,25 @@ components:
     Finding:
       type: object
       additionalProperties: false
-      required: [code, severity, message, count, examples]
+      required: [code, severity, message, advice, accepted, count, examples]
       properties:
         code: {$ref: "#/components/schemas/FindingCode"}
         severity: {type: string, enum: [error, warning]}
         message: {type: string, description: "What is wrong, how often, where first, and the likely cause."}
+        advice: {type: string, description: What to do.}
+        accepted: {type: boolean, description: Whether `--accept` names the code.}
         count: {type: integer, minimum: 0, description: "Samples, unless the message names another unit."}
         examples:
           type: array
           items:
             type: object
             additionalProperties: false
-            required: [index, position]
+            required: [index, position, end]
             properties:
               index: {$ref: "#/components/schemas/Count"}
-              position: {type: [integer, "null"], minimum: 0, description: Null when the fault is not at one token.}
+              position: {type: [integer, "null"], minimum: 0, description: "Where the fault starts, or null if it is the whole sample's."}
+              end: {type: [integer, "null"], minimum: 0, description: The position after the fault's last token.}
+              original: {type: integer, minimum: 0, description: The sample that a duplicate repeats.}
 
     FindingCode:
       type: string
@@ -1708,16 +1784,26 @@ components:
         - dtype_too_narrow
         - dtype_suspect
         - tokenizer_mismatch
+        - bad_labels
+        - bad_mask
         - all_masked
         - id_beyond_embedding
         - embedding_not_finite
         - empty_dataset
         - empty_sample
         - duplicate_sample
+        - equal_pair
+        - leaked_sample
         - repeated_run
+        - garbled_text
+        - wrong_tokenizer
         - double_bos
+        - double_eos
         - missing_separator
         - special_as_text
+        - broken_turns
+        - shifted_labels
+        - prompt_trained
         - eos_never_trained
         - length_cap
         - mostly_padding

@@ -47,6 +47,7 @@ func (cmd *infoCommand) Run(ctx context.Context, a *app) error {
 			}
 			printStats(a.stdout, entry.Stats())
 			if d, err := entry.Wait(ctx); err == nil {
+				a.describeTraining(ctx, entry, d)
 				printHistogram(a.stdout, d.Lengths)
 			}
 		}

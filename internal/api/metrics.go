@@ -30,7 +30,7 @@ func newMetrics(c *catalog.Catalog) *metrics {
 		}, []string{"route"}),
 	}
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(m.requests, m.durations, datasetCollector{c},
+	registry.MustRegister(m.requests, m.durations, newDatasetCollector(c),
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	m.handler = promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true}) // The server compresses.
 	return m

@@ -32,6 +32,7 @@ func (s *server) addRoutes() {
 		"/search":               searchDataset,
 		"/locate":               locateToken,
 		"/findings":             getFindings,
+		"/training":             getTraining,
 		"/tokens":               listTokens,
 		"/tokens/{id}":          getToken,
 		"/duplicates":           listDuplicates,

@@ -37,6 +37,7 @@ func getSample(rq *request) error {
 func listSamples(rq *request) error {
 	page, v := rq.page(), rq.view()
 	filter, order := rq.filter(), query.Order(rq.text("sort"))
+	v.Finding = rq.findingCode()
 	subset, err := rq.openSubset(filter)
 	if err != nil {
 		return err

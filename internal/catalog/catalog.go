@@ -12,6 +12,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"laltweb/internal/analysis"
+	"laltweb/internal/chat"
 	"laltweb/internal/discover"
 	"laltweb/internal/jobs"
 	"laltweb/internal/storage"
@@ -24,6 +25,8 @@ type Options struct {
 	// Settings apply to every dataset, and PerDataset overrides them by name.
 	Settings   Settings
 	PerDataset map[string]Settings
+	// ChatTemplates are the user's own families.
+	ChatTemplates []chat.Family
 
 	// CacheDir may be empty, for no cache. A positive CacheSize trims it.
 	CacheDir  string
@@ -73,6 +76,8 @@ type Catalog struct {
 	firstIndexed []chan struct{}
 
 	warnedOfCache atomic.Bool
+	// reports has the last findings of each dataset that has been checked, by name.
+	reports sync.Map
 
 	refreshing  sync.Mutex // guards the fields below
 	snapshot    *storage.Snapshot

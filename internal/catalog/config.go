@@ -12,6 +12,8 @@ import (
 	"laltweb/internal/discover"
 
 	"github.com/BurntSushi/toml"
+
+	"laltweb/internal/chat"
 )
 
 // datasetConfig is one table of the config file.
@@ -29,10 +31,14 @@ type datasetConfig struct {
 //	seq-len = 2048
 func (o *Options) ReadConfig(path string) error {
 	var file struct {
-		Datasets map[string]map[string]toml.Primitive
+		Datasets      map[string]map[string]toml.Primitive
+		ChatTemplates map[string]chat.Family `toml:"chat_templates"`
 	}
 	meta, err := toml.DecodeFile(path, &file)
 	if err != nil {
+		return fmt.Errorf("config %s: %w", path, err)
+	}
+	if err := o.addChatTemplates(file.ChatTemplates); err != nil {
 		return fmt.Errorf("config %s: %w", path, err)
 	}
 	o.PerDataset = map[string]Settings{}
@@ -46,7 +52,9 @@ func (o *Options) ReadConfig(path string) error {
 			o.Sources = append(o.Sources, Source{Name: name, Path: config.Path})
 		}
 	}
-	if unknown := meta.Undecoded(); len(unknown) > 0 {
+	if unknown := meta.Undecoded(); len(unknown) > 0 && unknown[0][0] == "chat_templates" {
+		return fmt.Errorf("config %s: unknown key %q; the keys are header, system, user, assistant, tool, reply_after, end and bare_system", path, unknown[0])
+	} else if len(unknown) > 0 {
 		return fmt.Errorf("config %s: %q is outside every [datasets.NAME] table", path, unknown[0])
 	}
 	return nil

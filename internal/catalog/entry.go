@@ -14,7 +14,9 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"laltweb/internal/analysis"
+	"laltweb/internal/analysis/embedding"
+	"laltweb/internal/analysis/preview"
+	"laltweb/internal/chat"
 	"laltweb/internal/dataset"
 	"laltweb/internal/discover"
 	"laltweb/internal/format"
@@ -29,7 +31,9 @@ type Entry struct {
 	Version
 	// Tokenization may be read once [Entry.Wait] has returned, as a tokenizer may be chosen by the data.
 	Tokenization dataset.Tokenization
-	Embedding    analysis.Embedding
+	Embedding    embedding.Embedding
+	// Accepted are the codes of the findings that fail nothing.
+	Accepted []string
 	// Benchmarks are those of --against.
 	Benchmarks []*Benchmark
 
@@ -38,6 +42,7 @@ type Entry struct {
 	others   map[*format.Header]bool // the shards left to other shares
 	settings format.Settings
 	choice   *tokenizerChoice
+	chat     preview.Settings
 	// claimed is the stats that are known without an index.
 	claimed  Stats
 	progress dataset.Progress
@@ -88,8 +93,11 @@ func (c *Catalog) newEntry(snapshot *storage.Snapshot, g *discover.Group, models
 
 	benchmarks, fault := e.findBenchmarks(snapshot, settings)
 
+	e.chat = preview.Settings{Families: chat.Families(c.options.ChatTemplates), Chosen: settings.ChatTemplate}
+	e.Accepted, _ = settings.accepted() // The options have been validated.
+
 	revision := xxh3.New()
-	fmt.Fprint(revision, model, benchmarks, e.choice.String())
+	fmt.Fprint(revision, model, e.Accepted, settings.ChatTemplate, c.options.ChatTemplates, benchmarks, e.choice.String())
 	fmt.Fprintf(revision, "%+v %q %q %v", e.settings, assumed, g.Missing, e.err)
 	if vocabulary != nil {
 		fmt.Fprint(revision, vocabulary.Identity())
@@ -151,7 +159,11 @@ func (e *Entry) open() (*dataset.Dataset, []string, error) {
 	}
 	data := dataset.New(shards, e.Tokenization)
 	data.MissingShards = e.group.Missing
-	return data, append(chosen, plan.Assumed...), nil
+	assumed, err := e.findChat(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	return data, slices.Concat(chosen, plan.Assumed, assumed), nil
 }
 
 func (e *Entry) log(took time.Duration) {

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"laltweb/internal/analysis"
+	"laltweb/internal/analysis/embedding"
 	"laltweb/internal/discover"
 	"laltweb/internal/storage"
 )
@@ -36,7 +36,7 @@ func (o *Options) openModels(snapshot *storage.Snapshot) (found models, fault er
 		case m.err != nil:
 			fault = fmt.Errorf("--model: %w", m.err)
 		case settings.Embedding != "" && m.file != nil:
-			_, err := analysis.NamedEmbedding(m.file.Store, settings.Embedding)
+			_, err := embedding.Named(m.file.Store, settings.Embedding)
 			fault = cmp.Or(fault, err)
 		}
 	}
@@ -70,7 +70,7 @@ func (e *Entry) findEmbedding(ms models, settings Settings) (assumed []string, i
 		e.Embedding.Missing = errors.New("the file that --model names can no longer be read")
 		return nil, "unreadable"
 	}
-	e.Embedding = analysis.FindEmbedding(m.file.Store, settings.Embedding, e.Tokenization)
+	e.Embedding = embedding.Find(m.file.Store, settings.Embedding, e.Tokenization)
 	if e.Embedding.Guess != "" {
 		assumed = []string{fmt.Sprintf("embedding table %s: %s", e.Embedding.Table.Name, e.Embedding.Guess)}
 	}

@@ -28,6 +28,8 @@ type Settings struct {
 	SeqLen       *int64  `help:"Cut a stream that has no index into windows of this many tokens. Default: 1024 where there is no separator." placeholder:"N"`
 	Column       string  `help:"The column of ids in a table, such as Parquet or JSONL. Default: input_ids, else tokens." placeholder:"NAME"`
 	MaskColumn   string  `help:"The column that says which tokens are trained. Default: labels, else every mask with a usual name." placeholder:"NAME"`
+	ChatTemplate string  `help:"The chat family: qwen, llama3, gemma, mistral, phi3, zephyr, granite, deepseek, gpt-oss, one from --config, or none. Default: found from the tokenizer and the data." placeholder:"NAME"`
+	Accept       Strings `help:"Findings to report as accepted, and to leave out of the exit status." placeholder:"CODE"`
 	Unpack       *bool   `help:"Serve the examples inside packed rows as the samples."`
 	StripPadding *bool   `help:"Leave out the padding that the attention mask or the pad id marks, so that lengths are the real ones."`
 	Model        string  `help:"Weights to check the ids against: a safetensors, ONNX, .tet or .npy file, or a model's folder." type:"location" placeholder:"PATH"`
@@ -56,11 +58,11 @@ func (o *Options) validate() error {
 		}
 	}
 	for name, settings := range o.PerDataset {
-		if err := settings.validate(); err != nil {
+		if err := errors.Join(settings.validate(), o.checkChatTemplate(settings)); err != nil {
 			return fmt.Errorf("config of %s: %w", name, err)
 		}
 	}
-	return o.Settings.validate()
+	return errors.Join(o.Settings.validate(), o.checkChatTemplate(o.Settings))
 }
 
 func (s Settings) validate() error {
@@ -74,7 +76,8 @@ func (s Settings) validate() error {
 	if s.DType != "" && !s.dtype().IsInteger() {
 		dtypeErr = fmt.Errorf("--dtype is %q, but must be int8, int16, int32, int64 or one of them with a u in front", s.DType)
 	}
-	return errors.Join(dtypeErr,
+	_, acceptErr := s.accepted()
+	return errors.Join(dtypeErr, acceptErr,
 		within("bos", s.BOS, 0), within("eos", s.EOS, 0), within("pad", s.Pad, 0), within("separator", s.Separator, 0),
 		within("vocab-size", s.VocabSize, 1), within("seq-len", s.SeqLen, 1))
 }

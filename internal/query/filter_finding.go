@@ -3,10 +3,8 @@ package query
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 
-	"laltweb/internal/analysis"
+	"laltweb/internal/analysis/checks"
 	"laltweb/internal/catalog"
 	"laltweb/internal/dataset"
 )
@@ -19,15 +17,15 @@ var findingFilter = filterKind{
 	parse: func(values Values) (conditions []condition, err error) {
 		for _, parameter := range []string{"finding", "exclude"} {
 			for _, code := range values[parameter] {
-				code = strings.ToLower(strings.TrimSpace(code))
-				if !slices.Contains(analysis.Codes(), code) {
-					return nil, fmt.Errorf("%s: there is no finding %.60q; give one of %s", parameter, code, strings.Join(analysis.Codes(), ", "))
+				if code, err = checks.ParseCode(code); err != nil {
+					return nil, fmt.Errorf("%s: %w", parameter, err)
 				}
 				conditions = append(conditions, condition{
 					label: parameter + "=" + code, drops: parameter == "exclude",
 					names: func(ctx context.Context, e *catalog.Entry) (*dataset.Selection, error) {
 						return FindingSamples(ctx, e, code)
 					},
+					dependsOn: func(_ context.Context, e *catalog.Entry) (string, error) { return FindingsTag(e), nil },
 				})
 			}
 		}

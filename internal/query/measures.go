@@ -49,11 +49,11 @@ func loadNumbers(ctx context.Context, e *catalog.Entry, parameter, name string) 
 }
 
 func completeCounts(ctx context.Context, e *catalog.Entry) (measure.TokenCounts, error) {
-	survey, err := Survey(ctx, e)
+	found, err := Counts(ctx, e)
 	if err != nil {
 		return nil, err
 	}
-	return survey.Counts, survey.Counts.Err()
+	return found, found.Err()
 }
 
 // asInvalid makes a name or a value that does not suit the dataset the request's fault.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"laltweb/internal/analysis/checks"
 	"laltweb/internal/catalog"
 	"laltweb/internal/dataset"
 	"laltweb/internal/export"
@@ -14,6 +15,8 @@ import (
 type View struct {
 	Start, MaxLen int64
 	Include       export.Include
+	// Finding, unless empty, is the code of a finding whose place each sample gains.
+	Finding string
 }
 
 // NoSuchSample is the error of an index that is out of range.
@@ -31,7 +34,8 @@ type SampleList struct {
 	// Tokens counts those in view, and Longest is the most that one sample has of them.
 	Tokens, Longest int64
 
-	entry *catalog.Entry
+	entry  *catalog.Entry
+	places []checks.Place
 }
 
 // ListSamples looks samples up, and waits for the scans that the view needs. A
@@ -56,6 +60,9 @@ func ListSamples(ctx context.Context, e *catalog.Entry, indices []int64, view Vi
 	}
 	if view.Include.Measures {
 		_, err = Measures(ctx, e, nil)
+	}
+	if view.Finding != "" && err == nil {
+		l.places, err = FindingPlaces(ctx, e, view.Finding, indices)
 	}
 	return l, err
 }
@@ -144,9 +151,20 @@ func (l *SampleList) fits(sample *dataset.Sample, limit int64) bool {
 
 // members returns what n samples, from a place in the list on, have in their JSON besides what is stored.
 func (l *SampleList) members(ctx context.Context, from, n int) (func(i int) []export.Member, error) {
-	if !l.Include.Measures {
+	var measures [][]byte
+	var err error
+	if l.Include.Measures {
+		measures, err = Measures(ctx, l.entry, l.Indices[from:from+n])
+	} else if l.places == nil {
 		return nil, nil //nolint:nilnil // The encoder takes nil for none.
 	}
-	measures, err := Measures(ctx, l.entry, l.Indices[from:from+n])
-	return func(i int) []export.Member { return []export.Member{{Name: "measures", JSON: measures[i]}} }, err
+	return func(i int) (members []export.Member) {
+		if l.places != nil {
+			members = placeMembers(l.places[from+i])
+		}
+		if measures != nil {
+			members = append(members, export.Member{Name: "measures", JSON: measures[i]})
+		}
+		return members
+	}, err
 }
