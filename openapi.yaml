@@ -188,6 +188,8 @@ paths:
         - $ref: "#/components/parameters/where"
         - $ref: "#/components/parameters/keep"
         - $ref: "#/components/parameters/drop"
+        - $ref: "#/components/parameters/in"
+        - $ref: "#/components/parameters/not_in"
         - $ref: "#/components/parameters/match"
         - $ref: "#/components/parameters/not_match"
         - $ref: "#/components/parameters/leaking"
@@ -228,6 +230,8 @@ paths:
         - $ref: "#/components/parameters/where"
         - $ref: "#/components/parameters/keep"
         - $ref: "#/components/parameters/drop"
+        - $ref: "#/components/parameters/in"
+        - $ref: "#/components/parameters/not_in"
         - $ref: "#/components/parameters/match"
         - $ref: "#/components/parameters/not_match"
         - $ref: "#/components/parameters/leaking"
@@ -373,6 +377,8 @@ paths:
         - $ref: "#/components/parameters/where"
         - $ref: "#/components/parameters/keep"
         - $ref: "#/components/parameters/drop"
+        - $ref: "#/components/parameters/in"
+        - $ref: "#/components/parameters/not_in"
         - $ref: "#/components/parameters/match"
         - $ref: "#/components/parameters/not_match"
         - $ref: "#/components/parameters/leaking"
@@ -455,6 +461,8 @@ paths:
         - $ref: "#/components/parameters/where"
         - $ref: "#/components/parameters/keep"
         - $ref: "#/components/parameters/drop"
+        - $ref: "#/components/parameters/in"
+        - $ref: "#/components/parameters/not_in"
         - $ref: "#/components/parameters/match"
         - $ref: "#/components/parameters/not_match"
         - $ref: "#/components/parameters/leaking"
@@ -554,6 +562,8 @@ paths:
         - $ref: "#/components/parameters/where"
         - $ref: "#/components/parameters/keep"
         - $ref: "#/components/parameters/drop"
+        - $ref: "#/components/parameters/in"
+        - $ref: "#/components/parameters/not_in"
         - $ref: "#/components/parameters/match"
         - $ref: "#/components/parameters/not_match"
         - $ref: "#/components/parameters/leaking"
@@ -1372,6 +1382,8 @@ components:
     testSet: {name: other, in: path, required: true, description: "A dataset under any tokenizer, or a benchmark of `--against`.", schema: {type: string}}
     ngram: {name: ngram, in: query, description: "How many words in a row must be equal. The default is 8, or 50 ids with no tokenizer.", schema: {type: integer, minimum: 1, maximum: 1000}}
     threshold: {name: threshold, in: query, description: The score from which an item is leaked., schema: {type: number, exclusiveMinimum: 0, maximum: 1, default: 0.5}}
+    in: {name: in, in: query, description: "Keep samples that have an equal in this dataset, apart from BOS, EOS and padding at their ends.", schema: {type: string}}
+    not_in: {name: not_in, in: query, description: Leave out samples that have an equal in this dataset., schema: {type: string}}
     finding: {name: finding, in: query, description: Keep only the samples that this finding names., schema: {$ref: "#/components/schemas/FindingCode"}}
     exclude: {name: exclude, in: query, explode: false, description: Leave out the samples that these findings name., schema: {type: array, items: {$ref: "#/components/schemas/FindingCode"}}}
     dedup: {name: dedup, in: query, description: Keep the first copy of each document. Not for sentences or windows., schema: {type: boolean, default: false}}

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import pyarrow.feather
+import pyarrow as pa
 import pyarrow.parquet as pq
 from generate import chunks_of, lalt, lengths_of, table
 
@@ -16,9 +16,11 @@ def letters(number: int) -> str:
 
 
 def feather(folder: Path, scale: int) -> None:
-    """Links to one file that write_feather wrote with its defaults: LZ4, and 65,536 rows a batch."""
+    """Links to one file as write_feather writes it by default: LZ4, and 65,536 rows a batch."""
     first = folder / "part-0000.arrow"
-    pyarrow.feather.write_feather(table(65_536).combine_chunks(), first)
+    rows = table(65_536).combine_chunks()
+    with pa.ipc.new_file(first, rows.schema, options=pa.ipc.IpcWriteOptions(compression="lz4")) as writer:
+        writer.write_table(rows)
     for i in range(1, 40 * scale):
         os.link(first, folder / f"part-{i:04}.arrow")
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -61,12 +62,17 @@ func keepReferredSources(options *catalog.Options, values query.Values) (names [
 		if i := slices.IndexFunc(configured, func(s catalog.Source) bool { return s.Name == *name }); i >= 0 {
 			options.Sources = append(options.Sources, configured[i])
 		} else if source := discover.ParseSource(*name); looksLikePath(source.Path) {
-			source.Name = cmp.Or(source.Name, "other"+strings.Repeat("+", len(names)))
+			source.Name = cmp.Or(source.Name, nameForPath(source.Path, len(names)))
 			*name, options.Sources = source.Name, append(options.Sources, source)
 		}
 		names = append(names, *name)
 	}
 	return names
+}
+
+// nameForPath names the nth dataset that a filter opens, so that no other has its name and messages show its file.
+func nameForPath(path string, n int) string {
+	return fmt.Sprintf("%s (%d)", strings.Trim(filepath.Base(path), `/\`), n+1)
 }
 
 func looksLikePath(text string) bool {

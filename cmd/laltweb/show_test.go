@@ -77,3 +77,16 @@ func TestSampleNumbersAsPeopleSaveThem(t *testing.T) {
 		}
 	}
 }
+
+func TestTheDifferenceOfTwoVersions(t *testing.T) {
+	old := lalttest.File(256, []int64{'b'}, []int64{'z'}, []int64{'d', 'd'})
+	inFolderOfTexts(t, map[string][]byte{"v1/a.bin": old, "cut.bin": old[:len(old)-2]}, "a", "b", "c", "dd")
+	if kept, added := shownIndices(t, "--in", "v1"), shownIndices(t, "--not-in", "v1/a.bin"); !slices.Equal(append(kept, added...), []int64{1, 3, 0, 2}) {
+		t.Errorf("%v were kept and %v added", kept, added)
+	}
+	for other, want := range map[string]string{"cut.bin": "is damaged", "nowhere": "there is no dataset"} {
+		if code, _, errOut := laltweb(t, "show", "a.bin", "--not-in", other); code == 0 || !strings.Contains(errOut, want) {
+			t.Errorf("%s: exit %d: %s", other, code, errOut)
+		}
+	}
+}

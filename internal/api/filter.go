@@ -1,6 +1,10 @@
 package api
 
-import "laltweb/internal/query"
+import (
+	"strings"
+
+	"laltweb/internal/query"
+)
 
 var filterParameters = query.FilterParameters()
 
@@ -42,15 +46,15 @@ func (p *params) filterValues(parameter query.Parameter) (values []string, given
 }
 
 // openSubset is [request.open] for an answer about the samples that a filter keeps.
-func (rq *request) openSubset(filter query.Filter) (query.Subset, error) {
-	if err := rq.openFiltered(filter); err != nil {
+func (rq *request) openSubset(filter query.Filter, otherTags ...string) (query.Subset, error) {
+	if err := rq.openFiltered(filter, otherTags...); err != nil {
 		return query.Subset{}, err
 	}
 	return filter.Apply(rq.ctx, rq.entry)
 }
 
 // openFiltered is [request.open] for an answer that also depends on the datasets that a filter names.
-func (rq *request) openFiltered(filter query.Filter) error {
+func (rq *request) openFiltered(filter query.Filter, otherTags ...string) error {
 	if _, err := rq.openUntagged(); err != nil {
 		return err
 	}
@@ -58,5 +62,5 @@ func (rq *request) openFiltered(filter query.Filter) error {
 	if err != nil {
 		return err
 	}
-	return rq.unlessCached(rq.entry.Tag() + tag)
+	return rq.unlessCached(rq.entry.Tag() + tag + strings.Join(otherTags, " "))
 }

@@ -36,7 +36,7 @@ func getHistogram(rq *request) error {
 
 func listGroups(rq *request) error {
 	page, by := rq.page(), cmp.Or(rq.text("by"), "shard")
-	subset, err := rq.openSubset(rq.filter())
+	subset, err := rq.openSubset(rq.filter(), query.FindingsTag(rq.entry))
 	if err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func listGroups(rq *request) error {
 
 func getMap(rq *request) error {
 	bins := rq.integer("bins", 200, 1, maxMapBins)
-	if _, err := rq.open(); err != nil {
+	if _, err := rq.open(query.FindingsTag(rq.entry)); err != nil {
 		return err
 	}
 	stretches, err := query.MapOf(rq.ctx, rq.entry, bins)

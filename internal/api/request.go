@@ -13,6 +13,7 @@ import (
 
 	"laltweb/internal/catalog"
 	"laltweb/internal/dataset"
+	"laltweb/internal/query"
 	"laltweb/internal/storage"
 )
 
@@ -103,15 +104,7 @@ func (rq *request) lookup(name string) (*catalog.Entry, error) {
 	if entry := rq.server.catalog.Lookup(name); entry != nil {
 		return entry, nil
 	}
-	const mostListed = 10
-	var names []string
-	for _, entry := range rq.server.catalog.Entries() {
-		names = append(names, entry.Name)
-	}
-	if len(names) == 0 || len(names) > mostListed {
-		return nil, notFound("dataset", "there is no dataset %q; /api/v1/datasets lists them", name)
-	}
-	return nil, notFound("dataset", "there is no dataset %q; there are: %s", name, strings.Join(names, ", "))
+	return nil, notFound("dataset", "%s", query.NoSuchDataset(rq.server.catalog, name))
 }
 
 // openUntagged ends the reading of parameters and waits for the dataset. It is for

@@ -16,6 +16,7 @@ var filterKinds = []filterKind{
 	whereFilter,
 	numbersFilter,
 	matchFilter,
+	inFilter,
 	leakingFilter,
 	findingFilter,
 	dedupFilter,

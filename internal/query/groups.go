@@ -24,7 +24,7 @@ func (g Groups) Size() int64 { return 256 * int64(len(g.List)) }
 // Groups adds up the kept samples by a column or a measure, the largest group first, or by shard in file order.
 func (s Subset) Groups(ctx context.Context, by string) (Groups, error) {
 	e := s.entry
-	return compute(ctx, e, fmt.Sprintf("groups %s %q", s.tag, by), func(ctx context.Context, d *dataset.Dataset, _ *dataset.Progress) (groups Groups, err error) {
+	return compute(ctx, e, fmt.Sprintf("groups %s %q %s", s.tag, by, FindingsTag(e)), func(ctx context.Context, d *dataset.Dataset, _ *dataset.Progress) (groups Groups, err error) {
 		series := measure.ByShard(d)
 		if by != series.Name {
 			if series, err = loadSeries(ctx, e, by); err != nil {

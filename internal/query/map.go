@@ -21,7 +21,7 @@ func (m Map) Size() int64 { return 1024 * int64(len(m.Bins)) }
 
 // MapOf cuts the dataset into at most bins stretches, and describes each.
 func MapOf(ctx context.Context, e *catalog.Entry, bins int64) (Map, error) {
-	return compute(ctx, e, fmt.Sprint("map ", bins), func(ctx context.Context, d *dataset.Dataset, progress *dataset.Progress) (Map, error) {
+	return compute(ctx, e, fmt.Sprintln("map", bins, FindingsTag(e)), func(ctx context.Context, d *dataset.Dataset, progress *dataset.Progress) (Map, error) {
 		findings, skipped, err := samplesByFinding(ctx, e)
 		if err != nil {
 			return Map{}, err

@@ -6,6 +6,7 @@ package query
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"laltweb/internal/catalog"
 	"laltweb/internal/dataset"
@@ -39,4 +40,17 @@ func run[T any](ctx context.Context, e *catalog.Entry, job jobs.Job[T], work com
 	}
 	job.Work = func(ctx context.Context, progress *dataset.Progress) (T, error) { return work(ctx, d, progress) }
 	return job.Do(ctx, e.Scope)
+}
+
+// NoSuchDataset says that a name is unknown, and which there are.
+func NoSuchDataset(c *catalog.Catalog, name string) string {
+	const mostListed = 10
+	var names []string
+	for _, entry := range c.Entries() {
+		names = append(names, entry.Name)
+	}
+	if len(names) == 0 || len(names) > mostListed {
+		return fmt.Sprintf("there is no dataset %q; /api/v1/datasets lists them", name)
+	}
+	return fmt.Sprintf("there is no dataset %q; there are: %s", name, strings.Join(names, ", "))
 }
