@@ -1,6 +1,7 @@
 package order
 
 import (
+	"fmt"
 	"math"
 
 	"laltweb/internal/order/random"
@@ -77,8 +78,22 @@ func (t *hfTrainer) build(b *builder) (loader, error) {
 	return t.permute(b, file.Data.Len())
 }
 
+// checkShardOrder returns an error if the rows' numbers are in doubt. load_dataset sorts file names
+// by their bytes, and laltweb by the numbers in them. A saved dataset lists its Arrow files itself.
+func checkShardOrder(files []File) error {
+	for i := 1; i < len(files); i++ {
+		if before, after := files[i-1].shard(), files[i].shard(); after.Format != "arrow" && after.Path < before.Path {
+			return fmt.Errorf("%s comes before %s by its number, but after it as load_dataset sorts names; pad the numbers with zeros", before.Path, after.Path)
+		}
+	}
+	return nil
+}
+
 // permute shuffles that many rows for each epoch.
 func (t *hfTrainer) permute(b *builder, rows int64) (*hfLoader, error) {
+	if err := checkShardOrder(b.Files[0]); err != nil {
+		return nil, err
+	}
 	l := &hfLoader{deal: t.deal, size: t.round() * t.accumulation, drawn: rows}
 	if t.dropLast {
 		l.drawn = rows / t.round() * t.round()

@@ -126,7 +126,7 @@ func (m *megatron) useCache(b *builder, mix *blend) error {
 			return err
 		}
 	} else if mix.memberAt != nil {
-		b.assume("the blend is that of a trainer built for x86; one built for Arm may break near ties otherwise, which its cached indexes would show")
+		b.assume("the blend is that of a trainer built for x86; one built for Arm may break near ties otherwise, which only its own saved blend would show")
 	}
 	report.finish(b)
 	return nil

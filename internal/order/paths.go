@@ -45,6 +45,11 @@ func (p paths) file(name string) (*storage.File, error) {
 	return file, err
 }
 
+// FindFile returns the file at a path that starts at folder, unless it is absolute.
+func FindFile(snapshot *storage.Snapshot, folder, name string) (*storage.File, error) {
+	return paths{snapshot, []string{folder}}.file(name)
+}
+
 // join is filepath.Join that leaves a URL's scheme alone.
 func join(folder, name string) string {
 	if scheme, rest, isURL := strings.Cut(folder, "://"); isURL {

@@ -33,7 +33,6 @@ type Log struct {
 func (l *Log) Size() int64 { return 16*int64(cap(l.Points)) + 40*int64(cap(l.Spikes)) }
 
 // Read parses UTF-8 text. By its name it is a table, JSON, or else what a trainer printed.
-// Where a run was restarted and logged a step again, the later loss counts.
 func Read(name string, text io.Reader) (*Log, error) {
 	read := readPrinted
 	switch strings.ToLower(path.Ext(name)) {
@@ -46,11 +45,19 @@ func Read(name string, text io.Reader) (*Log, error) {
 	if err := read(log, text); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	slices.Reverse(log.Points)
-	slices.SortStableFunc(log.Points, func(a, b Point) int { return cmp.Compare(a.Step, b.Step) })
-	log.Points = slices.CompactFunc(log.Points, func(a, b Point) bool { return a.Step == b.Step })
-	log.Spikes = findSpikes(log.Points)
-	return log, nil
+	finished := New(log.Points)
+	finished.Planned = log.Planned
+	return finished, nil
+}
+
+// New makes a log of points in the order in which they were logged. Where a run
+// was restarted and logged a step again, the later loss counts.
+func New(points []Point) *Log {
+	slices.SortStableFunc(points, func(a, b Point) int { return cmp.Compare(a.Step, b.Step) })
+	slices.Reverse(points) // Compacting keeps the first of equals.
+	points = slices.CompactFunc(points, func(a, b Point) bool { return a.Step == b.Step })
+	slices.Reverse(points)
+	return &Log{Points: points, Spikes: findSpikes(points)}
 }
 
 func (l *Log) add(step int64, loss float64) error {

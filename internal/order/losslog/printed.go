@@ -9,6 +9,9 @@ import (
 	"strconv"
 )
 
+// ErrNoLosses reports a printed log in which no line has a loss. Its run may have only begun.
+var ErrNoLosses = errors.New("no line gives a step and its loss as Megatron, GPT-NeoX, nanoGPT or llm.c print them; a table's name must end in .csv or .tsv")
+
 // maxLineBytes is generous, as a progress bar rewrites one line for hours.
 const maxLineBytes = 64 << 20
 
@@ -46,7 +49,7 @@ func readPrinted(log *Log, text io.Reader) error {
 		}
 	}
 	if lines.Err() == nil && len(log.Points) == 0 {
-		return errors.New("no line gives a step and its loss as Megatron, GPT-NeoX, nanoGPT or llm.c print them; a table's name must end in .csv or .tsv")
+		return ErrNoLosses
 	}
 	return lines.Err()
 }
