@@ -8,7 +8,7 @@ info:
 
     **Waiting.** A request blocks until its answer is known. Give `wait` to get a 202 with the progress instead; the work carries on for the next poll, and equal requests share it.
 
-    **Errors** are RFC 9457 problems with a stable `code`, and a `detail` that says what to change. 400: a bad value, an unknown parameter (names that start with `_` are ignored) or a request past a limit. 401: no key, or a wrong one. 403: a refused host or site. 404: no such dataset, sample or tensor. 409: `revision` is out of date. 422: the data cannot be read. 503, with `Retry-After`: a file changed during the request, or the server is full.
+    **Errors** are RFC 9457 problems with a stable `code`, and a `detail` that says what to change. 400: a bad value, an unknown parameter (names that start with `_` are ignored) or a request past a limit. 401: no key, or a wrong one. 403: a refused host or site. 404: no such dataset, sample, run, step or tensor. 409: `revision` is out of date. 422: the data cannot be read. 503, with `Retry-After`: a file changed during the request, or the server is full.
 
     **Caching.** Answers about a dataset carry `X-Revision`, which changes with its files or settings. Repeatable answers have a weak `ETag` for `If-None-Match`. `Accept-Encoding` selects zstd or gzip, and `HEAD` works wherever `GET` does.
 
@@ -26,6 +26,7 @@ tags:
   - name: Datasets
   - name: Samples
   - name: Analysis
+  - name: Runs
   - name: Tensors
   - name: Server
 
@@ -449,7 +450,7 @@ paths:
       operationId: getBatch
       summary: A random or chosen batch
       description: |
-        A batch is a slice of a seeded shuffle. Steps 0 to ceil(n / size) - 1 give each sample once, with a short last batch, and further steps run into the next epoch. The same data, seed and step give the same batch on any machine and in any release.
+        A batch is a slice of a seeded shuffle. Steps 0 to ceil(n / size) - 1 give each sample once, with a short last batch, and further steps run into the next epoch. The same data, seed and step give the same batch on any machine and in any release. **It is not the order in which a trainer reads the data**: `/api/v1/runs` replays that.
 
         `npy` is the matrix padded to its longest row: int32, or int64 if the stored type needs it. `npz` holds `input_ids`, `attention_mask`, the stored `lengths`, `indices` and any `labels`.
       parameters:
@@ -473,10 +474,10 @@ paths:
         - {name: indices, in: query, explode: false, description: "These samples in place of a shuffle, in this order, repeats kept.", schema: {type: array, items: {type: integer}}}
         - $ref: "#/components/parameters/max_len"
         - $ref: "#/components/parameters/include"
-        - {name: format, in: query, schema: {type: string, enum: [json, npy, npz], default: json}}
-        - {name: pad_id, in: query, description: "For npy and npz. The default is the tokenizer's, else 0.", schema: {type: integer}}
-        - {name: pad_to_multiple_of, in: query, description: "For npy and npz: rounds the row length up.", schema: {type: integer, minimum: 1}}
-        - {name: layout, in: query, description: "For npy and npz: `time_major` puts positions on the first axis.", schema: {type: string, enum: [batch_major, time_major], default: batch_major}}
+        - $ref: "#/components/parameters/arrayFormat"
+        - $ref: "#/components/parameters/pad_id"
+        - $ref: "#/components/parameters/pad_to_multiple_of"
+        - $ref: "#/components/parameters/layout"
         - $ref: "#/components/parameters/wait"
         - $ref: "#/components/parameters/revision"
       responses:
@@ -1075,6 +1076,153 @@ paths:
         "304": {$ref: "#/components/responses/NotModified"}
         default: {$ref: "#/components/responses/Problem"}
 
+  /api/v1/runs:
+    get:
+      tags: [Runs]
+      operationId: listRuns
+      summary: List the training runs
+      description: The runs that `--config` describes. One whose order is not known within `wait` is listed as `pending`, and `wait=0` starts no work.
+      parameters:
+        - $ref: "#/components/parameters/wait"
+      responses:
+        "200":
+          description: Each run.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [runs]
+                properties:
+                  runs: {type: array, items: {$ref: "#/components/schemas/Run"}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/runs/{run}:
+    get:
+      tags: [Runs]
+      operationId: getRun
+      summary: A run's steps, and its tokens and epochs by source
+      description: A replay is exact or refused. A run with a damaged source is a 422 on every route.
+      parameters:
+        - $ref: "#/components/parameters/run"
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      responses:
+        "200":
+          description: The run.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Run"}
+              example:
+                {name: main, revision: 3f9a1c0b77de, trainer: megatron, state: ready, problem: null, first_step: 1, n_steps: 100, n_tokens: 51200,
+                 sources: [{dataset: web, weight: 1, n_tokens: 51200, n_tokens_held: 25600, epochs: 2}], assumed: []}
+        "202": {$ref: "#/components/responses/Pending"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/runs/{run}/steps/{step}:
+    get:
+      tags: [Runs]
+      operationId: getStep
+      summary: The rows of one step
+      description: |
+        Rows come by micro-batch, then rank, then row. Only their own tokens are read, but `include=findings` and `sort=unusual` wait for the sources' checks.
+
+        `text`, `spans`, `labels` and `attention_mask` come for the whole row. With `source`, `turns`, `examples`, `columns` or `measures`, each piece also has the fields of a sample. `npy` and `npz` are as for a batch, and `indices` has each row's first sample.
+      parameters:
+        - $ref: "#/components/parameters/run"
+        - {name: step, in: path, required: true, description: "As the trainer's log numbers it: from 1, but from 0 in nanoGPT.", schema: {type: integer}, example: 1}
+        - {name: sort, in: query, description: "`unusual` scores each row against the run's usual ones, and puts the highest first.", schema: {type: string, enum: [trainer, unusual], default: trainer}}
+        - $ref: "#/components/parameters/offset"
+        - {name: limit, in: query, description: "The most rows to return. Left out, all come.", schema: {type: integer, minimum: 0, maximum: 10000}}
+        - {name: max_len, in: query, description: "The most tokens to return of a row. Its pieces are all listed.", schema: {type: integer, minimum: 0}}
+        - name: include
+          in: query
+          explode: false
+          description: What a batch includes, and the findings that name each piece's sample.
+          schema: {type: array, items: {type: string, enum: [findings, text, spans, labels, attention_mask, source, turns, examples, columns, measures]}}
+        - $ref: "#/components/parameters/arrayFormat"
+        - $ref: "#/components/parameters/pad_id"
+        - $ref: "#/components/parameters/pad_to_multiple_of"
+        - $ref: "#/components/parameters/layout"
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      responses:
+        "200":
+          description: The step.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [total, next, step, skipped, rows]
+                properties:
+                  total: {$ref: "#/components/schemas/Count"}
+                  next: {$ref: "#/components/schemas/Next"}
+                  step: {$ref: "#/components/schemas/Count"}
+                  skipped: {$ref: "#/components/schemas/SkippedBySource"}
+                  rows: {type: array, items: {$ref: "#/components/schemas/StepRow"}}
+              example:
+                total: 1
+                next: null
+                step: 1
+                skipped: null
+                rows: [{row: 0, micro: 0, rank: 0, length: 4, dataset: web, pieces: [{index: 72, start: 30, end: 33}, {index: 41, start: 0, end: 1}], tokens: [912, 407, 2, 1]}]
+            application/octet-stream:
+              schema: {$ref: "#/components/schemas/File"}
+        "202": {$ref: "#/components/responses/Pending"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/runs/{run}/seen:
+    get:
+      tags: [Runs]
+      operationId: listSeen
+      summary: The steps that held any of a sample
+      parameters:
+        - $ref: "#/components/parameters/run"
+        - {name: dataset, in: query, description: One of the run's sources. It can be left out if there is only one., schema: {type: string}}
+        - {name: index, in: query, required: true, description: The sample's number., schema: {type: integer}, example: 0}
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      responses:
+        "200":
+          description: The steps, in order.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [steps]
+                properties:
+                  steps: {$ref: "#/components/schemas/Counts"}
+              example: {steps: [7, 23, 63]}
+        "202": {$ref: "#/components/responses/Pending"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/runs/{run}/timeline:
+    get:
+      tags: [Runs]
+      operationId: getTimeline
+      summary: The loss, and tokens by source and by finding, along the run
+      description: Each source is scanned once for its findings. After that no token is read. The log is read again whenever it has changed.
+      parameters:
+        - $ref: "#/components/parameters/run"
+        - {name: steps, in: query, description: "`LO..HI`, ends included. Either end can be left out.", schema: {type: string}}
+        - {name: bins, in: query, description: The most stretches to cut the steps into., schema: {type: integer, minimum: 1, maximum: 2000, default: 200}}
+        - {name: findings, in: query, description: "False leaves the findings out, and waits for no scan.", schema: {type: boolean, default: true}}
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      responses:
+        "200":
+          description: The timeline.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Timeline"}
+        "202": {$ref: "#/components/responses/Pending"}
+        default: {$ref: "#/components/responses/Problem"}
+
   /api/v1/tensors:
     get:
       tags: [Tensors]
@@ -1364,7 +1512,7 @@ components:
     name: {name: name, in: path, required: true, description: The dataset's name., schema: {type: string}}
     file: {name: file, in: path, required: true, description: "The tensor file's name, with its extension.", schema: {type: string}}
     wait: {name: wait, in: query, description: "Seconds to wait before answering 202. Left out, there is no limit.", schema: {type: number, minimum: 0}}
-    revision: {name: revision, in: query, description: Answer 409 unless this is still the revision of the dataset or the tensor file., schema: {type: string}}
+    revision: {name: revision, in: query, description: "Answer 409 unless this is still the revision of the dataset, the run or the tensor file.", schema: {type: string}}
     offset: {name: offset, in: query, description: Items to skip., schema: {type: integer, minimum: 0, default: 0}}
     limit: {name: limit, in: query, description: The most items to return., schema: {type: integer, minimum: 0, maximum: 10000, default: 100}}
     length: {name: length, in: query, description: "`LO..HI`: keep samples of that many tokens, ends included. Either end can be left out.", schema: {type: string}}
@@ -1394,6 +1542,11 @@ components:
       explode: false
       description: Fields to add to each sample. `text` and `spans` are a 400 when the server has no `--tokenizer`.
       schema: {$ref: "#/components/schemas/Include"}
+    arrayFormat: {name: format, in: query, schema: {type: string, enum: [json, npy, npz], default: json}}
+    pad_id: {name: pad_id, in: query, description: "For npy and npz. The default is the tokenizer's, else 0.", schema: {type: integer}}
+    pad_to_multiple_of: {name: pad_to_multiple_of, in: query, description: "For npy and npz: rounds the row length up.", schema: {type: integer, minimum: 1}}
+    layout: {name: layout, in: query, description: "For npy and npz: `time_major` puts positions on the first axis.", schema: {type: string, enum: [batch_major, time_major], default: batch_major}}
+    run: {name: run, in: path, required: true, description: The run's name., schema: {type: string}}
     tensorName: {name: name, in: query, description: "The tensor's name; give this or `id`.", schema: {type: string}}
     tensorId: {name: id, in: query, description: The tensor's number in its file., schema: {type: integer, minimum: 0}, example: 0}
     select: {name: select, in: query, description: "numpy's basic slicing, such as `0:100:2,-1`. Left out, the whole tensor.", schema: {type: string}}
@@ -1703,6 +1856,116 @@ components:
         columns: {type: object, description: The row's other columns.}
         measures: {type: object, additionalProperties: {type: [number, "null"]}}
 
+    Run:
+      type: object
+      additionalProperties: false
+      description: Its numbers are null unless it is ready.
+      required: [name, revision, trainer, state, problem, first_step, n_steps, n_tokens, sources, assumed]
+      properties:
+        name: {type: string}
+        revision: {type: string}
+        trainer: {type: string}
+        state: {type: string, enum: [pending, ready, failed]}
+        problem: {type: [string, "null"], description: Why the replay is refused.}
+        first_step: {$ref: "#/components/schemas/Count"}
+        n_steps: {$ref: "#/components/schemas/CountOrNull"}
+        n_tokens: {$ref: "#/components/schemas/CountOrNull"}
+        sources:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [dataset, weight, n_tokens, n_tokens_held, epochs]
+            properties:
+              dataset: {type: string}
+              weight: {type: [number, "null"], description: "Its share of the blend, or of the tokens held where there are no weights."}
+              n_tokens: {type: [integer, "null"], description: "Those drawn. A row's last token is left out where it is only a label, as in Megatron."}
+              n_tokens_held: {type: [integer, "null"], description: Those in its training split.}
+              epochs: {type: [number, "null"], description: Tokens drawn over tokens held.}
+        assumed: {type: array, items: {type: string}, description: "The guesses made, and what became of the trainer's cached indexes."}
+    SkippedBySource:
+      type: [array, "null"]
+      description: The checks that could not run, and so flag nothing. Null if no findings were asked for.
+      items:
+        type: object
+        additionalProperties: false
+        required: [dataset, code, reason]
+        properties:
+          dataset: {type: string}
+          code: {$ref: "#/components/schemas/FindingCode"}
+          reason: {type: string}
+    StepRow:
+      type: object
+      description: It also has the `text`, `spans`, `labels` and `attention_mask` that were asked for, as a sample does.
+      required: [row, micro, rank, length, dataset, pieces, tokens]
+      properties:
+        row: {type: integer, minimum: 0, description: Its place in the trainer's order.}
+        micro: {type: integer, minimum: 0, description: The micro-batch.}
+        rank: {type: integer, minimum: 0, description: The data-parallel rank.}
+        length: {$ref: "#/components/schemas/Count"}
+        dataset: {type: string}
+        pieces:
+          type: array
+          description: The stretches of samples that the row joins.
+          items:
+            type: object
+            required: [index, start, end]
+            properties:
+              index: {$ref: "#/components/schemas/Count"}
+              start: {$ref: "#/components/schemas/Count"}
+              end: {$ref: "#/components/schemas/Count"}
+              findings: {type: array, items: {$ref: "#/components/schemas/FindingCode"}, description: "Those that name the sample, anywhere in it."}
+        tokens: {type: array, items: {type: integer}}
+        unusual:
+          type: object
+          additionalProperties: false
+          required: [score, reason, surprisal, distinct, flagged]
+          properties:
+            score: {type: number, minimum: 0, description: "The farthest of the three traits from the usual rows of its source, in deviations."}
+            reason: {type: string, enum: [flagged, rare_tokens, common_tokens, repetitive, varied, none]}
+            surprisal: {type: number, description: "Mean bits a token, under its source's token counts."}
+            distinct: {type: number, description: Distinct ids over its length.}
+            flagged: {type: number, description: The share of its tokens from samples that a finding names.}
+    Timeline:
+      type: object
+      additionalProperties: false
+      required: [first_step, last_step, log, bins, spikes, n_spikes, skipped, assumed]
+      properties:
+        first_step: {$ref: "#/components/schemas/Count"}
+        last_step: {$ref: "#/components/schemas/Count"}
+        log: {type: [string, "null"], description: The name of the file with the losses.}
+        bins:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [first_step, last_step, loss, max_loss, peak_step, n_tokens, sources, findings, n_flagged_tokens]
+            properties:
+              first_step: {$ref: "#/components/schemas/Count"}
+              last_step: {$ref: "#/components/schemas/Count"}
+              loss: {type: [number, "null"], description: The mean of the finite losses logged here.}
+              max_loss: {type: [number, "null"]}
+              peak_step: {type: [integer, "null"], description: Where `max_loss` was logged.}
+              n_tokens: {$ref: "#/components/schemas/Count"}
+              sources: {type: object, additionalProperties: {$ref: "#/components/schemas/Count"}, description: Tokens by dataset.}
+              findings: {type: [object, "null"], additionalProperties: {$ref: "#/components/schemas/Count"}, description: Tokens of the samples that each finding names.}
+              n_flagged_tokens: {type: [integer, "null"], description: Tokens of the samples that any finding names.}
+        spikes:
+          type: array
+          description: The 100 highest of `n_spikes`, in order of step.
+          items:
+            type: object
+            additionalProperties: false
+            required: [step, from_step, peak_step, loss, baseline]
+            properties:
+              step: {type: integer, description: Where the loss first stood out.}
+              from_step: {type: integer, description: The step after the loss that was logged before.}
+              peak_step: {type: integer}
+              loss: {type: [number, "null"], description: At the peak. Null where it is NaN or infinite.}
+              baseline: {type: number, description: The median loss before the spike.}
+        n_spikes: {$ref: "#/components/schemas/Count"}
+        skipped: {$ref: "#/components/schemas/SkippedBySource"}
+        assumed: {type: array, items: {type: string}, description: Signs that the log is of another run than the settings describe.}
     ExportPreview:
       type: object
       additionalProperties: false

@@ -24,7 +24,7 @@ const defaultCacheSize = 20e9
 // commonFlags are those of every command.
 type commonFlags struct {
 	catalog.Settings `embed:"" group:"Reading"`
-	Config           string `group:"Reading" type:"location" placeholder:"FILE" help:"A TOML file with these settings for each dataset."`
+	Config           string `group:"Reading" type:"location" placeholder:"FILE" help:"A TOML file with these settings for each dataset, and the training runs to replay."`
 
 	CacheDir  string   `group:"Resources" type:"location" placeholder:"PATH" help:"A folder or an s3:// URL for indexes and results. Default: laltweb in the user's cache folder."`
 	CacheSize byteSize `group:"Resources" placeholder:"SIZE" help:"Trim the cache to this. Default: 20GB, but no limit for a folder that --cache-dir names."`
@@ -91,7 +91,7 @@ func (a *app) catalogOptions(paths []string) (catalog.Options, error) {
 }
 
 func openCatalog(ctx context.Context, options catalog.Options) (*catalog.Catalog, error) {
-	if len(options.Sources) == 0 {
+	if len(options.Sources)+len(options.Runs) == 0 {
 		return nil, usageError{errors.New("give a PATH: a file, a folder, a quoted glob or an s3:// URL")}
 	}
 	c, err := catalog.Open(ctx, options)

@@ -9,8 +9,10 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
+	"laltweb/internal/order"
 	"laltweb/internal/query"
 
 	"github.com/alecthomas/kong"
@@ -33,6 +35,7 @@ type commandLine struct {
 	Search searchCommand `cmd:"" help:"Print the matches of text, a regular expression or ids. Exits with 1 if there is none."`
 	Export exportCommand `cmd:"" help:"Write filtered samples in a format that a trainer loads."`
 	Check  checkCommand  `cmd:"" help:"Print what is wrong. Exits with 1 on an error or a dataset that cannot be read."`
+	Replay replayCommand `cmd:"" help:"Print what a step of a training run held, or the steps that held a sample."`
 	Index  indexCommand  `cmd:"" help:"Fill the cache ahead of time."`
 	Health healthCommand `cmd:"" help:"Exit with 0 if the server at --addr is alive, as a container's health check."`
 
@@ -51,7 +54,8 @@ type usageError struct{ error }
 func (e usageError) Unwrap() error { return e.error }
 
 func isUsersFault(err error) bool {
-	return errors.As(err, new(usageError)) || errors.As(err, new(query.Invalid)) || errors.As(err, new(query.NoSuchSample))
+	return errors.As(err, new(usageError)) || errors.As(err, new(query.Invalid)) || errors.As(err, new(query.NoSuchSample)) ||
+		errors.As(err, new(query.NoSuchStep)) || errors.As(err, new(query.NotASource))
 }
 
 // errReported makes a command fail that has said why already.
@@ -70,7 +74,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	dropEmptyVariables()
 	parser := kong.Must(&line, append(valuesAsTyped(),
 		kong.Name("laltweb"), kong.Description(description), kong.DefaultEnvars("LALTWEB"),
-		kong.Vars{"version": "laltweb " + buildVersion()}, exportVars(), kong.Writers(stdout, stderr),
+		kong.Vars{"version": "laltweb " + buildVersion(), "trainers": strings.Join(order.Trainers(), ", ")}, exportVars(), kong.Writers(stdout, stderr),
 		kong.Exit(func(int) { helped = true }), kong.ConfigureHelp(kong.HelpOptions{WrapUpperBound: 110}),
 		kong.Help(helpWithServeFlags),
 	)...)

@@ -53,7 +53,7 @@ func (a *app) openOne(ctx context.Context, path string, flags filterFlags) (*cat
 // path in values by a name, and returns all the names.
 func keepReferredSources(options *catalog.Options, values query.Values) (names []string) {
 	configured := options.Sources[1:]
-	options.Sources = options.Sources[:1:1]
+	options.Sources, options.Runs = options.Sources[:1:1], nil
 	for _, parameter := range query.FilterParameters() {
 		if parameter.Form != query.OtherDataset || values[parameter.Name] == nil {
 			continue

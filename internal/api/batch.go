@@ -74,7 +74,16 @@ func getBatch(rq *request) error {
 	if format == "json" {
 		return rq.sendSampleList(indices, v, drawn)
 	}
-	return rq.sendArrays(indices, v, pad, format)
+	v.Include = export.Include{}
+	list, err := query.ListSamples(rq.ctx, rq.entry, indices, v)
+	if err != nil {
+		return err
+	}
+	read := func(ws *workspace, extras dataset.Extras) ([]dataset.Sample, error) {
+		err := list.Read(&ws.Buffers, extras)
+		return ws.Samples, err
+	}
+	return rq.sendArrays(unreadRows{[]*dataset.Dataset{d}, int64(len(indices)), list.Tokens, list.Longest, read}, pad, format)
 }
 
 func (p *params) padding() padding {
@@ -88,18 +97,27 @@ func (p *params) padding() padding {
 	return pad
 }
 
-func (rq *request) sendArrays(indices []int64, v query.View, pad padding, format string) error {
-	v.Include = export.Include{}
-	list, err := query.ListSamples(rq.ctx, rq.entry, indices, v)
-	width := (list.Longest + pad.multipleOf - 1) / pad.multipleOf * pad.multipleOf
-	cells := width * int64(len(indices))
-	if err = cmp.Or(err, checkReplySize(cells)); err != nil {
+// unreadRows are the rows of a matrix, which have been looked up in some datasets.
+type unreadRows struct {
+	datasets               []*dataset.Dataset
+	count, tokens, longest int64
+	read                   func(*workspace, dataset.Extras) ([]dataset.Sample, error)
+}
+
+func (rq *request) sendArrays(rows unreadRows, pad padding, format string) error {
+	width := (rows.longest + pad.multipleOf - 1) / pad.multipleOf * pad.multipleOf
+	cells := width * rows.count
+	if err := checkReplySize(cells); err != nil {
 		return err
 	}
-	d, all := list.Data, format == "npz"
-	extras := dataset.Extras{Labels: all && d.MaskName() != "", Attention: all && slices.ContainsFunc(d.Shards, (*dataset.Shard).MarksPadding)}
+	d, all := rows.datasets[0], format == "npz"
+	var extras dataset.Extras
+	for _, d := range rows.datasets {
+		extras.Labels = extras.Labels || all && d.MaskName() != ""
+		extras.Attention = extras.Attention || all && slices.ContainsFunc(d.Shards, (*dataset.Shard).MarksPadding)
+	}
 	// A matrix is made whole, and once more to transpose it.
-	memory := query.ReadMemory(int64(len(indices)), list.Tokens, extras) + 8*cells
+	memory := query.ReadMemory(rows.count, rows.tokens, extras) + 8*cells
 	if most := max(budget.Replies.Limit(), oversizedReply); memory > most {
 		return overLimit("the arrays would take %s, and --memory leaves %s for them; give a smaller size or max_len, or ask for JSON",
 			humanize.Bytes(uint64(memory)), humanize.Bytes(uint64(most)))
@@ -109,10 +127,11 @@ func (rq *request) sendArrays(indices []int64, v query.View, pad padding, format
 	}
 	ws := rq.workspace()
 	defer rq.recycle(ws)
-	if err := list.Read(&ws.Buffers, extras); err != nil {
+	samples, err := rows.read(ws, extras)
+	if err != nil {
 		return err
 	}
-	batch := export.Batch{Samples: ws.Samples, Width: int(width), TimeMajor: pad.timeMajor, Wide: export.NeedsInt64(d)}
+	batch := export.Batch{Samples: samples, Width: int(width), TimeMajor: pad.timeMajor, Wide: slices.ContainsFunc(rows.datasets, export.NeedsInt64)}
 	if pad.id != nil {
 		batch.PadID = *pad.id
 	} else if d.Pad != vocab.None {

@@ -62,6 +62,8 @@ func (s *server) addRoutes() {
 	s.get(tensors+"/{file}/values", apiUser, onTensorFile(getTensorValues))
 	s.get(tensors+"/{file}/reduce", apiUser, onTensorFile(reduceTensor))
 
+	s.addRunRoutes()
+
 	s.router.NotFound(s.serve("unmatched", pageUser, func(rq *request) error {
 		return notFound("route", "there is no route %s; /openapi.yaml lists them", rq.URL.Path)
 	}))

@@ -27,6 +27,8 @@ type Options struct {
 	PerDataset map[string]Settings
 	// ChatTemplates are the user's own families.
 	ChatTemplates []chat.Family
+	// Runs are the training runs to replay, by name. What they read is opened too.
+	Runs map[string]RunConfig
 
 	// CacheDir may be empty, for no cache. A positive CacheSize trims it.
 	CacheDir  string
@@ -62,6 +64,8 @@ type Catalog struct {
 	jobs     *jobs.Runner
 	analyzer *analysis.Analyzer
 
+	plannedRuns []*plannedRun
+
 	lifetime   context.Context //nolint:containedctx // Background work outlives the requests that start it.
 	stop       context.CancelFunc
 	background sync.WaitGroup
@@ -71,6 +75,7 @@ type Catalog struct {
 
 	entries    registry[*Entry]
 	tensors    registry[*TensorFile]
+	runs       registry[*Run]
 	passedOver atomic.Pointer[[]PassedOver]
 	// firstIndexed has a channel for each dataset found at the start, which closes once it is indexed.
 	firstIndexed []chan struct{}
@@ -101,7 +106,7 @@ func Open(ctx context.Context, options Options) (*Catalog, error) {
 	defer context.AfterFunc(ctx, c.stop)()
 
 	var err error
-	if options.CacheDir != "" {
+	if c.plannedRuns, err = options.planRuns(c.store.Snapshot(c.lifetime)); err == nil && options.CacheDir != "" {
 		c.cache, err = c.store.OpenCache(c.lifetime, options.CacheDir, options.CacheSize)
 	}
 	if err == nil {

@@ -22,7 +22,7 @@ type datasetConfig struct {
 	Settings
 }
 
-// ReadConfig adds a TOML file's datasets and settings to the options. Relative
+// ReadConfig adds a TOML file's datasets, settings and runs to the options. Relative
 // paths in it start at its own folder.
 //
 //	[datasets.web]
@@ -33,6 +33,7 @@ func (o *Options) ReadConfig(path string) error {
 	var file struct {
 		Datasets      map[string]map[string]toml.Primitive
 		ChatTemplates map[string]chat.Family `toml:"chat_templates"`
+		Runs          map[string]map[string]any
 	}
 	meta, err := toml.DecodeFile(path, &file)
 	if err != nil {
@@ -52,10 +53,17 @@ func (o *Options) ReadConfig(path string) error {
 			o.Sources = append(o.Sources, Source{Name: name, Path: config.Path})
 		}
 	}
-	if unknown := meta.Undecoded(); len(unknown) > 0 && unknown[0][0] == "chat_templates" {
-		return fmt.Errorf("config %s: unknown key %q; the keys are header, system, user, assistant, tool, reply_after, end and bare_system", path, unknown[0])
-	} else if len(unknown) > 0 {
-		return fmt.Errorf("config %s: %q is outside every [datasets.NAME] table", path, unknown[0])
+	for _, unknown := range meta.Undecoded() {
+		switch unknown[0] {
+		case "runs": // A trainer's settings may nest.
+		case "chat_templates":
+			return fmt.Errorf("config %s: unknown key %q; the keys are header, system, user, assistant, tool, reply_after, end and bare_system", path, unknown)
+		default:
+			return fmt.Errorf("config %s: %q is outside every [datasets.NAME] table, and is in no [runs.NAME] or [chat_templates.NAME]", path, unknown)
+		}
+	}
+	if o.Runs, err = readRunTables(file.Runs, filepath.Dir(path)); err != nil {
+		return fmt.Errorf("config %s: %w", path, err)
 	}
 	return nil
 }

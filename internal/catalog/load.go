@@ -22,11 +22,12 @@ func (c *Catalog) load(snapshot *storage.Snapshot) error {
 		found.Unread = append(found.Unread, err)
 	}
 	c.warnOfUnread(found.Unread)
+	runSources := c.findRunSources(snapshot, &found)
 	c.names.Assign(found.Groups)
 
 	entries, others := make([]*Entry, len(found.Groups)), c.options.Share.Others(found.Groups)
 	for i, g := range found.Groups {
-		if entries[i], err = c.newEntry(snapshot, g, models); starting && err != nil {
+		if entries[i], err = c.newEntry(snapshot, g, models, runSources.dtypes[g]); starting && err != nil {
 			return fmt.Errorf("%s: %w", g.Name, err)
 		}
 		entries[i].others = others
@@ -40,6 +41,10 @@ func (c *Catalog) load(snapshot *storage.Snapshot) error {
 		c.options.Log.Info().Str("dataset", name).Msg("removed")
 	}
 	c.tensors.replace(c, c.newTensorFiles(append(found.Tensors, models.files()...)))
+	runs, err := c.newRuns(runSources)
+	if c.runs.replace(c, runs); starting {
+		return err
+	}
 	return nil
 }
 

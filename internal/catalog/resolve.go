@@ -16,10 +16,10 @@ import (
 )
 
 // newEntry resolves a group's settings. If they are faulty, it also returns an
-// entry that will fail with the same error.
-func (c *Catalog) newEntry(snapshot *storage.Snapshot, g *discover.Group, models models) (*Entry, error) {
+// entry that will fail with the same error. A run that reads the group may know its ids' type.
+func (c *Catalog) newEntry(snapshot *storage.Snapshot, g *discover.Group, models models, runDType string) (*Entry, error) {
 	e := &Entry{Version: Version{Name: g.Name}, catalog: c, group: g, done: make(chan struct{})}
-	settings := c.options.PerDataset[g.Name].over(c.options.PerDataset[g.BaseName].over(c.options.Settings))
+	settings := c.options.PerDataset[g.Name].over(c.options.PerDataset[g.BaseName]).over(Settings{DType: runDType}).over(c.options.Settings)
 
 	var hint string
 	var headerSize int64
