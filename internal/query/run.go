@@ -71,7 +71,9 @@ func KnownReplay(r *catalog.Run) (*Replay, bool) {
 }
 
 // Tag is equal for replays that give the same answers. The notes tell whether cached indexes were followed.
-func (r *Replay) Tag() string { return r.version.Revision + strings.Join(r.Assumed, "\n") }
+func (r *Replay) Tag() string {
+	return r.version.Revision + r.findingsTag() + strings.Join(r.Assumed, "\n")
+}
 
 // A RunSummary says what a run draws from each of its sources. Numbers are null until its order is known.
 type RunSummary struct {

@@ -3,8 +3,9 @@ package query
 import (
 	"context"
 	"slices"
+	"strings"
 
-	"laltweb/internal/analysis"
+	"laltweb/internal/analysis/checks"
 	"laltweb/internal/dataset"
 	"laltweb/internal/jobs"
 	"laltweb/internal/order"
@@ -20,7 +21,7 @@ type runFindings struct {
 // A SkippedCheck could not run on one of a run's sources, whose samples it therefore does not flag.
 type SkippedCheck struct {
 	Dataset string `json:"dataset"`
-	analysis.Skipped
+	checks.Skipped
 }
 
 func (f *runFindings) Size() (bytes int64) {
@@ -35,10 +36,19 @@ func (f *runFindings) codesOf(source int, sample int64) []string {
 	codes := []string{}
 	for i, bitmap := range f.marks[source] {
 		if bitmap.Has(sample) {
-			codes = append(codes, analysis.Codes()[i])
+			codes = append(codes, checks.Codes()[i])
 		}
 	}
 	return codes
+}
+
+// findingsTag identifies what shapes the sources' findings besides the sources themselves.
+func (r *Replay) findingsTag() string {
+	var tag strings.Builder
+	for _, e := range r.entries {
+		tag.WriteString(FindingsTag(e))
+	}
+	return tag.String()
 }
 
 // findings waits for those of the sources that are wanted. Each dataset is scanned once, whatever asks.
@@ -48,7 +58,7 @@ func (r *Replay) findings(ctx context.Context, wanted func(source int) bool) (*r
 		if !wanted(source) {
 			continue
 		}
-		own, err := jobs.Job[*runFindings]{Key: "findings of " + e.Name, Work: func(ctx context.Context, _ *dataset.Progress) (*runFindings, error) {
+		own, err := jobs.Job[*runFindings]{Key: findingsKey(e) + " of " + e.Name, Work: func(ctx context.Context, _ *dataset.Progress) (*runFindings, error) {
 			return r.findingsOf(ctx, source)
 		}}.Do(ctx, r.version.Scope)
 		if err != nil {
@@ -60,7 +70,7 @@ func (r *Replay) findings(ctx context.Context, wanted func(source int) bool) (*r
 }
 
 func (r *Replay) findingsOf(ctx context.Context, source int) (*runFindings, error) {
-	e, codes := r.entries[source], analysis.Codes()
+	e, codes := r.entries[source], checks.Codes()
 	report, err := Findings(ctx, e)
 	if err != nil {
 		return nil, err

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"laltweb/internal/analysis"
+	"laltweb/internal/analysis/checks"
 	"laltweb/internal/catalog"
 	"laltweb/internal/dataset"
 	"laltweb/internal/jobs"
@@ -81,7 +81,7 @@ func (r *Replay) Timeline(ctx context.Context, steps dataset.Range, bins int64, 
 		return nil, NoSuchStep{r.CheckStep(steps.Lo)}
 	}
 	bins = min(bins, last-first+1, max(1, maxTimelineCells/int64(len(r.Sources))))
-	counted, err := jobs.Job[*tally]{Key: fmt.Sprint("timeline ", first, last, bins, withFindings), Work: func(ctx context.Context, progress *dataset.Progress) (*tally, error) {
+	counted, err := jobs.Job[*tally]{Key: fmt.Sprint("timeline ", first, last, bins, withFindings, r.findingsTag()), Work: func(ctx context.Context, progress *dataset.Progress) (*tally, error) {
 		findings, err := r.findings(ctx, func(int) bool { return withFindings })
 		if err != nil {
 			return nil, err
@@ -121,7 +121,7 @@ func (r *Replay) newBin(stretch order.Stretch, withFindings bool) TimelineBin {
 	}
 	for i, tokens := range stretch.ByMark {
 		if tokens > 0 {
-			bin.Findings[analysis.Codes()[i]] = tokens
+			bin.Findings[checks.Codes()[i]] = tokens
 		}
 	}
 	return bin

@@ -98,7 +98,7 @@ func (r *Replay) measureRows(ctx context.Context, rows []StepRow) ([]traits, err
 type reference map[int][]traits
 
 func (r *Replay) reference(ctx context.Context) (reference, error) {
-	return jobs.Job[reference]{Key: "usual rows", Keep: true, Work: func(ctx context.Context, _ *dataset.Progress) (reference, error) {
+	return jobs.Job[reference]{Key: "usual rows " + r.findingsTag(), Work: func(ctx context.Context, _ *dataset.Progress) (reference, error) {
 		var rows []StepRow
 		steps := min(referenceSteps, r.Steps)
 		for i := range steps {
@@ -153,7 +153,7 @@ func (rows rankedRows) Size() (bytes int64) {
 // sortedByOddness returns all the step's rows, the most unusual first. The slice must not be changed.
 func (s *Step) sortedByOddness(ctx context.Context) ([]StepRow, error) {
 	rows := slices.Clone(s.Rows)
-	return jobs.Job[rankedRows]{Key: fmt.Sprint("unusual ", s.Number), Work: func(ctx context.Context, _ *dataset.Progress) (rankedRows, error) {
+	return jobs.Job[rankedRows]{Key: fmt.Sprint("unusual ", s.Number, " ", s.findingsTag()), Work: func(ctx context.Context, _ *dataset.Progress) (rankedRows, error) {
 		usual, err := s.reference(ctx)
 		if err != nil {
 			return nil, err
