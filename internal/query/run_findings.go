@@ -21,7 +21,8 @@ type runFindings struct {
 // A SkippedCheck could not run on one of a run's sources, whose samples it therefore does not flag.
 type SkippedCheck struct {
 	Dataset string `json:"dataset"`
-	checks.Skipped
+	Code    string `json:"code"`
+	Reason  string `json:"reason"`
 }
 
 func (f *runFindings) Size() (bytes int64) {
@@ -77,7 +78,9 @@ func (r *Replay) findingsOf(ctx context.Context, source int) (*runFindings, erro
 	}
 	own := &runFindings{marks: order.Marks{make([]dataset.Bitmap, len(codes))}}
 	for _, skipped := range report.Skipped {
-		own.skipped = append(own.skipped, SkippedCheck{e.Name, skipped})
+		if !skipped.Optional {
+			own.skipped = append(own.skipped, SkippedCheck{e.Name, skipped.Code, skipped.Reason})
+		}
 	}
 	for _, finding := range report.Findings {
 		named, err := FindingSamples(ctx, e, finding.Code)
