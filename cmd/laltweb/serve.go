@@ -96,7 +96,7 @@ func (cmd *serveCommand) Run(ctx context.Context, a *app) error {
 
 // namesFiles reports whether settings open a file whose content the API shows.
 func namesFiles(settings catalog.Settings) bool {
-	return settings.Model != "" || settings.Tokenizer != ""
+	return settings.Model != "" || settings.Tokenizer != "" || len(settings.Against) > 0
 }
 
 // greeting returns the page's URL and, where there is a key, a curl command on a second line.
