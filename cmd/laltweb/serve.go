@@ -49,9 +49,10 @@ func (cmd *serveCommand) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	options.Watch = true
-	isDemo := len(options.Sources) == 0
+	isDemo := len(options.Sources)+len(options.Runs) == 0
 	if isDemo {
 		options.Sources = []catalog.Source{{Path: "demo", Files: demo.Files}}
+		options.Runs = demo.Runs()
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", cmd.address())
 	if err != nil {
