@@ -2,68 +2,93 @@ package storage
 
 import (
 	"cmp"
+	"context"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net/url"
 	"os"
-	"path/filepath"
 	"strings"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/feature/ec2/imds"
 	"github.com/minio/minio-go/v7/pkg/credentials"
-	"gopkg.in/ini.v1"
 )
 
-// awsConfig is what the AWS_* variables and files say.
+// awsConfig is what the AWS_* variables and files say, as Amazon's SDK reads them.
 type awsConfig struct {
 	endpoint    *url.URL
 	region      string
 	credentials *credentials.Credentials
 	anonymous   bool
+	// authorities are those of AWS_CA_BUNDLE or the profile's ca_bundle, or nil for the system's.
+	authorities *x509.CertPool
 }
 
-func loadAWSConfig(instanceRole bool) (config awsConfig, err error) {
-	profile := awsProfile()
-	config.region = cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), profile.Key("region").String(), "us-east-1")
-	endpoint := cmp.Or(os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"), profile.Key("endpoint_url").String(), "s3.amazonaws.com")
-	if endpoint = strings.TrimSpace(endpoint); !strings.Contains(endpoint, "://") {
-		endpoint = "https://" + endpoint
-	}
-	config.endpoint, err = url.Parse(endpoint)
-	if err != nil || config.endpoint.Host == "" || strings.Trim(config.endpoint.Path, "/") != "" {
-		// The value is not quoted, as it may hold a password.
-		return config, errors.New("the S3 endpoint must be a URL without a path, such as AWS_ENDPOINT_URL=https://s3.example.com:9000")
-	}
-
-	providers := []credentials.Provider{&credentials.EnvAWS{}, &credentials.FileAWSCredentials{}}
-	// These variables name a role's source, so the metadata service is not asked.
-	hasRole := cmp.Or(os.Getenv("AWS_WEB_IDENTITY_TOKEN_FILE"),
-		os.Getenv("AWS_CONTAINER_CREDENTIALS_FULL_URI"), os.Getenv("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI")) != ""
-	if instanceRole || hasRole {
-		providers = append(providers, &credentials.IAM{})
-	}
-	config.credentials = credentials.NewChainCredentials(providers)
-	if found, _ := config.credentials.GetWithContext(nil); found.SignerType.IsAnonymous() {
-		if name := os.Getenv("AWS_PROFILE"); name != "" {
-			return config, fmt.Errorf("AWS_PROFILE is %q, but that profile gives no credentials; correct it, log in again, or unset it", name)
-		}
-		if hasRole {
-			return config, errors.New("the role that AWS_WEB_IDENTITY_TOKEN_FILE or AWS_CONTAINER_CREDENTIALS_* names gives no credentials; correct it, or unset it")
-		}
-		// The chain would search again for every request.
-		config.credentials, config.anonymous = credentials.NewStatic("", "", "", credentials.SignatureAnonymous), true
-	}
-	return config, nil
-}
-
-// awsProfile returns the chosen section of the config file, which is empty if there is none.
-func awsProfile() *ini.Section {
-	home, _ := os.UserHomeDir()
-	file, err := ini.LoadSources(ini.LoadOptions{AllowNestedValues: true}, cmp.Or(os.Getenv("AWS_CONFIG_FILE"), filepath.Join(home, ".aws", "config")))
+func loadSDKConfig(ctx context.Context, instanceRole bool) (aws.Config, error) {
+	configFile, credentialsFile, remove, err := awsFiles()
+	defer remove()
 	if err != nil {
-		file = ini.Empty()
+		return aws.Config{}, err
 	}
-	if name := os.Getenv("AWS_PROFILE"); name != "" && name != "default" {
-		return file.Section("profile " + name)
+	metadataService := imds.ClientDisabled
+	if instanceRole {
+		metadataService = imds.ClientDefaultEnableState
 	}
-	return file.Section("default")
+	return config.LoadDefaultConfig(ctx,
+		config.WithSharedConfigFiles([]string{configFile}), config.WithSharedCredentialsFiles([]string{credentialsFile}),
+		config.WithDefaultRegion("us-east-1"), config.WithCredentialsCacheOptions(renewEarly),
+		config.WithEC2IMDSClientEnableState(metadataService),
+		config.WithDefaultsMode(aws.DefaultsModeLegacy), // The "auto" mode would ask the metadata service too.
+	)
+}
+
+func loadAWSConfig(instanceRole bool) (c awsConfig, err error) {
+	ctx := context.Background()
+	loaded, err := loadSDKConfig(ctx, instanceRole)
+	if missing, ok := errors.AsType[config.SharedConfigProfileNotExistError](err); ok {
+		return c, fmt.Errorf("the AWS files have no profile %q; correct AWS_PROFILE, or unset it", missing.Profile)
+	} else if err != nil {
+		return c, fmt.Errorf("reading the AWS settings: %w", err)
+	}
+	if client, ok := loaded.HTTPClient.(*awshttp.BuildableClient); ok && client.GetTransport().TLSClientConfig != nil {
+		c.authorities = client.GetTransport().TLSClientConfig.RootCAs
+	}
+	c.region = loaded.Region
+	if c.endpoint, err = parseEndpoint(s3Endpoint(ctx, &loaded)); err != nil {
+		return c, err
+	}
+	c.credentials, c.anonymous, err = credentialsOf(ctx, loaded.Credentials, instanceRole)
+	return c, err
+}
+
+// s3Endpoint takes the variables before the profile, and in each the setting for S3 before that for all services.
+func s3Endpoint(ctx context.Context, loaded *aws.Config) (endpoint string) {
+	if ignored, _, _ := config.GetIgnoreConfiguredEndpoints(ctx, loaded.ConfigSources); ignored {
+		return ""
+	}
+	for _, source := range loaded.ConfigSources {
+		switch source := source.(type) {
+		case config.EnvConfig:
+			endpoint = cmp.Or(endpoint, os.Getenv("AWS_ENDPOINT_URL_S3"), source.BaseEndpoint)
+		case config.SharedConfig:
+			forS3, _, _ := source.GetServiceBaseEndpoint(ctx, "S3")
+			endpoint = cmp.Or(endpoint, forS3, source.BaseEndpoint)
+		}
+	}
+	return endpoint
+}
+
+func parseEndpoint(text string) (*url.URL, error) {
+	if text = cmp.Or(strings.TrimSpace(text), "s3.amazonaws.com"); !strings.Contains(text, "://") {
+		text = "https://" + text
+	}
+	endpoint, err := url.Parse(text)
+	if err != nil || endpoint.Host == "" || strings.Trim(endpoint.Path, "/") != "" {
+		// The value is not quoted, as it may hold a password.
+		return nil, errors.New("the S3 endpoint must be a URL without a path, such as AWS_ENDPOINT_URL=https://s3.example.com:9000")
+	}
+	return endpoint, nil
 }

@@ -19,19 +19,20 @@ const s3Scheme = "s3://"
 
 // bucketVolume is an S3 service. Its paths are s3:// URLs without a final slash.
 type bucketVolume struct {
-	config    awsConfig
-	patience  time.Duration
-	transport *http.Transport
-	requests  *semaphore.Weighted
-	heads     *lru.Cache[headKey, []byte]
+	config        awsConfig
+	patience      time.Duration
+	requesterPays bool
+	transport     *http.Transport
+	requests      *semaphore.Weighted
+	heads         *lru.Cache[headKey, []byte]
 
 	mu      sync.Mutex
 	regions map[string]string      // by bucket
 	clients map[string]*minio.Core // by region
 }
 
-func newBucketVolume(instanceRole bool, patience time.Duration) (*bucketVolume, error) {
-	config, err := loadAWSConfig(instanceRole)
+func newBucketVolume(s *Store) (*bucketVolume, error) {
+	config, err := loadAWSConfig(s.InstanceRole)
 	if err != nil {
 		return nil, err
 	}
@@ -39,11 +40,14 @@ func newBucketVolume(instanceRole bool, patience time.Duration) (*bucketVolume, 
 	if err != nil {
 		return nil, err
 	}
+	if config.authorities != nil && transport.TLSClientConfig != nil {
+		transport.TLSClientConfig.RootCAs = config.authorities
+	}
 	connections := descriptorShare(maxRequests)
 	transport.MaxIdleConns, transport.MaxIdleConnsPerHost, transport.MaxConnsPerHost = connections, connections, connections
 	heads, err := lru.New[headKey, []byte](maxHeads)
 	return &bucketVolume{
-		config: config, patience: patience, transport: transport, requests: semaphore.NewWeighted(int64(connections)), heads: heads,
+		config: config, patience: s.Patience, requesterPays: s.RequesterPays, transport: transport, requests: semaphore.NewWeighted(int64(connections)), heads: heads,
 		regions: map[string]string{}, clients: map[string]*minio.Core{},
 	}, err
 }
@@ -70,7 +74,9 @@ func (v *bucketVolume) list(ctx context.Context, folder string) ([]entry, error)
 	var last string
 	err := v.try(ctx, folder+"/", func(a *attempt) error {
 		// A new attempt goes on from the last object seen, so a long listing does not start over.
-		for object := range a.client.ListObjectsIter(a.ctx, a.bucket, minio.ListObjectsOptions{Prefix: a.key, StartAfter: last}) {
+		options := minio.ListObjectsOptions{Prefix: a.key, StartAfter: last}
+		v.acceptCharges(&options)
+		for object := range a.client.ListObjectsIter(a.ctx, a.bucket, options) {
 			if object.Err != nil {
 				return object.Err
 			}
@@ -103,7 +109,7 @@ func (v *bucketVolume) stat(ctx context.Context, folder string, e entry) (versio
 	}
 	var object minio.ObjectInfo
 	err := v.try(ctx, v.join(folder, e.name), func(a *attempt) (err error) {
-		object, err = a.client.StatObject(a.ctx, a.bucket, a.key, minio.StatObjectOptions{})
+		object, err = a.client.StatObject(a.ctx, a.bucket, a.key, v.getOptions())
 		return err
 	})
 	return versionOf(&object), err

@@ -224,3 +224,30 @@ func TestCacheInABucket(t *testing.T) {
 		t.Errorf("after trimming: %v", folder.Names())
 	}
 }
+
+func TestKeptBytesAreFetchedOnce(t *testing.T) {
+	data, bucket, store := noise(3<<20+17), s3test.New(t, "private"), storage.NewStore()
+	bucket.Put(map[string][]byte{"a.bin": data})
+	store.KeepFetched = true
+	defer store.Close()
+	file, _, err := store.Snapshot(t.Context()).Locate(bucket.URL + "/a.bin")
+	must(t, err)
+	_, err = file.Head(10)
+	must(t, err)
+
+	stop := file.KeepFetched()
+	var readers sync.WaitGroup
+	for offset := 0; offset < 2<<20; offset += 100_000 { // The reads overlap.
+		readers.Go(func() {
+			got := make([]byte, 150_000)
+			if err := file.ReadFull(got, int64(offset)); err != nil || !bytes.HasPrefix(data[offset:], got) {
+				t.Errorf("wrong bytes at %d (%v)", offset, err)
+			}
+		})
+	}
+	readers.Wait()
+	stop()
+	if got, err := file.ReadAll(1 << 30); err != nil || !bytes.Equal(got, data) || bucket.Bytes.Load() != file.Size() {
+		t.Errorf("%d bytes were fetched of %d (%v)", bucket.Bytes.Load(), file.Size(), err)
+	}
+}

@@ -86,6 +86,18 @@ func (v *bucketVolume) once(ctx context.Context, a *attempt, request func(*attem
 	return nil
 }
 
+// acceptCharges adds the header that a requester-pays bucket demands, if the user has agreed to pay.
+func (v *bucketVolume) acceptCharges(options interface{ Set(header, value string) }) {
+	if v.requesterPays {
+		options.Set("X-Amz-Request-Payer", "requester")
+	}
+}
+
+func (v *bucketVolume) getOptions() (options minio.GetObjectOptions) {
+	v.acceptCharges(&options)
+	return options
+}
+
 func isRetryable(err error, reply minio.ErrorResponse) bool {
 	status := reply.StatusCode
 	return !errors.Is(err, ErrChanged) && (status < 300 || status >= 500 ||
@@ -112,6 +124,8 @@ func (v *bucketVolume) describe(err error, reply minio.ErrorResponse) error {
 	case reply.StatusCode == http.StatusForbidden && v.config.anonymous:
 		return fmt.Errorf("%w (%s, and no credentials were found; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, or give --instance-role)",
 			fs.ErrPermission, answer)
+	case reply.StatusCode == http.StatusForbidden && !v.requesterPays:
+		return fmt.Errorf("%w (%s; a requester-pays bucket needs --request-payer requester)", fs.ErrPermission, answer)
 	case reply.StatusCode == http.StatusForbidden:
 		return fmt.Errorf("%w (%s)", fs.ErrPermission, answer)
 	}

@@ -19,7 +19,7 @@ type bucketBackend struct {
 
 func (s bucketBackend) load(name string) (data []byte, err error) {
 	err = s.volume.try(s.ctx, s.folder+"/"+name, func(a *attempt) error {
-		body, info, _, err := a.client.GetObject(a.ctx, a.bucket, a.key, minio.GetObjectOptions{})
+		body, info, _, err := a.client.GetObject(a.ctx, a.bucket, a.key, s.volume.getOptions())
 		if err != nil {
 			return err
 		}

@@ -36,6 +36,8 @@ type object struct {
 	path, etag string
 	size       int64
 	changed    atomic.Bool
+	// kept is nil until [File.KeepFetched] is called.
+	kept atomic.Pointer[keptBlocks]
 }
 
 func (o *object) check() error {
@@ -66,8 +68,17 @@ func (o *object) view(offset, length int64, use func([]byte)) error {
 	return viewCopy(o.read, offset, length, use)
 }
 
-// gather sends all its requests together.
-func (o *object) gather(ranges []Range) error {
+func (o *object) gather(ranges []Range) (err error) {
+	if kept := o.kept.Load(); kept != nil {
+		if ranges, err = kept.serve(o, ranges); err != nil {
+			return err
+		}
+	}
+	return o.fetchAll(ranges)
+}
+
+// fetchAll sends all its requests together.
+func (o *object) fetchAll(ranges []Range) error {
 	var pieces []Range
 	for _, r := range ranges {
 		for dst := range slices.Chunk(r.Dst, maxSpan) {
@@ -107,7 +118,7 @@ func (o *object) fetchSpan(ranges []Range, start, end int64) error {
 func (o *object) fetch(dst []byte, offset int64) error {
 	last := offset + int64(len(dst)) - 1
 	err := o.volume.try(o.ctx, o.path, func(a *attempt) error {
-		var options minio.GetObjectOptions
+		options := o.volume.getOptions()
 		if err := cmp.Or(options.SetRange(offset, last), options.SetMatchETag(o.etag)); err != nil {
 			return err
 		}

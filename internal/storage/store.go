@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -46,18 +47,24 @@ type Store struct {
 	// InstanceRole lets S3 credentials come from the cloud's metadata service.
 	// It is off by default, as elsewhere the attempt hangs or reaches a stranger.
 	InstanceRole bool
+	// RequesterPays accepts the charges for reading a requester-pays bucket.
+	RequesterPays bool
+	// KeepFetched turns on [File.KeepFetched], for a command that scans all that it has indexed.
+	KeepFetched bool
 	// Patience is how long an S3 request may go without progress.
 	Patience time.Duration
 
 	local     *localVolume
 	buckets   func() (*bucketVolume, error)
 	unpacking unpacking
+	// keptBlocks counts the blocks of objects that were offered to the scratch file.
+	keptBlocks atomic.Int64
 }
 
 // NewStore returns a store with nothing open. Change its fields before using it.
 func NewStore() *Store {
 	s := &Store{Patience: 10 * time.Second, local: &localVolume{handles: newHandlePool()}, unpacking: unpacking{scratch: newScratch()}}
-	s.buckets = sync.OnceValues(func() (*bucketVolume, error) { return newBucketVolume(s.InstanceRole, s.Patience) })
+	s.buckets = sync.OnceValues(func() (*bucketVolume, error) { return newBucketVolume(s) })
 	return s
 }
 
