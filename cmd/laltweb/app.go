@@ -30,7 +30,8 @@ type commonFlags struct {
 	CacheSize byteSize `group:"Resources" placeholder:"SIZE" help:"Trim the cache to this. Default: 20GB, but no limit for a folder that --cache-dir names."`
 	Memory    byteSize `group:"Resources" placeholder:"SIZE" help:"The budget for analyses, decoded pages, replies and remembered results; past it, work takes more passes or waits. Default: a quarter of the machine's or the container's."`
 
-	InstanceRole bool `group:"Resources" help:"Let S3 credentials come from the cloud's instance metadata service, when the AWS_* variables and files have none."`
+	InstanceRole bool   `group:"Resources" help:"Let S3 credentials come from the cloud's instance metadata service, when the AWS_* variables and files have none."`
+	RequestPayer string `group:"Resources" type:"word" enum:"owner,requester" default:"owner" env:"LALTWEB_REQUEST_PAYER,AWS_REQUEST_PAYER" help:"Who pays for reading a bucket. A requester-pays bucket needs 'requester', which bills your account."`
 
 	LogLevel  string `group:"Logging" type:"word" enum:"debug,info,warn,error" default:"info" help:"One of ${enum}. Single requests are logged at debug."`
 	LogFormat string `group:"Logging" type:"word" enum:"auto,console,json" default:"auto" help:"One of ${enum}. Auto is console on a terminal, else json."`
@@ -55,6 +56,8 @@ type app struct {
 	log      zerolog.Logger
 	// printsStates is set by a command whose output has each dataset's state and problem.
 	printsStates bool
+	// willScan is set by a command that reads all the data after indexing it.
+	willScan bool
 }
 
 func newApp(flags *commonFlags, stdout, stderr io.Writer) *app {
@@ -74,6 +77,7 @@ func (a *app) catalogOptions(paths []string) (catalog.Options, error) {
 	options := catalog.Options{
 		Settings: a.Settings, CacheDir: a.CacheDir, CacheSize: int64(a.CacheSize),
 		Memory: budget.Analyses.Limit(), InstanceRole: a.InstanceRole, Log: a.log,
+		RequesterPays: a.RequestPayer == "requester", WillScan: a.willScan,
 		Quiet: a.printsStates,
 	}
 	if userCache, err := os.UserCacheDir(); a.CacheDir == "" && err == nil {

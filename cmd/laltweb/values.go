@@ -47,7 +47,7 @@ func decodeDecimal(ctx *kong.DecodeContext, target reflect.Value) error {
 // dropEmptyVariables makes LALTWEB_NAME= mean "not set", as templates for containers and jobs leave it.
 func dropEmptyVariables() {
 	for _, variable := range os.Environ() {
-		if name, value, _ := strings.Cut(variable, "="); value == "" && strings.HasPrefix(name, "LALTWEB_") {
+		if name, value, _ := strings.Cut(variable, "="); value == "" && (strings.HasPrefix(name, "LALTWEB_") || name == "AWS_REQUEST_PAYER") {
 			_ = os.Unsetenv(name)
 		}
 	}

@@ -37,6 +37,10 @@ type Options struct {
 	Memory int64
 	// InstanceRole lets S3 credentials come from the cloud's metadata service.
 	InstanceRole bool
+	// RequesterPays accepts the charges for reading a requester-pays bucket.
+	RequesterPays bool
+	// WillScan says that all that is indexed is scanned next, so what is fetched from a bucket is worth keeping.
+	WillScan bool
 
 	// Watch keeps the catalog current, and lets a folder start out empty.
 	Watch bool
@@ -99,7 +103,7 @@ func Open(ctx context.Context, options Options) (*Catalog, error) {
 		return nil, err
 	}
 	c := &Catalog{options: options, store: storage.NewStore(), library: vocab.NewLibrary(), jobs: jobs.NewRunner()}
-	c.store.InstanceRole = options.InstanceRole
+	c.store.InstanceRole, c.store.RequesterPays, c.store.KeepFetched = options.InstanceRole, options.RequesterPays, options.WillScan
 	c.lifetime, c.stop = context.WithCancel(context.WithoutCancel(ctx))
 	c.opening = make(chan struct{}, datasetsAtOnce)
 	c.names, c.tensorNames = discover.NewNames(options.Sources), discover.NewNames(options.Sources)
