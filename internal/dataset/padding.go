@@ -31,8 +31,8 @@ func (p Padding) Trim(b *Block, lo, hi int32) (int32, int32) {
 	return lo, hi
 }
 
-// HidesEOS reports whether [Padding.Trim] takes a sample's own EOS along with the padding.
-func (p Padding) HidesEOS(b *Block) bool { return b.Attention == nil && p.Pad == p.EOS }
+// hidesEOS reports whether [Padding.Trim] takes a sample's own EOS along with the padding.
+func (p Padding) hidesEOS(b *Block) bool { return b.Attention == nil && p.Pad == p.EOS }
 
 // Extend takes what a block has of sample First+i into content, the tokens
 // between the sample's padding. Content is right once the last fragment is in,
@@ -48,7 +48,7 @@ func (p Padding) Extend(content *Span, b *Block, i int) {
 		}
 		content.End = origin + int64(hi)
 	}
-	if b.Rest == 0 && content.End > 0 && p.HidesEOS(b) {
+	if b.Rest == 0 && content.End > 0 && p.hidesEOS(b) {
 		content.End = min(content.End+1, origin+int64(b.Ends[i]))
 	}
 }

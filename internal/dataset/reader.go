@@ -99,11 +99,14 @@ func (r *Reader) Read(samples []Sample, extras Extras) error {
 	for i, f := range r.fetches {
 		tensor.Convert(*f.target, f.column.DType, r.ranges[i].Dst)
 	}
-	if extras.Labels {
-		for i := range samples {
-			if s := &samples[i]; s.Shard.LossMask {
-				applyLossMask(s.Labels, s.Tokens)
-			}
+	for i := 0; i < len(samples) && extras != (Extras{}); i++ {
+		s := &samples[i]
+		if extras.Labels && s.Shard.LossMask {
+			applyLossMask(s.Labels, s.Tokens)
+		}
+		// An example that is served alone has no number in its row.
+		for k := 0; extras.Attention && s.Shard.unpacked && k < len(s.Attention); k++ {
+			s.Attention[k] = min(s.Attention[k], 1)
 		}
 	}
 	return nil

@@ -41,9 +41,10 @@ func (s *Shard) Parts() (parts []Part) {
 	return parts
 }
 
-// ScanParts scans parts side by side, with copies of an unused scanner. It calls
+// scanParts scans parts side by side, with copies of an unused scanner. It calls
 // begin on a worker before each part, for the function that visits its blocks.
-func ScanParts(ctx context.Context, parts []Part, scanner Scanner, begin func(part int) (visit func(*Block) error)) error {
+// Package scan has the full driver, which this package cannot import.
+func scanParts(ctx context.Context, parts []Part, scanner Scanner, begin func(part int) (visit func(*Block) error)) error {
 	scanners := slices.Repeat([]Scanner{scanner}, pool.Workers())
 	return pool.Parallel(ctx, len(parts), func(worker, i int) error { return scanners[worker].Scan(ctx, parts[i], begin(i)) })
 }
@@ -147,16 +148,17 @@ func (sc *Scanner) load(shard *Shard, from, to int64) (err error) {
 
 func (sc *Scanner) loadAttention(shard *Shard, from int64, n int) (err error) {
 	b := &sc.block
-	if shard.Attention.Source == nil {
+	if shard.Attention.Source != nil {
+		if b.Attention, err = sc.loadExtra(&sc.attention, &shard.Attention, from, n); err != nil {
+			return err
+		}
+		b.findBadMasks(b.Attention, true)
+	} else {
 		sc.attention = tensor.Resize(sc.attention, n+1)
 		b.Attention = sc.attention[:n]
 		for i := range b.Attention {
 			b.Attention[i] = 1
 		}
-	} else if b.Attention, err = sc.loadExtra(&sc.attention, &shard.Attention, from, n); err != nil {
-		return err
-	} else {
-		b.findBadMasks(b.Attention, true)
 	}
 	if shard.Packed() {
 		b.markPadding()

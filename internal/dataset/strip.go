@@ -18,7 +18,7 @@ func (s *Shard) StripPadding(ctx context.Context, pad, eos int64) error {
 	parts := s.Parts()
 	kept := make([]spansBuilder, len(parts))
 	firsts := make([]Span, len(parts))
-	err := ScanParts(ctx, parts, Scanner{Extras: Extras{Attention: true}}, func(i int) func(*Block) error {
+	err := scanParts(ctx, parts, Scanner{Extras: Extras{Attention: true}}, func(i int) func(*Block) error {
 		var content Span
 		return func(b *Block) error {
 			for k := range b.Len() {

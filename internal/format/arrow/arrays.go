@@ -4,16 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/bitutil"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"laltweb/internal/format/columnar"
 	"laltweb/internal/pool"
-	"laltweb/internal/tensor"
 )
 
 var errCorruptArray = errors.New("its offsets, lengths or text are corrupt")
@@ -58,7 +55,7 @@ func (r *arrayReader) readArray(t arrow.DataType, at position, from, n int64) (v
 // read returns n values of the array at a position. It panics on some corrupt data.
 func (r *arrayReader) read(declared arrow.DataType, at position, from, n int64) arrow.ArrayData {
 	t, length, nulls := columnar.StorageOf(declared), r.nodes[2*at.nodes], r.nodes[2*at.nodes+1]
-	if r.err != nil || from|n < 0 || length > maxValues || n > length-from {
+	if r.err != nil || from|n < 0 || length > maxValues || n > length-from || isAbsurd(t, n) {
 		panic(errCorruptArray)
 	}
 	first, child := r.firstBuffer(at), at
@@ -100,6 +97,20 @@ func (r *arrayReader) read(declared arrow.DataType, at position, from, n int64) 
 	return array.NewData(declared, int(n), buffers, children, columnar.CountNulls(buffers[0], int(n)), 0)
 }
 
+// isAbsurd reports whether n values would take gigabytes to print, though the file holds little or nothing for them.
+func isAbsurd(t arrow.DataType, n int64) bool {
+	const maxDigits, maxEmptyValues = 76, 1 << 24
+	switch t := t.(type) {
+	case arrow.DecimalType:
+		return uint32(t.GetPrecision()) > maxDigits || t.GetScale() > maxDigits || t.GetScale() < -maxDigits
+	case *arrow.NullType:
+		return n > maxEmptyValues
+	case *arrow.StructType:
+		return t.NumFields() == 0 && n > maxEmptyValues
+	}
+	return false
+}
+
 // readChildren returns n values of each of a type's children, or all of them if n is negative.
 func (r *arrayReader) readChildren(t arrow.DataType, at position, from, n int64) (children []arrow.ArrayData) {
 	for _, field := range t.(arrow.NestedType).Fields() {
@@ -130,81 +141,4 @@ func (r *arrayReader) readWhole(declared arrow.DataType, at, child position) arr
 		next++
 	}
 	return array.NewData(declared, int(length), buffers, r.readChildren(t, child, 0, -1), int(nulls), 0)
-}
-
-// fixed returns n elements of a buffer.
-func (r *arrayReader) fixed(buffer, width int, from, n int64) *memory.Buffer {
-	if from|n < 0 || width < 0 || from+n > math.MaxInt64/int64(width+1) {
-		panic(errCorruptArray)
-	}
-	var page columnar.Page
-	var data []byte
-	if r.err == nil {
-		page, r.err = r.locate(r.cursor, buffer, (from+n)*int64(width))
-	}
-	if r.err == nil {
-		data, r.err = r.records.buffers.Read(page, from*int64(width), n*int64(width))
-	}
-	return memory.NewBufferBytes(data)
-}
-
-// bits returns n bits of a bitmap.
-func (r *arrayReader) bits(buffer int, from, n int64) *memory.Buffer {
-	stored := r.fixed(buffer, 1, from/8, bitutil.BytesForBits(from%8+n)).Bytes()
-	shifted := make([]byte, len(stored))
-	bitutil.CopyBitmap(stored, int(from%8), int(n), shifted, 0)
-	return memory.NewBufferBytes(shifted)
-}
-
-// offsets returns those of n rows, made to start at 0, and the stretch of values that they cover.
-func (r *arrayReader) offsets(buffer, width int, from, n int64) (offsets *memory.Buffer, start, count int64) {
-	if n == 0 {
-		return memory.NewBufferBytes(make([]byte, width)), 0, 0 // An empty array need have no offsets.
-	}
-	if offsets = r.fixed(buffer, width, from, n+1); width == 4 {
-		start, count = rebase(tensor.Cast[int32](offsets.Bytes()))
-	} else {
-		start, count = rebase(tensor.Cast[int64](offsets.Bytes()))
-	}
-	if count < 0 {
-		panic(errCorruptArray)
-	}
-	return offsets, start, count
-}
-
-func rebase[T int32 | int64](offsets []T) (start, count int64) {
-	first := offsets[0]
-	for i := range offsets {
-		offsets[i] -= first
-	}
-	return int64(first), int64(offsets[len(offsets)-1])
-}
-
-// stringViews returns n views, and then of each of their data buffers the stretch that they point into.
-func (r *arrayReader) stringViews(buffer, dataBuffers int, valid *memory.Buffer, from, n int64) []*memory.Buffer {
-	buffers := []*memory.Buffer{r.fixed(buffer, arrow.ViewHeaderSizeBytes, from, n)}
-	views := arrow.ViewHeaderTraits.CastFromBytes(buffers[0].Bytes())
-	type stretch struct{ start, end int64 }
-	used := make([]stretch, dataBuffers)
-	for i := range views {
-		view := &views[i]
-		if valid != nil && bitutil.BitIsNotSet(valid.Bytes(), i) {
-			*view = arrow.ViewHeader{}
-		} else if !view.IsInline() {
-			s, start := &used[view.BufferIndex()], int64(view.BufferOffset())
-			if s.end == 0 || start < s.start {
-				s.start = start
-			}
-			s.end = max(s.end, start+int64(view.Len()))
-		}
-	}
-	for i := range views {
-		if view := &views[i]; !view.IsInline() {
-			view.SetIndexOffset(view.BufferIndex(), view.BufferOffset()-int32(used[view.BufferIndex()].start))
-		}
-	}
-	for i, s := range used {
-		buffers = append(buffers, r.fixed(buffer+1+i, 1, s.start, s.end-s.start))
-	}
-	return buffers
 }

@@ -78,3 +78,14 @@ func TestMisfitAfterTheFirstBatchAndDamageToOneSide(t *testing.T) {
 		t.Errorf("the partner has %d samples", d.Partner.Len())
 	}
 }
+
+func TestDecimalThatClaimsBillionsOfDigits(t *testing.T) {
+	const precision = 29
+	price := newColumn(t, "price", &arrow.Decimal128Type{Precision: precision, Scale: 2}, `["1.25"]`)
+	data := writer{}.write(t, newColumn(t, "input_ids", int32s, `[[1]]`), price)
+	data = bytes.Replace(data, []byte{precision, 0, 0, 0}, []byte{0xfe, 0xff, 0xff, 0x7f}, 1)
+	_, err := dataset.OtherColumnsJSON(t.Context(), datasettest.Read(t, files.Expect(t, data, [][]int64{{1}}, "")))
+	if err == nil || !strings.Contains(err.Error(), `column "price"`) {
+		t.Errorf("the error is %v", err)
+	}
+}

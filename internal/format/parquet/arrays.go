@@ -32,6 +32,9 @@ func newValues(n *node, e *entries, valid *memory.Buffer, count int) (arrow.Arra
 	case *arrow.DictionaryType:
 		return newDictionary(t, e.texts, count, isValid)
 	case arrow.FixedWidthDataType:
+		if size := t.Bytes() * count; size > columnar.MaxPageSize {
+			return nil, errTooLarge(count, int64(size))
+		}
 		values, err := convert(t, n.leaf, e)
 		if err != nil {
 			return nil, err
@@ -45,11 +48,15 @@ func newValues(n *node, e *entries, valid *memory.Buffer, count int) (arrow.Arra
 			}
 		}
 		if offsets[count] > columnar.MaxPageSize {
-			return nil, fmt.Errorf("%d of its values take %d bytes, over the limit of %d", count, offsets[count], columnar.MaxPageSize)
+			return nil, errTooLarge(count, offsets[count])
 		}
 		buffers = append(buffers, offsetsBuffer(t, offsets), memory.NewBufferBytes(slices.Concat(e.texts...)))
 	}
 	return array.NewData(n.Type, count, buffers, nil, columnar.CountNulls(valid, count), 0), nil
+}
+
+func errTooLarge(count int, size int64) error {
+	return fmt.Errorf("%d of its values take %d bytes, over the limit of %d", count, size, columnar.MaxPageSize)
 }
 
 // spread returns count elements of a size: the values where they are valid, and zeros between.
@@ -87,7 +94,7 @@ func convert(t arrow.FixedWidthDataType, l *leaf, e *entries) ([]byte, error) {
 	if l.stored != 0 && size == l.stored.Size() {
 		return e.numbers, nil
 	}
-	if l.width > 0 && slices.ContainsFunc(e.texts, func(text []byte) bool { return len(text) != l.width }) || size*count > columnar.MaxPageSize {
+	if l.width > 0 && slices.ContainsFunc(e.texts, func(text []byte) bool { return len(text) != l.width }) {
 		return nil, errNoValues
 	}
 	values := make([]byte, size*count)

@@ -190,3 +190,13 @@ func TestNeMosShiftAndPadding(t *testing.T) {
 		}
 	}
 }
+
+func TestUnpackedExamplesLoseTheirNumbers(t *testing.T) {
+	d, err := open(t, parse(t, `{"input_ids": [[1,2,3]], "attention_mask": [[1,2,2]]}`), func(s *format.Settings) { s.Unpack = true })
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := datasettest.Read(t, d)[1].Attention; !slices.Equal(got, []int64{1, 1}) {
+		t.Errorf("the second example's attention is %v", got)
+	}
+}
