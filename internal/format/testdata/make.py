@@ -24,8 +24,8 @@ def with_nulls(first: Any, second: Any, third: Any, kind: pa.DataType) -> pa.Arr
 
 
 def every_type() -> pa.Table:
-    chat = [{"role": "user", "parts": ["a", None]}, None, {"role": None, "parts": []}]
-    day, price = datetime.datetime(2024, 3, 9, 1, 2, 3), decimal.Decimal("-12.34")
+    chat: list[Any] = [{"role": "user", "parts": ["a", None]}, None, {"role": None, "parts": []}]
+    day, price = datetime.datetime(2024, 3, 9, 1, 2, 3, tzinfo=datetime.UTC), decimal.Decimal("-12.34")
     return pa.table(
         {
             "input_ids": pa.array(ROWS, pa.list_(pa.int32())),
