@@ -25,7 +25,7 @@ func NewNames(sources []Source) *Names {
 	return n
 }
 
-// Assign names the groups. One that the user has not named is called after its files or its folder.
+// Assign names the groups. Unless the user named it, a group is called after its files or its folder.
 func (n *Names) Assign(groups []*Group) {
 	var unnamed []*Group
 	for _, g := range groups {

@@ -17,7 +17,7 @@ const (
 	tag        // a hash or a UUID with which a writer keeps its files' names apart
 )
 
-// These match the text that comes before a number.
+// Each word is matched against the text that comes before a number.
 var (
 	shardWord   = regexp.MustCompile(`(?i)(^|[^a-z])(shard|part|chunk|rank)[-_. =]*$`)
 	dataWord    = regexp.MustCompile(`(?i)(^|[^a-z])data[-_. =]*$`)

@@ -69,7 +69,7 @@ func (r *reader) Index(ctx context.Context, task *format.Task) (layout *dataset.
 	layout = &dataset.Layout{DType: r.dtype, Unit: dataset.Document}
 	if r.dtype == 0 {
 		count := flat.Count{Tokens: written, Types: []tensor.DType{tensor.Uint16, tensor.Uint32}}
-		if err := flat.SettleWidth(layout, r.tokens, task.DType, count); err != nil {
+		if err := flat.ChooseWidth(layout, r.tokens, task.DType, count); err != nil {
 			return nil, err
 		}
 	}

@@ -39,7 +39,7 @@ func Probe(c *format.Candidate) (*format.Header, error) {
 			return nil, err
 		}
 	case strings.HasSuffix(strings.ToLower(c.File.Name()), listEnding):
-		if stem = stem[:len(stem)-len(".csv")]; !standsForShard(c, stem) {
+		if stem = stem[:len(stem)-len(".csv")]; !isDocumentList(c, stem) {
 			return nil, nil
 		}
 	default:
@@ -59,9 +59,9 @@ func Probe(c *format.Candidate) (*format.Header, error) {
 	return header, nil
 }
 
-// standsForShard reports whether a .csv.gz, which may be any table, is the way
-// to a shard: the user named it, or it is a part's list and its tokens are gone.
-func standsForShard(c *format.Candidate, stem string) bool {
+// isDocumentList reports whether a .csv.gz, which may be any table, should open
+// a shard: the user named it, or it lists a part whose tokens are missing.
+func isDocumentList(c *format.Candidate, stem string) bool {
 	if c.File.Folder().File(stem+".npy") != nil {
 		return c.Named
 	}
@@ -84,7 +84,7 @@ func (r *reader) Index(ctx context.Context, task *format.Task) (*dataset.Layout,
 	if layout.Problem == "" { // A part of the list implies no width.
 		count.Types = flat.AnyWidth
 	}
-	if err := flat.SettleWidth(layout, r.tokens, task.DType, count); err != nil {
+	if err := flat.ChooseWidth(layout, r.tokens, task.DType, count); err != nil {
 		return nil, err
 	}
 	width := int64(layout.DType.Size())

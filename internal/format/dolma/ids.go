@@ -12,7 +12,7 @@ import (
 const idsPerBlock = 512
 
 var (
-	// Neither fails with these options.
+	// The encoder and the decoder are made on first use. Neither fails with these options.
 	encoder = sync.OnceValue(func() *zstd.Encoder {
 		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithAllLitEntropyCompression(true), zstd.WithWindowSize(64<<10))
 		return e

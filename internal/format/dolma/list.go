@@ -89,8 +89,8 @@ func readList(ctx context.Context, file *storage.File, limit int64) (layout *dat
 	r, err := openRows(compressed)
 	if errors.Is(err, gzip.ErrHeader) {
 		head, _ := file.Head(64) // The reason is known already. This only names it better.
-		if standIn := storage.CheckNotPlaceholder(file.Name(), head); standIn != nil {
-			return nil, 0, standIn
+		if placeholder := storage.CheckNotPlaceholder(file.Name(), head); placeholder != nil {
+			return nil, 0, placeholder
 		}
 	} else if errors.Is(err, io.EOF) {
 		err = io.ErrUnexpectedEOF

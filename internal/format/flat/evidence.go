@@ -11,8 +11,8 @@ import (
 const (
 	// sampleBytes are read at the start, the middle and the end of a file.
 	sampleBytes = 32 << 10
-	// A half under small is what the top of a 32-bit id looks like: no vocabulary reaches 2^20.
-	small = 16
+	// minBigHalf is more than the high half of any 32-bit id, as no vocabulary reaches 2^20.
+	minBigHalf = 16
 	// manyWords are enough for a pattern not to be chance.
 	manyWords = 32
 )
@@ -28,13 +28,13 @@ type evidence struct {
 	narrowVocabulary bool
 
 	words int
-	// These count the halves that are not small. A high half of all ones counts as negative instead.
+	// bigLow and bigHigh count the halves of minBigHalf or more. A high half of all ones counts in negative instead.
 	bigLow, bigHigh, negative int
-	// These count what is not zero: halves, and words at even and odd places.
+	// low and high count the halves that are not zero; even and odd, the words at such places that are not.
 	low, high, even, odd int
 	// weights counts, by sign, the high halves that could be those of a model's weights.
 	weights [2]int
-	halves  halves
+	spread  byteSpread
 }
 
 func sampleFile(file *storage.File) (evidence, error) {
@@ -48,17 +48,17 @@ func sampleFile(file *storage.File) (evidence, error) {
 		}
 	}
 	err := file.Gather(ranges)
-	return weigh(data, file.Size()), err
+	return gatherEvidence(data, file.Size()), err
 }
 
-func weigh(data []byte, size int64) evidence {
-	e := evidence{size: size, text: isText(data), words: len(data) / 4, halves: weighHalves(tensor.Cast[uint16](data))}
+func gatherEvidence(data []byte, size int64) evidence {
+	e := evidence{size: size, text: isText(data), words: len(data) / 4, spread: measureSpread(tensor.Cast[uint16](data))}
 	for i, word := range tensor.Cast[uint32](data) {
 		low, high := uint16(word), uint16(word>>16)
 		count(&e.low, low != 0)
 		count(&e.high, high != 0)
-		count(&e.bigLow, low >= small)
-		count(&e.bigHigh, high >= small && high != 0xffff)
+		count(&e.bigLow, low >= minBigHalf)
+		count(&e.bigHigh, high >= minBigHalf && high != 0xffff)
 		count(&e.negative, high == 0xffff)
 		count(&e.even, word != 0 && i%2 == 0)
 		count(&e.odd, word != 0 && i%2 == 1)
@@ -74,7 +74,7 @@ func count(n *int, condition bool) {
 	}
 }
 
-// isText allows for a few separators, and for characters cut by the sampling.
+// isText reports whether data is UTF-8 text. It allows for a few separators, and for characters cut by the sampling.
 func isText(data []byte) bool {
 	allowed := len(data) / 100
 	for _, r := range string(data) {
@@ -90,7 +90,7 @@ func isText(data []byte) bool {
 
 // LooksLikeWeights reports whether data is floats near zero. Token ids never
 // crowd into both of the ranges that those take up.
-func LooksLikeWeights(data []byte) bool { return weigh(data, 0).floats() }
+func LooksLikeWeights(data []byte) bool { return gatherEvidence(data, 0).floats() }
 
 func (e evidence) floats() bool {
 	positive, negative := e.weights[0], e.weights[1]
@@ -110,8 +110,8 @@ func (e evidence) onlyPlausible() (tensor.DType, string) {
 		return tensor.Uint32, "read as uint16, every second value would be under 16"
 	case e.bigHigh == 0 && e.negative > 0, e.bigHigh > 0 && e.bigLow >= manyWords && 4*e.bigHigh < e.bigLow:
 		return 0, "it may be uint16, or 32 bits wide with ids that are negative or out of range"
-	case e.bigHigh > 0 && e.halves.objection() != "":
-		return 0, e.halves.objection()
+	case e.bigHigh > 0 && e.spread.objection() != "":
+		return 0, e.spread.objection()
 	case e.bigHigh > 0:
 		return tensor.Uint16, "read as uint32, it would hold ids of 2^20 or more"
 	case e.high > 0 && e.narrowVocabulary:
@@ -133,8 +133,8 @@ func (e evidence) refutes(dtype tensor.DType) bool {
 	return dtype.Size() == 4 && 2*e.bigHigh > e.low
 }
 
-// better returns a type of another width that fits the content when dtype does not, and why. Otherwise it returns 0.
-func (e evidence) better(dtype tensor.DType) (tensor.DType, string) {
+// betterFit returns a type of another width that fits the content when dtype does not, and why. Otherwise it returns 0.
+func (e evidence) betterFit(dtype tensor.DType) (tensor.DType, string) {
 	switch fitting, reason := e.onlyPlausible(); {
 	case dtype.Size() == 1 && fitting == tensor.Uint16: // Any bytes can be tokens.
 	case fitting != 0 && fitting.Size() != dtype.Size():

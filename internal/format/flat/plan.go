@@ -40,13 +40,13 @@ func (s *Stream) Plan(ctx context.Context, shards []*format.Header, settings for
 	if err := s.planCuts(ctx, &plan, streams, settings); err != nil {
 		return plan, err
 	}
-	if s.Filled {
+	if s.MayHaveFiller {
 		plan.Fillers = []int64{plan.Separator, settings.BOS, settings.EOS, settings.Pad}
 	}
 	return plan, nil
 }
 
-// planWidth goes by the first shard whose content or mask leaves one width.
+// planWidth takes the width from the first shard whose content or mask allows only one.
 func planWidth(plan *format.Plan, streams []*Stream, settings format.Settings) error {
 	if plan.DType = settings.DType; plan.DType != 0 {
 		return nil
@@ -97,7 +97,7 @@ func (s *Stream) planCuts(ctx context.Context, plan *format.Plan, streams []*Str
 
 	first, err := firstToken(streams, plan.DType)
 	plan.Separator = separator
-	plan.SeparatorLeads = s.Leader != 0 || first == separator || separator == settings.BOS && separator != settings.EOS
+	plan.SeparatorLeads = s.StartID != 0 || first == separator || separator == settings.BOS && separator != settings.EOS
 	side := "ends"
 	if plan.SeparatorLeads {
 		side = "starts"
@@ -110,31 +110,33 @@ func (s *Stream) planCuts(ctx context.Context, plan *format.Plan, streams []*Str
 // chooseSeparator returns the separator and where it comes from, or vocab.None and why.
 func (s *Stream) chooseSeparator(ctx context.Context, streams []*Stream, dtype tensor.DType, settings format.Settings) (int64, string, error) {
 	const formatsOwn = "the format's"
-	leader := cmp.Or(s.Leader, vocab.None)
+	startID := cmp.Or(s.StartID, vocab.None)
 	var ids []int64
 	var origins []string
-	for i, id := range []int64{leader, settings.EOS, settings.BOS} {
+	candidates := append([]int64{startID, settings.EOS, settings.BOS}, settings.EOSIDs...)
+	names := []string{formatsOwn, "the tokenizer's EOS", "the tokenizer's BOS", "an EOS that generation_config.json lists"}
+	for i, id := range candidates {
 		if id != vocab.None && !slices.Contains(ids, id) {
-			ids, origins = append(ids, id), append(origins, [...]string{formatsOwn, "the tokenizer's EOS", "the tokenizer's BOS"}[i])
+			ids, origins = append(ids, id), append(origins, names[min(i, len(names)-1)])
 		}
 	}
 	if len(ids) == 0 {
 		return vocab.None, "no BOS or EOS is known", nil
 	}
-	if len(ids) == 1 && leader != vocab.None {
-		return leader, formatsOwn, nil
+	if len(ids) == 1 && startID != vocab.None {
+		return startID, formatsOwn, nil
 	}
 	best, searched, err := firstThatOccurs(ctx, streams, dtype, ids)
 	switch {
 	case best < len(ids):
 		return ids[best], origins[best], err
-	case leader != vocab.None:
-		return leader, formatsOwn, err
+	case startID != vocab.None:
+		return startID, formatsOwn, err
 	}
 	return vocab.None, fmt.Sprintf("the %d tokens searched hold no BOS or EOS", searched), err
 }
 
-var errSettled = errors.New("settled")
+var errFirstFound = errors.New("the first id was found")
 
 // firstThatOccurs returns the least i for which ids[i] occurs outside filler,
 // or else len(ids). It stops reading once it has seen ids[0].
@@ -142,7 +144,7 @@ func firstThatOccurs(ctx context.Context, streams []*Stream, dtype tensor.DType,
 	seen := make([]atomic.Bool, len(ids))
 	for _, s := range streams {
 		c := s.column(dtype)
-		if s.Filled {
+		if s.MayHaveFiller {
 			filler, err := c.filler(ctx, format.Plan{Separator: vocab.None, Fillers: ids})
 			if err != nil {
 				return 0, 0, err
@@ -154,7 +156,7 @@ func firstThatOccurs(ctx context.Context, streams []*Stream, dtype tensor.DType,
 		err := pool.Parallel(ctx, int((c.tokens+c.blockTokens()-1)/c.blockTokens()), func(_, block int) error {
 			return c.mark(ctx, int64(block)*c.blockTokens(), ids, seen)
 		})
-		if errors.Is(err, errSettled) || err == nil && searched == searchLimit {
+		if errors.Is(err, errFirstFound) || err == nil && searched == searchLimit {
 			break
 		} else if err != nil {
 			return 0, 0, err
@@ -177,7 +179,7 @@ func (c column) mark(ctx context.Context, from int64, ids []int64, seen []atomic
 		return true
 	})
 	if seen[0].Load() {
-		return errSettled
+		return errFirstFound
 	}
 	return err
 }

@@ -1,5 +1,5 @@
 // Package flat reads tokens that lie back to back in a file. It cuts a
-// [Stream], which has no index, into samples, and it settles the width of
+// [Stream], which has no index, into samples, and it decides the width of
 // tokens in a file that does not record it.
 package flat
 
@@ -26,10 +26,10 @@ type Stream struct {
 	// Counted is set when the header counts the tokens, as Tokens. Otherwise they fill the file.
 	Counted bool
 	Tokens  int64
-	// Leader is the id with which the format starts each document, or 0 if it has none.
-	Leader int64
-	// Filled is set when the writer may have filled the file's end with one id.
-	Filled bool
+	// StartID is the id with which the format starts each document, or 0 if it has none.
+	StartID int64
+	// MayHaveFiller is set when the writer may have filled the file's end with one id.
+	MayHaveFiller bool
 	// Mask has a byte for each token, or is nil.
 	Mask *storage.File
 	// Problem is damage that the probe has found.
@@ -54,13 +54,13 @@ func (s *Stream) Index(ctx context.Context, task *format.Task) (layout *dataset.
 	c := s.column(task.Plan.DType)
 	layout = &dataset.Layout{DType: c.DType, Unit: dataset.Document, Problem: s.Problem}
 	if s.DType == 0 {
-		if layout.Faults, err = suspect(s.File, c.DType); err != nil {
+		if layout.Faults, err = checkWidth(s.File, c.DType); err != nil {
 			return nil, err
 		}
 	}
 	cutShort := s.Counted && c.tokens < s.Tokens
 	var filler int64
-	if s.Filled && !cutShort {
+	if s.MayHaveFiller && !cutShort {
 		if filler, err = c.filler(ctx, task.Plan); err != nil {
 			return nil, err
 		}

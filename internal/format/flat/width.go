@@ -35,10 +35,10 @@ func (c Count) implies(size int64) tensor.DType {
 	return 0
 }
 
-// SettleWidth sets the layout's type, for a file of nothing but tokens that does
+// ChooseWidth sets the layout's type, for a file of nothing but tokens that does
 // not record it: the one given by the user, else the one that count implies,
 // else the only one that the content allows. It notes a guess, and any doubt.
-func SettleWidth(layout *dataset.Layout, file *storage.File, given tensor.DType, count Count) (err error) {
+func ChooseWidth(layout *dataset.Layout, file *storage.File, given tensor.DType, count Count) (err error) {
 	layout.DType = given
 	switch {
 	case given != 0:
@@ -52,7 +52,7 @@ func SettleWidth(layout *dataset.Layout, file *storage.File, given tensor.DType,
 		}
 		layout.Assumed = append(layout.Assumed, note)
 	}
-	faults, err := suspect(file, layout.DType)
+	faults, err := checkWidth(file, layout.DType)
 	layout.Faults = append(layout.Faults, faults...)
 	return err
 }
@@ -78,13 +78,13 @@ func guessWidth(file *storage.File, count Count, vocabSize int64) (dtype tensor.
 	return dtype, fmt.Sprintf("dtype %s: %s; --dtype overrides it", dtype, reason), nil
 }
 
-// suspect returns a fault if the file's content contradicts dtype.
-func suspect(file *storage.File, dtype tensor.DType) ([]dataset.Fault, error) {
+// checkWidth returns a fault if the file's content contradicts dtype.
+func checkWidth(file *storage.File, dtype tensor.DType) ([]dataset.Fault, error) {
 	e, err := sampleFile(file)
-	if err == nil && dtype.Size() > 1 && e.halves.swapped() {
+	if err == nil && dtype.Size() > 1 && e.spread.swapped() {
 		return []dataset.Fault{{Code: "dtype_suspect", Message: fmt.Sprintf("the tokens are read as %s, but %s", dtype, bigEndian)}}, nil
 	}
-	if better, reason := e.better(dtype); err == nil && better != 0 {
+	if better, reason := e.betterFit(dtype); err == nil && better != 0 {
 		return []dataset.Fault{{Code: "dtype_suspect", Message: fmt.Sprintf(
 			"the tokens are read as %s, but %s is the width that fits (%s); try --dtype %[2]s", dtype, better, reason)}}, nil
 	}

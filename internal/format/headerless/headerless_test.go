@@ -103,6 +103,7 @@ func TestCuts(t *testing.T) {
 		"unless it is first": cut(one, ids{eos, 70}, ids{eos, 80}),
 		"neither occurs":     cut(both, window, window, ids{80}),
 		"neither is known":   cut(nil, window),
+		"another listed EOS": cut(func(s *format.Settings) { s.EOS, s.EOSIDs = 99, ids{99, eos} }, ids{70, eos}, ids{80}),
 		"EOS cannot occur":   cut(func(s *format.Settings) { s.EOS = 65536 + 70 }, ids{70, 70, 80}),
 		"--separator":        cut(func(s *format.Settings) { s.Separator, s.EOS = 70, eos }, ids{eos, 70}, ids{80}),
 		"--seq-len":          cut(func(s *format.Settings) { s.SeqLen, s.EOS = 2, eos }, ids{eos, 70}, ids{80}),

@@ -11,24 +11,24 @@ import (
 )
 
 const (
-	// The first records, up to this many or this far, stand for the rest.
-	surveyRecords, surveyBytes = 1024, 2 << 20
-	// guessWindow is how far a guess looks, and guessableRecord the size at which it sees too few records.
-	guessWindow, guessableRecord = 1 << 20, guessWindow / 16
-	// These are the bits of evidence that a chain of ids seldom gathers by chance, and hardly ever.
+	// sampledRecords and sampledBytes bound the first records, whose lengths are taken to be typical.
+	sampledRecords, sampledBytes = 1024, 2 << 20
+	// guessWindow is how far a guess looks, and maxGuessableRecord the size above which it sees too few records.
+	guessWindow, maxGuessableRecord = 1 << 20, guessWindow / 16
+	// A chain's score is its log-odds of being true records. Ids seldom score likely by chance, and hardly ever decisive.
 	likely, decisive = 20, 32
 )
 
-// magnitudes has a number for each bit length that a 32-bit value can have.
-type magnitudes [33]float32
+// byBitLength has a number for each bit length that a 32-bit value can have.
+type byBitLength [33]float32
 
 // guessBounds cuts the file into n stretches, which probably start at records.
 func (r *reader) guessBounds(ctx context.Context, n int) ([]int64, error) {
-	first, err := r.walk(ctx, r.headerSize(), surveyBytes, min(surveyRecords, r.samples), nil)
+	first, err := r.walk(ctx, r.headerSize(), sampledBytes, min(sampledRecords, r.samples), nil)
 	if err != nil {
 		return nil, err
 	}
-	var lengths magnitudes
+	var lengths byBitLength
 	for i := range first.index.Len() {
 		_, length := first.index.Span(i)
 		lengths[bits.Len32(uint32(length))]++
@@ -58,10 +58,10 @@ type guesser struct {
 // Any id can pass for a length and start a false chain, so it looks for a chain
 // of values that are more like the lengths than like ids. If the records here
 // are of another kind, it takes the longest chain, which is the true one if they are short.
-func (g *guesser) guess(window []byte, width int, lengths magnitudes) int {
+func (g *guesser) guess(window []byte, width int, lengths byBitLength) int {
 	near := window[:min(len(window), guessWindow/4)]
 	ids := sampleValues(near, width).shares()
-	var evidence, oneEach magnitudes
+	var evidence, oneEach byBitLength
 	for i := range evidence {
 		evidence[i], oneEach[i] = float32(math.Log2(float64(lengths[i]/ids[i]))), 1
 	}
@@ -74,7 +74,7 @@ func (g *guesser) guess(window []byte, width int, lengths magnitudes) int {
 
 // bestChain returns the offset in window that the best-scoring chain of records
 // leads to, and its score. It stops at the first chain that scores enough.
-func (g *guesser) bestChain(window []byte, width int, scores *magnitudes, enough float32) (end int, best float32) {
+func (g *guesser) bestChain(window []byte, width int, scores *byBitLength, enough float32) (end int, best float32) {
 	g.chains = tensor.Resize(g.chains, (len(window)-lengthSize)/width+1)
 	clear(g.chains)
 	chains, gap := g.chains, int64(lengthSize/width)
@@ -93,7 +93,7 @@ func (g *guesser) bestChain(window []byte, width int, scores *magnitudes, enough
 }
 
 // sampleValues counts what would be read as a length at about a thousand places in window.
-func sampleValues(window []byte, width int) (counts magnitudes) {
+func sampleValues(window []byte, width int) (counts byBitLength) {
 	// An odd step does not keep time with records whose size is a power of two.
 	for at := 0; at+lengthSize <= len(window); at += (len(window)/width>>10 | 1) * width {
 		counts[bits.Len32(binary.LittleEndian.Uint32(window[at:]))]++
@@ -102,7 +102,7 @@ func sampleValues(window []byte, width int) (counts magnitudes) {
 }
 
 // shares turns counts into probabilities, none of them zero.
-func (m magnitudes) shares() magnitudes {
+func (m byBitLength) shares() byBitLength {
 	const unseen = 0.25
 	var total float32
 	for _, count := range m {

@@ -36,7 +36,7 @@ type reader struct {
 	file  *storage.File
 	magic string
 	dtype tensor.DType
-	// These are the header's, and 0 if it is cut.
+	// samples and vocabSize are the header's, and 0 if it is cut.
 	samples, vocabSize int64
 }
 
@@ -114,7 +114,9 @@ func (r *reader) Index(ctx context.Context, task *format.Task) (*dataset.Layout,
 	}
 	layout.Index = all.index
 	if all.index.Len() < r.samples {
-		layout.Problem, err = r.describeDamage(all.index.Len(), all.end)
+		var cause string
+		cause, err = r.describeDamage(all.index.Len(), all.end)
+		layout.Problem = fmt.Sprintf("%d of its %d samples cannot be read: %s", r.samples-all.index.Len(), r.samples, cause)
 	} else {
 		layout.Faults = format.TrailingBytes(r.file, all.end, fmt.Sprintf(
 			"no loader reads past the %d that the header counts, so files were probably joined with cat", r.samples))
@@ -139,7 +141,7 @@ func (r *reader) describeDamage(sample, offset int64) (string, error) {
 		return fmt.Sprintf("%s has a negative length (%d); the file is corrupt there", where, length), nil
 	}
 	needed := lengthSize + length*int64(r.dtype.Size())
-	return fmt.Sprintf("%s needs %d bytes for its %d tokens, but %d are present (a file of %d bytes, not %d); "+
+	return fmt.Sprintf("%s needs %d bytes for its %d tokens, but %d are present (a file of at least %d bytes, not %d); "+
 		"the file is cut short, or that length is corrupt", where, needed, length, present, offset+needed, r.file.Size()), nil
 }
 

@@ -21,7 +21,7 @@ func (r *reader) walkAll(ctx context.Context, p plan, advance func(int64)) (stre
 	if err != nil {
 		return stretch{}, err
 	}
-	guessed, err := r.walkBetween(ctx, bounds, p.abreast, advance)
+	guessed, err := r.walkBetween(ctx, bounds, p.chainsPerTask, advance)
 	if err != nil {
 		return stretch{}, err
 	}
@@ -43,20 +43,20 @@ func (r *reader) walkAll(ctx context.Context, p plan, advance func(int64)) (stre
 }
 
 // walkBetween returns the stretch from each of bounds to the next, walked in parallel.
-func (r *reader) walkBetween(ctx context.Context, bounds []int64, abreast int, advance func(int64)) ([]stretch, error) {
+func (r *reader) walkBetween(ctx context.Context, bounds []int64, chainsPerTask int, advance func(int64)) ([]stretch, error) {
 	n := len(bounds) - 1
-	if abreast == 0 {
+	if chainsPerTask == 0 {
 		read := make([]stretch, n)
 		return read, pool.Parallel(ctx, n, func(_, i int) (err error) {
 			read[i], err = r.walk(ctx, bounds[i], bounds[i+1], r.samples, advance)
 			return err
 		})
 	}
-	tasks := (n + abreast - 1) / abreast
-	skimmed := make([][]stretch, tasks)
+	tasks := (n + chainsPerTask - 1) / chainsPerTask
+	interleaved := make([][]stretch, tasks)
 	err := pool.Parallel(ctx, tasks, func(_, i int) (err error) {
-		skimmed[i], err = r.skim(ctx, bounds[i*n/tasks:(i+1)*n/tasks+1], advance)
+		interleaved[i], err = r.walkInterleaved(ctx, bounds[i*n/tasks:(i+1)*n/tasks+1], advance)
 		return err
 	})
-	return slices.Concat(skimmed...), err
+	return slices.Concat(interleaved...), err
 }

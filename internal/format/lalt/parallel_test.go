@@ -76,26 +76,26 @@ func TestParallelWalkEqualsOneWalk(outer *testing.T) {
 		r := v.reader(storagetest.Memory(outer, map[string][]byte{"a": data}).File("a"), data)
 		want, _ := r.walk(outer.Context(), r.headerSize(), r.file.Size(), r.samples, nil)
 		n := rapid.IntRange(1, len(data)/16).Draw(t, "stretches")
-		for _, abreast := range []int{0, 3, mostAbreast} {
-			got, err := r.walkAll(outer.Context(), plan{n, abreast}, nil)
+		for _, chainsPerTask := range []int{0, 3, maxChains} {
+			got, err := r.walkAll(outer.Context(), plan{n, chainsPerTask}, nil)
 			if err != nil {
 				t.Fatal(err)
 			}
 			if got.end != want.end || !slices.Equal(got.bounds(), want.bounds()) {
-				t.Fatalf("%d abreast: %v to byte %d, want %v to %d", abreast, got.bounds(), got.end, want.bounds(), want.end)
+				t.Fatalf("%d chains: %v to byte %d, want %v to %d", chainsPerTask, got.bounds(), got.end, want.bounds(), want.end)
 			}
 		}
 	})
 }
 
-// A wrong skim could hide behind the second walk that a wrong guess gets.
-func TestSkimGoesOnPastItsWindowAndItsTurns(t *testing.T) {
-	samples := slices.Concat(make([][]int64, 3*skimTurns), [][]int64{make([]int64, skimWindow/2)}, zipfSamples(10_000, 5, 1))
+// A wrong interleaved walk could hide behind the second walk that a wrong guess gets.
+func TestInterleavedWalkGoesOnPastItsWindowAndItsTurns(t *testing.T) {
+	samples := slices.Concat(make([][]int64, 3*chainTurns), [][]int64{make([]int64, chainWindow/2)}, zipfSamples(10_000, 5, 1))
 	for _, v := range variants {
 		r := v.onDisk(t, samples)
-		middle := r.headerSize() + lengthSize*(skimTurns+1)
+		middle := r.headerSize() + lengthSize*(chainTurns+1)
 		var advanced int64
-		got, err := r.skim(t.Context(), []int64{r.headerSize(), middle, r.file.Size()}, func(n int64) { advanced += n })
+		got, err := r.walkInterleaved(t.Context(), []int64{r.headerSize(), middle, r.file.Size()}, func(n int64) { advanced += n })
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -116,12 +116,12 @@ func TestSkimGoesOnPastItsWindowAndItsTurns(t *testing.T) {
 }
 
 func TestWalksStopWhenCancelled(t *testing.T) {
-	r := variants[0].onDisk(t, make([][]int64, 8*skimTurns))
-	for _, abreast := range []int{0, 2} {
+	r := variants[0].onDisk(t, make([][]int64, 8*chainTurns))
+	for _, chainsPerTask := range []int{0, 2} {
 		ctx, cancel := context.WithCancel(t.Context())
-		_, err := r.walkBetween(ctx, []int64{r.headerSize(), r.file.Size()}, abreast, func(int64) { cancel() })
+		_, err := r.walkBetween(ctx, []int64{r.headerSize(), r.file.Size()}, chainsPerTask, func(int64) { cancel() })
 		if !errors.Is(err, context.Canceled) {
-			t.Errorf("%d abreast: got %v", abreast, err)
+			t.Errorf("%d chains: got %v", chainsPerTask, err)
 		}
 	}
 }
@@ -133,7 +133,7 @@ func TestGuessesFindRecords(t *testing.T) {
 		"short":           zipfSamples(tokens, 20, 0.8),
 		"documents":       zipfSamples(tokens, 1200, 1),
 		"packed":          zipfSamples(tokens, 2048, 0),
-		"long then short": slices.Concat(zipfSamples(surveyBytes/2, 4096, 0), zipfSamples(tokens, 50, 0.8)),
+		"long then short": slices.Concat(zipfSamples(sampledBytes/2, 4096, 0), zipfSamples(tokens, 50, 0.8)),
 	} {
 		for _, v := range variants {
 			t.Run(fmt.Sprint(name, " ", v.magic), func(t *testing.T) {

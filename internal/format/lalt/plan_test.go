@@ -3,34 +3,28 @@ package lalt
 import (
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"laltweb/internal/storage"
 )
 
-func TestPlans(t *testing.T) {
-	const gib = 1 << 30
-	for name, test := range map[string]struct {
-		size, meanRecord int64
-		workers          int
-		caching          storage.Caching
-		want             plan
-	}{
-		"small":                  {40 << 20, 2000, 2, storage.InLargePages, plan{1, 0}},
-		"long records":           {4 * gib, 2000, 2, storage.InLargePages, plan{32, 16}},
-		"more workers":           {4 * gib, 2000, 4, storage.InLargePages, plan{32, 8}},
-		"few chains, packed":     {4 * gib, 8196, 16, storage.InLargePages, plan{32, 2}},
-		"few chains each":        {4 * gib, 2000, 16, storage.InLargePages, plan{32, 0}},
-		"enough for all of them": {100 * gib, 2000, 16, storage.InLargePages, plan{400, 16}},
-		"short records":          {4 * gib, 100, 2, storage.InLargePages, plan{32, 0}},
-		"small pages":            {4 * gib, 2000, 2, storage.InSmallPages, plan{32, 0}},
-		"on disk":                {4 * gib, 2000, 2, storage.NotCached, plan{32, 0}},
-		"chapters in memory":     {4 * gib, 100_000, 2, storage.InSmallPages, plan{1, 0}},
-		"chapters on disk":       {4 * gib, 100_000, 2, storage.NotCached, plan{32, 0}},
-		"books on disk":          {4 * gib, 1 << 20, 2, storage.NotCached, plan{1, 0}},
-		"no records":             {4 * gib, 8 * gib, 2, storage.InLargePages, plan{1, 0}},
-	} {
-		got := planFor(test.size, test.size/test.meanRecord, test.workers, func() storage.Caching { return test.caching })
-		if got != test.want {
-			t.Errorf("%s: got %+v, want %+v", name, got, test.want)
+func TestEveryPlanCanBeWalked(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		size := rapid.Int64Range(1, 1<<42).Draw(t, "size")
+		cached := rapid.SampledFrom([]storage.Caching{storage.NotCached, storage.InSmallPages, storage.InLargePages}).Draw(t, "caching")
+		p := planFor(size, rapid.Int64Range(0, size).Draw(t, "samples"), rapid.IntRange(1, 256).Draw(t, "workers"), func() storage.Caching { return cached })
+		if p.stretches < 1 || p.chainsPerTask > min(p.stretches, maxChains) || p.chainsPerTask > 0 && cached != storage.InLargePages {
+			t.Errorf("the plan is %+v", p)
 		}
+	})
+}
+
+func TestOnlyALargeFileIsDivided(t *testing.T) {
+	unasked := func() storage.Caching { t.Error("the kernel was asked about a small file"); return storage.NotCached }
+	if p := planFor(1000, 10, 8, unasked); p.stretches != 1 {
+		t.Errorf("a small file has the plan %+v", p)
+	}
+	if p := planFor(1<<40, 1<<30, 8, func() storage.Caching { return storage.NotCached }); p.stretches < 8 {
+		t.Errorf("a terabyte has the plan %+v", p)
 	}
 }

@@ -31,7 +31,7 @@ func Probe(c *format.Candidate) (*format.Header, error) {
 	if !bytes.HasPrefix(c.Head, []byte(magic)) {
 		return nil, nil
 	}
-	stream := &flat.Stream{File: c.File, Offset: headerSize, DType: tensor.Uint16, Counted: true, Filled: true}
+	stream := &flat.Stream{File: c.File, Offset: headerSize, DType: tensor.Uint16, Counted: true, MayHaveFiller: true}
 	header := &format.Header{Format: "litpkds", Files: []*storage.File{c.File}, Claims: map[string]any{"magic": magic}, Reader: stream}
 	if len(c.Head) < headerSize {
 		stream.Problem = format.CutHeader(c.File, headerSize)

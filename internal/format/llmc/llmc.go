@@ -25,7 +25,7 @@ const headerSize = 1024
 var variants = map[uint32]struct {
 	version   int32
 	dtype     tensor.DType
-	leader    int64
+	startID   int64
 	tokenizer string
 }{
 	20240520: {1, tensor.Uint16, 50256, "gpt2"},
@@ -55,7 +55,7 @@ func Probe(c *format.Candidate) (*format.Header, error) {
 	if !ok {
 		return nil, nil
 	}
-	stream := &flat.Stream{File: c.File, Offset: headerSize, DType: variant.dtype, Counted: true, Leader: variant.leader}
+	stream := &flat.Stream{File: c.File, Offset: headerSize, DType: variant.dtype, Counted: true, StartID: variant.startID}
 	header := &format.Header{
 		Format: "llmc", Files: []*storage.File{c.File}, Claims: map[string]any{"magic": int64(magic)},
 		Tokenizer: variant.tokenizer, Reader: stream,

@@ -27,7 +27,7 @@ func (l *list) add(f field) {
 	l.fields, l.end = l.fields+1, f.end
 }
 
-// chunk returns the list as a tensor's data. One packed run of floats already is.
+// chunk returns the list as a tensor's data. One packed run of floats needs no decoding.
 func (l list) chunk(t *tensor.Tensor) tensor.Chunk {
 	if l.fields == 1 && l.first.kind == protowire.BytesType && l.kind != protowire.VarintType {
 		return tensor.Chunk{Offset: l.first.start, Length: l.end - l.first.start}

@@ -95,7 +95,7 @@ func (m *model) graph(graph extent, depth int) {
 	}
 }
 
-// add keeps a tensor that a failure cut short only if it got as far as a name.
+// add lists a tensor. If a failure cut it short, it is listed only if its name was read.
 func (m *model) add(list *[]*tensor.Tensor, t *tensor.Tensor) {
 	if len(m.initializers)+len(m.constants) == tensor.MaxTensors {
 		m.fail("it has over %d tensors, which is the limit", tensor.MaxTensors)

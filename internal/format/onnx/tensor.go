@@ -67,7 +67,7 @@ func (m *model) tensor(message extent) *tensor.Tensor {
 	for f := range m.fields(message) {
 		switch f.number {
 		case tensorDims:
-			for n := range m.numbers(f, protowire.VarintType, m.small) {
+			for n := range m.numbers(f, protowire.VarintType, m.shortBytes) {
 				t.Shape = append(t.Shape[:min(len(t.Shape), maxDims)], int64(n))
 			}
 		case tensorType:

@@ -76,15 +76,15 @@ func (r *reader) bytes(e extent) []byte {
 	return r.window[e.start-r.windowAt : e.end-r.windowAt]
 }
 
-// small is bytes for names and shapes.
-func (r *reader) small(e extent) []byte {
+// shortBytes is [reader.bytes] for a name or a shape, whose size is bounded.
+func (r *reader) shortBytes(e extent) []byte {
 	if e.end-e.start > maxString {
 		r.fail("the name or shape at offset %d has %d bytes, over the limit of %d", e.start, e.end-e.start, maxString)
 	}
 	return r.bytes(e)
 }
 
-func (r *reader) text(f field) string { return string(r.small(f.extent)) }
+func (r *reader) text(f field) string { return string(r.shortBytes(f.extent)) }
 
 // fields yields those of a message. One may reach past the end of a file that
 // was cut, so that what lies before the cut can still be found.

@@ -71,7 +71,7 @@ func readWeightMap(file *storage.File) (map[string]string, error) {
 	return index.WeightMap, nil
 }
 
-// findShard lets a shard beside the index be a link to anywhere, as in Hugging
+// findShard returns a file that the index names. It lets a shard beside the index be a link to anywhere, as in Hugging
 // Face's cache: a search of the folder would serve it too.
 func findShard(index *storage.File, shard string) (*storage.File, error) {
 	folder := index.Folder()

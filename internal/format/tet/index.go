@@ -54,7 +54,7 @@ func readIndex(tensors []*tensor.Tensor, file *storage.File, offset int64) error
 	return file.Holds(offset, int64(claimed)*entrySize)
 }
 
-// addChunk passes over an entry outside the grid. If it was meant for a place
+// addChunk gives a tensor the chunk of an index entry. It passes over an entry outside the grid. If it was meant for a place
 // inside, that chunk is then reported missing.
 func addChunk(t *tensor.Tensor, entry []byte) {
 	if t.Err != nil || t.DType == 0 {

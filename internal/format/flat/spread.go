@@ -2,10 +2,10 @@ package flat
 
 const bigEndian = "its bytes look like floats, or like big-endian ids, which open once saved as .npy or byte-swapped"
 
-// halves is what sets 16-bit token ids apart from other bytes. A vocabulary is
+// A byteSpread is what sets 16-bit token ids apart from other bytes. A vocabulary is
 // a run of ids with the common ones near its start. So the ids that occur crowd
 // into some high bytes and spread evenly over the low ones, wherever they stand.
-type halves struct {
+type byteSpread struct {
 	n, distinct int
 	// low and high count the distinct values by each of their bytes.
 	low, high [256]int
@@ -13,7 +13,7 @@ type halves struct {
 	byPlace [4][256]int
 }
 
-func weighHalves(values []uint16) (h halves) {
+func measureSpread(values []uint16) (h byteSpread) {
 	var seen [1 << 16]bool
 	for i, v := range values {
 		h.byPlace[i%4][v>>8]++
@@ -29,7 +29,7 @@ func weighHalves(values []uint16) (h halves) {
 }
 
 // objection says why the values are not 16-bit ids, or is empty.
-func (h *halves) objection() string {
+func (h *byteSpread) objection() string {
 	const enough = 2048
 	switch {
 	case h.swapped():
@@ -52,17 +52,19 @@ func pairs(buckets ...int) (n int) {
 	return n
 }
 
-// wellOver leaves room for chance, in small counts too.
+// wellOver reports whether a count is too far above the expected one for chance, even where both are small.
 func wellOver(n, expected int) bool { return n > expected*3/2+100 }
 
-func (h *halves) lowCrowded() bool { return wellOver(pairs(h.low[:]...), pairs(h.distinct)/256) }
+// lowCrowded reports whether the distinct values share low bytes more often than ids would.
+func (h *byteSpread) lowCrowded() bool { return wellOver(pairs(h.low[:]...), pairs(h.distinct)/256) }
 
-func (h *halves) swapped() bool {
+// swapped reports whether the low bytes are the crowded ones, as in big-endian ids.
+func (h *byteSpread) swapped() bool {
 	return h.lowCrowded() && wellOver(pairs(h.low[:]...), pairs(h.high[:]...))
 }
 
 // placeMatters reports whether the first and the last place have under half of their high bytes in common.
-func (h *halves) placeMatters() bool {
+func (h *byteSpread) placeMatters() bool {
 	common := 0
 	for b, n := range h.byPlace[0] {
 		common += min(n, h.byPlace[3][b])
@@ -71,7 +73,7 @@ func (h *halves) placeMatters() bool {
 }
 
 // random reports whether all high bytes are about equally common.
-func (h *halves) random() bool {
+func (h *byteSpread) random() bool {
 	var all [256]int
 	for _, place := range &h.byPlace {
 		for b, n := range &place {
