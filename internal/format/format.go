@@ -79,6 +79,8 @@ type Settings struct {
 	SeqLen, VocabSize int64
 	// These are ids, or vocab.None.
 	Separator, BOS, EOS, Pad int64
+	// EOSIDs are all the ids that end a text, where the tokenizer lists several.
+	EOSIDs []int64
 	// Column and MaskColumn are empty when not given.
 	Column, MaskColumn   string
 	StripPadding, Unpack bool
