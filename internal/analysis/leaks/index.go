@@ -95,7 +95,9 @@ func (x *index) addForm(texts [][]word) int32 {
 	var parts []part
 	for number, words := range texts {
 		if first := len(x.hashes); len(words) >= x.NGram {
-			x.hashes = x.roller.appendHashes(x.hashes, words)
+			for _, hash := range x.roller.hashes(words) {
+				x.hashes = append(x.hashes, hash)
+			}
 			parts = append(parts, part{form: form, number: number, first: int32(first), end: int32(len(x.hashes)), ownWords: len(words)})
 		}
 	}

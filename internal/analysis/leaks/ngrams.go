@@ -1,6 +1,9 @@
 package leaks
 
-import "math/bits"
+import (
+	"iter"
+	"math/bits"
+)
 
 const wordFactor = 0x9E3779B97F4A7C15
 
@@ -19,21 +22,23 @@ func newRoller(n int) roller {
 	return r
 }
 
-// appendHashes appends the hash of each n-gram of words.
-func (r roller) appendHashes(dst []uint64, words []word) []uint64 {
-	if len(words) < r.n {
-		return dst
+// hashes yields the place in words at which each n-gram starts, and its hash.
+func (r roller) hashes(words []word) iter.Seq2[int, uint64] {
+	return func(yield func(int, uint64) bool) {
+		lead := min(r.n-1, len(words))
+		var hash, leaving uint64
+		for i := range lead {
+			hash = (hash + uint64(words[i].hash)) * wordFactor
+		}
+		lasts := words[lead:]
+		firsts := words[:len(lasts)]
+		for i := range lasts {
+			hash = (hash + (uint64(lasts[i].hash) - leaving)) * wordFactor
+			if leaving = uint64(firsts[i].hash) * r.firstFactor; !yield(i, hash) {
+				return
+			}
+		}
 	}
-	var hash uint64
-	for _, w := range words[:r.n-1] {
-		hash = (hash + uint64(w.hash)) * wordFactor
-	}
-	var leaving uint64
-	for i, w := range words[r.n-1:] {
-		hash = (hash + (uint64(w.hash) - leaving)) * wordFactor
-		dst, leaving = append(dst, hash), uint64(words[i].hash)*r.firstFactor
-	}
-	return dst
 }
 
 // A bloomFilter turns away nearly all n-grams that no item has, at one read of memory each.
@@ -54,14 +59,21 @@ func (f bloomFilter) add(hash uint64) {
 	*word |= mask
 }
 
-// appendPassing appends the place of each of the hashes that may have been added.
-func (f bloomFilter) appendPassing(dst []int32, hashes []uint64) []int32 {
-	for i, hash := range hashes {
+// An ngram is a run of words, by its hash and the place of its first.
+type ngram struct {
+	hash  uint64
+	first int
+}
+
+// sift stores in dst the n-grams of words that may have been added, and returns how many.
+func (f bloomFilter) sift(dst []ngram, r roller, words []word) (n int) {
+	for first, hash := range r.hashes(words) {
 		if word, mask := f.place(hash); *word&mask == mask {
-			dst = append(dst, int32(i))
+			dst[n] = ngram{hash, first}
+			n++
 		}
 	}
-	return dst
+	return n
 }
 
 // scale maps a hash evenly onto the numbers below n.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"laltweb/internal/dataset"
+	"laltweb/internal/tensor"
 )
 
 const (
@@ -41,8 +42,7 @@ type passageReader struct {
 	position, firstWord int64
 	open                map[int32]*passage
 	spare               []*passage
-	hashes              []uint64
-	passing             []int32
+	candidates          []ngram
 }
 
 // seek makes a sample the next to be read.
@@ -100,16 +100,16 @@ func (r *passageReader) endText() {
 // lookUpWords looks for the n-grams of the words so far, and keeps only the words that later ones start with.
 func (r *passageReader) lookUpWords() {
 	words := r.splitter.words
-	r.hashes = r.roller.appendHashes(r.hashes[:0], words)
-	r.passing = r.filter.appendPassing(r.passing[:0], r.hashes)
-	for _, i := range r.passing {
-		last := r.slotOf(r.hashes[i]).last
+	ngrams := max(len(words)-r.NGram+1, 0)
+	r.candidates = tensor.Resize(r.candidates, ngrams)
+	for _, c := range r.candidates[:r.filter.sift(r.candidates, r.roller, words)] {
+		last := r.slotOf(c.hash).last
 		for ; last != 0 && r.firsts[last-1] != sharedWording; last = r.postings[last-1].next {
-			r.extend(last-1, r.firstWord+int64(i), words[i].start, words[int(i)+r.NGram-1].end)
+			r.extend(last-1, r.firstWord+int64(c.first), words[c.first].start, words[c.first+r.NGram-1].end)
 		}
 	}
-	r.firstWord += int64(len(r.hashes))
-	r.splitter.words = append(words[:0], words[len(r.hashes):]...)
+	r.firstWord += int64(ngrams)
+	r.splitter.words = append(words[:0], words[ngrams:]...)
 }
 
 // extend adds an n-gram, which starts at some word and lies in some tokens, to the passage of its part.

@@ -28,8 +28,16 @@ const irregular = 2
 // A lexicon has the effect of each token of a vocabulary.
 type lexicon struct {
 	vocabulary *vocab.Vocabulary
-	// effects ends with that of any id outside the vocabulary.
-	effects []effect
+	effects    *[lexiconIDs]effect
+}
+
+// lexiconIDs is fixed, which spares the scan its bounds checks. Any higher id is irregular.
+const lexiconIDs = 1 << 18
+
+// isText reports whether a token is text. Any other, such as EOS, only separates words.
+func isText(v *vocab.Vocabulary, id int64) bool {
+	kind := v.Kind(id)
+	return kind == vocab.Text || kind == vocab.Byte
 }
 
 // newLexicon returns nil for no vocabulary. Each id is then a word.
@@ -37,10 +45,10 @@ func newLexicon(v *vocab.Vocabulary) *lexicon {
 	if v == nil {
 		return nil
 	}
-	l := &lexicon{vocabulary: v, effects: make([]effect, v.Size()+1)}
-	for id := range v.Size() {
-		if kind := v.Kind(int64(id)); kind == vocab.Text || kind == vocab.Byte {
-			l.effects[id] = effectOf(v.Bytes(int64(id)))
+	l := &lexicon{vocabulary: v, effects: new([lexiconIDs]effect)}
+	for id := range int64(min(v.Size(), lexiconIDs)) {
+		if isText(v, id) {
+			l.effects[id] = effectOf(v.Bytes(id))
 		}
 	}
 	return l
@@ -90,47 +98,57 @@ func (s *splitter) addTokens(ids []int32, position int64) {
 		}
 		return
 	}
-	for at := 0; at < len(ids); at++ {
-		if !s.closed && len(s.partial) == 0 {
-			if at += s.addRegular(ids[at:], position+int64(at)); at == len(ids) {
-				break
-			}
+	for at := 0; at < len(ids); {
+		if read := s.addRegular(ids[at:], position+int64(at)); read > 0 {
+			at += read
+			continue
 		}
-		if s.effects[min(uint(uint32(ids[at])), uint(len(s.effects)-1))] == (effect{}) {
-			s.finish()
+		if id := int64(ids[at]); isText(s.vocabulary, id) {
+			s.addBytes(s.vocabulary.Bytes(id), position+int64(at))
 		} else {
-			s.addBytes(s.vocabulary.Bytes(int64(ids[at])), position+int64(at))
+			s.finish()
 		}
+		at++
 	}
 }
 
-// addRegular reads tokens up to the first irregular one, and returns how many.
-// It is most of the work of a scan, and has no branch that depends on the text.
+// addRegular reads some tokens, up to the first irregular one, and returns how many.
 func (s *splitter) addRegular(ids []int32, position int64) (read int) {
-	n, effects := len(s.words), s.effects
-	words := slices.Grow(s.words, len(ids))[:n+len(ids)]
-	hash, start := s.current.hash, s.current.start
-	for ; read < len(ids); read++ {
-		e := effects[min(uint(uint32(ids[read])), uint(len(effects)-1))]
-		if e.factor == irregular {
+	if s.closed || len(s.partial) > 0 || uint32(ids[0]) >= lexiconIDs || s.effects[ids[0]].factor == irregular {
+		return 0
+	}
+	s.words = slices.Grow(s.words, tokensAtOnce)
+	room := (*[tokensAtOnce]word)(s.words[len(s.words) : len(s.words)+tokensAtOnce])
+	s.current.end = position
+	var complete int
+	s.current, complete = splitRegular(room, ids[:min(len(ids), tokensAtOnce)], s.effects, s.current)
+	s.words = s.words[:len(s.words)+complete]
+	return int(s.current.end - position)
+}
+
+// splitRegular carries a word through ids, from its end on, and stores those that
+// it completes. It is most of the work of a scan, and has no branch to mispredict.
+func splitRegular(words *[tokensAtOnce]word, ids []int32, effects *[lexiconIDs]effect, current word) (_ word, complete int) {
+	hash, start, at := current.hash, current.start, current.end
+	_, _ = words[0], effects[0] // The checks for nil stay out of the loop.
+	for _, id := range ids {
+		if uint32(id) >= lexiconIDs || effects[id].factor == irregular {
 			break
 		}
-		at, kept := position+int64(read), hash*e.factor
-		words[n] = word{hash, start, at}
-		var ended int
+		e := effects[id]
+		words[complete&(tokensAtOnce-1)] = word{hash, start, at}
+		var underWay uint32
 		if hash != 0 {
-			ended = 1
+			underWay = 1
 		}
-		if kept == 0 {
+		complete += int(underWay &^ e.factor)
+		if hash *= e.factor; hash == 0 {
 			start = at
 		}
-		n += ended &^ int(e.factor)
-		hash = kept + e.sum
+		hash += e.sum
+		at++
 	}
-	if s.words = words[:n]; read > 0 {
-		s.current = word{hash, start, position + int64(read)}
-	}
-	return read
+	return word{hash, start, at}, complete
 }
 
 // addBytes reads the bytes of the token at position.

@@ -10,7 +10,7 @@ import (
 
 const (
 	// denseIDs is the least number of ids that are counted in an array.
-	denseIDs = 1 << 18
+	denseIDs = traitSlots
 	// maxSparse bounds the distinct ids that lie beyond both that array and the
 	// vocabulary. Data with more is noise, and none of those ids is listed.
 	maxSparse = 1 << 16

@@ -11,7 +11,7 @@ const (
 	// an expression such as (?s)a.*z|b leaves many, and those past the bound have none counted.
 	maxUndecided = 1 << 18
 
-	regexMatcherBytes = regex.MaxBytes + maxTokenTableBytes + 16*maxUndecided
+	regexMatcherBytes = regex.MaxBytes + tokenTableBytes + 16*maxUndecided
 )
 
 // A regexPattern is a regular expression. Each matcher builds its own automaton, as far as its text needs.

@@ -39,7 +39,7 @@ func TestRegexAgreesWithRegexp(tb *testing.T) {
 		"<s>", "a", "b", "A", "ab", "ba", "aaaaa", "▁", "▁a", "a▁", "▁ab", "\n", "b\n", "", "k", "\u212a", "地", "地a", "é",
 		"<0xE5>", "<0x9C>", "<0xB0>", "<0xC3>", "<0xA9>",
 	}
-	ids := rapid.OneOf(rapid.Int64Range(-1, 13), rapid.Int64Range(13, int64(len(pieces))))
+	ids := rapid.OneOf(rapid.Int64Range(-1, 13), rapid.Int64Range(13, int64(len(pieces))), rapid.SampledFrom([]int64{1, 2, traitSlots + 1}))
 	for _, dummySpace := range []bool{true, false} {
 		v := vocabularyOf(tb, dummySpace, pieces...)
 		rapid.Check(tb, func(t *rapid.T) {

@@ -207,6 +207,17 @@ func TestTextAgreesWithNaiveSearch(tb *testing.T) {
 	}
 }
 
+func TestOneLetterAgreesWithNaiveSearch(tb *testing.T) {
+	v := vocabularyOf(tb, true, "<s>", "a", "b", "▁aa", "", strings.Repeat("a", uncountable+1))
+	rapid.Check(tb, func(t *rapid.T) {
+		_, shards := drawShards(t, rapid.SampledFrom([]int64{0, 1, 1, 2, 3, 3, 4, 5, 6, traitSlots + 1}))
+		d, samples := datasetOf(tb, v, tensor.Int32, rapid.IntRange(0, 2).Draw(t, "gap"), shards...), slices.Concat(shards...)
+		if want := naiveText(v, samples, Query{Text: "a"}); len(want) < 5000 {
+			agree(t, d, samples, Query{Text: "a"}, want)
+		}
+	})
+}
+
 func TestHitsShowTheirContext(t *testing.T) {
 	v := vocabularyOf(t, true, "<s>", "▁Feed", "▁the", "▁cat", ":", "<0xE5>", "<0x9C>", "<0xB0>", "")
 	sample := []int64{0, 1, 2, 3, 4, 5, 6, 7, 99}

@@ -62,7 +62,11 @@ func newTextPattern(v *vocab.Vocabulary, a *automaton) (*textPattern, error) {
 }
 
 func (p *textPattern) newMatcher() matcher {
-	return &textMatcher{textPattern: p, literalMatcher: literalMatcher{finder: &textFinder{textPattern: p}}}
+	m := literalMatcher{finder: &textFinder{textPattern: p}}
+	if p.runes == 1 && p.firstRows == nil {
+		return &letterMatcher{literalMatcher: m, pattern: p}
+	}
+	return &m
 }
 
 func (p *textPattern) size() int64 {

@@ -1,7 +1,6 @@
 package search
 
 import (
-	"bytes"
 	"encoding/binary"
 	"math/bits"
 	"unicode/utf8"
@@ -11,7 +10,8 @@ import (
 )
 
 const (
-	maxTokenTableBytes = 8 << 20
+	maxRows         = 1 << 16
+	tokenTableBytes = maxRows*rowBytes + 2*traitSlots
 
 	// An entry of a tokenTable is the label of the state that a token leads to.
 	// It has the bit quiet if it is known that no match ends on the way.
@@ -37,11 +37,11 @@ const (
 type tokenTable struct {
 	*regexPattern
 	// entries has a row for each kind of token, and in it an entry for each label. Row 0 stays unknown.
-	entries []uint8
-	// rows has each id's offset in entries, and last that of any id outside the vocabulary.
-	rows []uint32
+	entries *[maxRows][rowBytes]uint8
+	// rows has the row of each id. Arrays of a fixed size spare the steps their bounds checks.
+	rows *[traitSlots]uint16
 	// byClasses finds the row of the tokens whose characters are of the same classes.
-	byClasses map[string]uint32
+	byClasses map[string]uint16
 	key       []byte
 	// states are those that have a label. Label 0 is not used.
 	states []*regex.State
@@ -50,13 +50,26 @@ type tokenTable struct {
 	tail    [lanes * laneTokens]int32
 }
 
-var unknownRow = bytes.Repeat([]byte{unknownEntry}, rowBytes)
-
 func newTokenTable(p *regexPattern) *tokenTable {
-	return &tokenTable{
-		regexPattern: p, entries: bytes.Clone(unknownRow), rows: make([]uint32, p.vocabulary.Size()+1),
-		byClasses: map[string]uint32{}, states: []*regex.State{nil},
+	t := &tokenTable{
+		regexPattern: p, entries: new([maxRows][rowBytes]uint8), rows: new([traitSlots]uint16),
+		byClasses: map[string]uint16{}, states: []*regex.State{nil},
 	}
+	t.startRow(0)
+	return t
+}
+
+func (t *tokenTable) startRow(row uint16) {
+	for label := range t.entries[row] {
+		t.entries[row][label] = unknownEntry
+	}
+}
+
+func (t *tokenTable) rowOf(id int32) uint16 {
+	if uint32(id) < traitSlots {
+		return t.rows[id]
+	}
+	return 0
 }
 
 // learn records what a token did, if there is room.
@@ -65,8 +78,8 @@ func (t *tokenTable) learn(from *regex.State, id int32, to *regex.State, matched
 		return
 	}
 	if row := t.classify(id); row != 0 {
-		if t.entries[row+uint32(from.Label)] = to.Label; !matched {
-			t.entries[row+uint32(from.Label)] |= quiet
+		if t.entries[row][from.Label] = to.Label; !matched {
+			t.entries[row][from.Label] |= quiet
 		}
 	}
 }
@@ -79,12 +92,11 @@ func (t *tokenTable) label(s *regex.State) bool {
 	return s.Label != 0
 }
 
-// classify returns a token's row, and adds it if it is new. A token that is not
-// a run of whole characters, or that finds the table full, stays in row 0.
-func (t *tokenTable) classify(id int32) uint32 {
-	row := &t.rows[min(uint(uint32(id)), uint(len(t.rows)-1))]
-	if *row != 0 {
-		return *row
+// classify returns a token's row, and adds it if it is new. A token stays in row 0
+// if it is not a run of whole characters, or if the table has no room for it.
+func (t *tokenTable) classify(id int32) uint16 {
+	if row := t.rowOf(id); row != 0 || uint32(id) >= traitSlots {
+		return row
 	}
 	text := t.vocabulary.Bytes(int64(id))
 	if len(text) == 0 || !utf8.Valid(text) {
@@ -94,11 +106,14 @@ func (t *tokenTable) classify(id int32) uint32 {
 	for _, r := range string(text) {
 		t.key = binary.AppendUvarint(t.key, uint64(t.program.ClassOf(r)))
 	}
-	if *row = t.byClasses[string(t.key)]; *row == 0 && len(t.entries) < maxTokenTableBytes {
-		*row, t.entries = uint32(len(t.entries)), append(t.entries, unknownRow...)
-		t.byClasses[string(t.key)] = *row
+	row := t.byClasses[string(t.key)]
+	if row == 0 && len(t.byClasses) < maxRows-1 {
+		row = uint16(len(t.byClasses) + 1)
+		t.byClasses[string(t.key)] = row
+		t.startRow(row)
 	}
-	return *row
+	t.rows[id] = row
+	return row
 }
 
 // guess steps through a block with no regard to its samples.
@@ -116,16 +131,25 @@ func (t *tokenTable) guess(ids []int32) {
 			t.guesses[at+lane*laneTokens] &^= quiet // It does not follow from the guess before it.
 		}
 	}
+	if !haveSlots(ids) {
+		for at, id := range ids {
+			if uint32(id) >= traitSlots {
+				t.guesses[at] &^= quiet // It took another id's row.
+			}
+		}
+	}
 }
 
 // stepLanes is most of the work of a search.
-func stepLanes(out *[lanes * laneTokens]uint8, ids *[lanes * laneTokens]int32, entries []uint8, rows []uint32) {
+func stepLanes(out *[lanes * laneTokens]uint8, ids *[lanes * laneTokens]int32, entries *[maxRows][rowBytes]uint8, rows *[traitSlots]uint16) {
+	const mask = traitSlots - 1
+	_, _, _, _ = out[0], ids[0], entries[0][0], rows[0] // The checks for nil stay out of the loop.
 	var a, b, c, d uint8 = unknownEntry, unknownEntry, unknownEntry, unknownEntry
 	for i := range laneTokens {
-		a = entries[rowOf(rows, ids[i])+uint32(a&labelMask)]
-		b = entries[rowOf(rows, ids[i+laneTokens])+uint32(b&labelMask)]
-		c = entries[rowOf(rows, ids[i+2*laneTokens])+uint32(c&labelMask)]
-		d = entries[rowOf(rows, ids[i+3*laneTokens])+uint32(d&labelMask)]
+		a = entries[rows[ids[i]&mask]][a&labelMask]
+		b = entries[rows[ids[i+laneTokens]&mask]][b&labelMask]
+		c = entries[rows[ids[i+2*laneTokens]&mask]][c&labelMask]
+		d = entries[rows[ids[i+3*laneTokens]&mask]][d&labelMask]
 		out[i], out[i+laneTokens], out[i+2*laneTokens], out[i+3*laneTokens] = a, b, c, d
 	}
 }
@@ -134,7 +158,7 @@ func stepLanes(out *[lanes * laneTokens]uint8, ids *[lanes * laneTokens]int32, e
 // state there, or else len(ids). It corrects the guesses on the way.
 func (t *tokenTable) skip(state *regex.State, ids []int32, at int) int {
 	for label := state.Label; at < len(ids); label = t.guesses[at-1] & labelMask {
-		entry := t.entries[rowOf(t.rows, ids[at])+uint32(label)]
+		entry := t.entries[t.rowOf(ids[at])][label&labelMask]
 		if entry&quiet == 0 {
 			break
 		}

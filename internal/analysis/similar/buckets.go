@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// filterBytesPerKey lets about one in 16 of the keys that occur once through a counting filter.
-	filterBytesPerKey = 4
+	// filterBytesPerKey lets about one in 32 of the keys that occur once through a counting filter.
+	filterBytesPerKey = 8
 	// keysAtOnce is how many keys one turn on a processor takes.
 	keysAtOnce = 4 << 20
 

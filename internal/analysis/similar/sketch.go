@@ -49,14 +49,11 @@ func (s *sketch) add(ids []int32) {
 // densify fills each empty bin from the first filled one in a fixed, scattered
 // order of its own. Two sketches then agree on any bin with the chance of their similarity.
 func (s *sketch) densify() {
-	var filled [2]uint64
-	for half := range filled {
-		for i, hash := range s[64*half:][:64] {
-			_, isFilled := bits.Sub64(hash, noSpan, 0)
-			filled[half] |= isFilled << (i % 64)
-		}
+	var low, high uint64
+	for i := 63; i >= 0; i-- {
+		low, high = appendIsFilled(low, s[i]), appendIsFilled(high, s[64+i])
 	}
-	empty := [2]uint64{^filled[0], ^filled[1]}
+	filled, empty := [2]uint64{low, high}, [2]uint64{^low, ^high}
 	// Triangular numbers, times any odd number, take every value below a power of two.
 	for round := uint(1); empty[0]|empty[1] != 0 && round < nBins; round++ {
 		offset := round * (round + 1) / 2 * 37 % nBins
@@ -70,6 +67,13 @@ func (s *sketch) densify() {
 			empty[half] &^= donors
 		}
 	}
+}
+
+// appendIsFilled shifts a bit into a word, which says whether a bin has a span.
+func appendIsFilled(word, bin uint64) uint64 {
+	_, isFilled := bits.Sub64(bin, noSpan, 0)
+	word, _ = bits.Add64(word, word, isFilled)
+	return word
 }
 
 // key hashes the bins of one band.
