@@ -285,7 +285,7 @@ func TestPartsMergeAndAreCached(t *testing.T) {
 	s := must(New(d, Query{IDs: []int64{7, 8}}))
 	// Only the cache can give the same counts for a shard of zeros that has the first one's key.
 	zeros := datasetOf(t, nil, tensor.Uint8, 0, [][]int64{make([]int64, minCachedTokens)})
-	zeros.Shards[0].Key = d.Shards[0].Key
+	zeros.Shards[0].Key, zeros.Shards[0].Files = d.Shards[0].Key, d.Shards[0].Files
 	for _, counted := range []*dataset.Dataset{d, zeros} {
 		got := must(must(New(counted, Query{IDs: []int64{7, 8}})).Count(t.Context(), cache, nil))
 		got.search = s

@@ -59,6 +59,24 @@ func (g *Groups) Repeats() *dataset.Selection {
 	return repeats
 }
 
+// RepeatedPairs is [Groups.Repeats] for preference pairs, given the groups of their
+// other side. A pair repeats an earlier one only if both its sides are in that one's groups.
+func (g *Groups) RepeatedPairs(other *Groups) *dataset.Selection {
+	defer runtime.KeepAlive(g)
+	defer runtime.KeepAlive(other)
+	repeats, seen := dataset.NewSelection(int64(len(g.forest))), map[pair]bool{}
+	for document := range int64(len(g.forest)) {
+		if g.forest[document] != 0 && other.forest[document] != 0 {
+			groups := pair{g.forest.root(document), other.forest.root(document)}
+			if seen[groups] {
+				repeats.Add(document)
+			}
+			seen[groups] = true
+		}
+	}
+	return repeats
+}
+
 // Page returns at most limit groups from offset on, each with its first listed
 // members. The largest come first, and the earliest among equals.
 func (g *Groups) Page(offset, limit int64, listed int) []Group {

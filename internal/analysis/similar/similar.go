@@ -61,7 +61,7 @@ func planFor(d *dataset.Dataset, b banding, limit int64) plan {
 	share := func(needed, part int64) int64 { return max(min(needed, limit/part), least) }
 	n, workers := d.Len(), int64(pool.Workers())
 	return plan{
-		keys: share(8*n*int64(b.bands), 4), forest: share(8*n, 8), batch: share(min(8*d.Tokens()+documentBytes*n, maxBatchBytes), 8),
+		keys: share(8*n*int64(b.keysEach()), 4), forest: share(8*n, 8), batch: share(min(8*d.Tokens()+documentBytes*n, maxBatchBytes), 8),
 		filter: share(filterBytesPerKey*n, 8*workers), collisions: share(16*n, 8*workers),
 	}
 }
@@ -102,18 +102,18 @@ func Find(ctx context.Context, r Resources, d *dataset.Dataset, threshold float6
 	}
 	defer release()
 
-	keys, err := r.newArray(d.Len()*int64(b.bands), memory.keys)
+	keys, err := r.newArray(d.Len()*int64(b.keysEach()), memory.keys)
 	if err != nil {
 		return nil, err
 	}
 	defer keys.free()
-	bands := make([][]uint64, b.bands)
+	bands := make([][]uint64, b.keysEach())
 	for i := range bands {
 		bands[i] = keys.words[int64(i)*d.Len():][:d.Len()]
 	}
 	// The grouping is taken to last half as long as the scan.
-	perBand := d.Tokens() / 2 / int64(b.bands)
-	progress.Expect(perBand * int64(b.bands))
+	perBand := d.Tokens() / 2 / int64(b.keysEach())
+	progress.Expect(perBand * int64(b.keysEach()))
 	err = r.sketching(d, b, progress).ByPart(ctx, scan.Parts(d), func(task *scan.Task, keys []uint64) error {
 		n := int(task.End - task.First)
 		for i, band := range bands {

@@ -194,6 +194,13 @@ func TestManyCopiesOfOnePage(t *testing.T) {
 	}
 }
 
+func TestAPairRepeatsOnlyWithBothSides(t *testing.T) {
+	chosen, rejected := find(t, 0.8, [][]int64{{1}, {2}, {1}, {1}, {3}}), find(t, 0.8, [][]int64{{7}, {8}, {8}, {8}, {7}})
+	if got := slices.Collect(chosen.RepeatedPairs(rejected).All()); !slices.Equal(got, []int64{3}) {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestLongDocumentsAreSampled(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	book, loop := randomIDs(random, 5*maxSpans), slices.Repeat(randomIDs(random, 50), maxSpans/10)
@@ -206,15 +213,13 @@ func TestLongDocumentsAreSampled(t *testing.T) {
 
 func TestSketchesAreCachedByShard(t *testing.T) {
 	r := Resources{Cache: must(storage.NewStore().OpenCache(t.Context(), t.TempDir(), 0)), Memory: budget.NewAccount(1 << 20)}
-	first, second := [][]int64{{1, 2, 3}}, [][]int64{{4, 5, 6}}
-	for _, shard := range [][][]int64{first, second} {
-		if err := Sketch(t.Context(), r, datasetOf(t, shard), 0.9, nil); err != nil {
+	d := datasetOf(t, [][]int64{{1, 2, 3}}, [][]int64{{4, 5, 6}})
+	for _, shard := range d.Shards {
+		if err := Sketch(t.Context(), r, dataset.New([]*dataset.Shard{shard}, d.Tokenization), 0.9, nil); err != nil {
 			t.Fatal(err)
 		}
 	}
-	// A copy of the first shard, under the second one's key, is a duplicate only to a scan.
-	d := datasetOf(t, first, first)
-	d.Shards[1].Key = datasetOf(t, second).Shards[0].Key
+	d.Shards[1].IDs = d.Shards[0].IDs // Only a scan can tell.
 	if cached := must(Find(t.Context(), r, d, 0.8, nil)); cached.Count != 0 {
 		t.Error("the shards were read again")
 	}

@@ -22,6 +22,9 @@ const (
 // A banding cuts a sketch into bands of some rows. Two documents of similarity s share a band's key with the chance s^rows.
 type banding struct{ rows, bands int }
 
+// keysEach counts a document's keys: one that only its exact copies share, so that none is ever missed, and then the bands'.
+func (b banding) keysEach() int { return 1 + b.bands }
+
 // bandingFor returns the most selective banding that meets missRate. Thresholds
 // with the same first digit, and all from 0.8 up, share one, and so their cache.
 func bandingFor(threshold float64) banding {
@@ -37,13 +40,14 @@ func bandingFor(threshold float64) banding {
 // A sketch is a one-permutation MinHash: a span's hash picks a bin, and each bin keeps its least hash.
 type sketch [nBins]uint64
 
-// add is most of the work of a scan.
-func (s *sketch) add(ids []int32) {
+// add is most of the work of a scan. It returns the sum of the spans' hashes.
+func (s *sketch) add(ids []int32) (sum uint64) {
 	for text := tensor.Bytes(ids); len(text) >= spanBytes; text = text[4:] {
 		hash := hashSpan((*[spanBytes]byte)(text))
 		bin := &s[hash>>(64-binBits)]
-		*bin = min(*bin, hash)
+		*bin, sum = min(*bin, hash), sum+hash
 	}
+	return sum
 }
 
 // densify fills each empty bin from the first filled one in a fixed, scattered
@@ -89,13 +93,14 @@ type sketcher struct {
 	banding
 	spans  spanner
 	sketch sketch
+	sum    uint64
 	keys   []uint64
 }
 
 // visit returns the part's keys, band after band.
 func (s *sketcher) visit(task *scan.Task) ([]uint64, error) {
 	n := int(task.End - task.First)
-	s.keys = tensor.Resize(s.keys, n*s.bands)
+	s.keys = tensor.Resize(s.keys, n*s.keysEach())
 	var empty sketch
 	for i := range empty {
 		empty[i] = noSpan
@@ -103,14 +108,16 @@ func (s *sketcher) visit(task *scan.Task) ([]uint64, error) {
 	return s.keys, task.Blocks(func(b *dataset.Block) error {
 		for sample := range b.Len() {
 			if b.Offset == 0 {
-				s.sketch = empty
+				s.sketch, s.sum = empty, 0
 			}
-			if s.sketch.add(s.spans.next(b.Sample(sample), b.Offset == 0, b.Rest == 0)); b.Rest > 0 {
+			if s.sum += s.sketch.add(s.spans.next(b.Sample(sample), b.Offset == 0, b.Rest == 0)); b.Rest > 0 {
 				break
 			}
 			s.sketch.densify()
+			keys := s.keys[int(b.First-task.First)+sample:]
+			keys[0] = s.sum
 			for band := range s.bands {
-				s.keys[band*n+int(b.First-task.First)+sample] = s.sketch.key(s.banding, band)
+				keys[(1+band)*n] = s.sketch.key(s.banding, band)
 			}
 		}
 		return nil
