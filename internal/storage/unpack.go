@@ -10,6 +10,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"laltweb/internal/budget"
 	"laltweb/internal/pool"
 )
 
@@ -17,11 +18,15 @@ const (
 	// A remote read has to be worth a round trip.
 	localPackedRead  = 64 << 10
 	remotePackedRead = 4 << 20
+	// decoderBytes is about what a decoder takes, with a usual window and its buffers.
+	decoderBytes = 16 << 20
 )
 
 // UnpackAtOnce returns how many files can be read through, side by side, without any being decoded
 // twice. It bounds the decoders that wait, with their windows, to go on where they stopped.
-func UnpackAtOnce() int { return pool.Workers() + 2 }
+func UnpackAtOnce() int {
+	return max(min(pool.Workers()+2, int(budget.Pages.Limit()/decoderBytes)), 2)
+}
 
 // A Decoder turns a file's bytes into others that can only be had in order, as gzip does.
 type Decoder func(packed io.Reader) (io.Reader, error)
@@ -103,6 +108,11 @@ func (u *Unpacked) readBlock(key blockKey, dst []byte, offset int) (n int, end e
 	if u.end != nil && key.number > u.lastBlock {
 		return 0, u.end
 	}
+	release, err := budget.Pages.Reserve(u.file.folder.snapshot.ctx, decoderBytes)
+	if err != nil {
+		return 0, u.file.named(err)
+	}
+	defer release()
 	s := u.takeStream(key)
 	for end == nil && s.next.number <= key.number {
 		if end = s.advance(u.decode); s.packed.failure != nil {
@@ -161,7 +171,7 @@ func (u *Unpacked) takeStream(key blockKey) *stream {
 func (u *Unpacked) keepStream(s *stream) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if len(u.idle) == UnpackAtOnce() {
+	if len(u.idle) >= UnpackAtOnce() {
 		u.idle = slices.Delete(u.idle, 0, 1)
 	}
 	u.idle = append(u.idle, s)

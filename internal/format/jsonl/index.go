@@ -121,10 +121,10 @@ func (t *table) readStretch(from, to int64, names []string) *stretch {
 		holdsIDs[i] = i == 0 || rows.IsEssential(name)
 	}
 	s.stopped = eachLine(t.content, from, to, func(l line) bool {
-		if s.lines++; isBlank(l.text) {
+		if s.lines++; l.isBlank() {
 			return true
 		}
-		err := parseObject(&parser, l.text, &s.row)
+		err := l.parse(&parser, &s.row)
 		for i := 0; i < len(names) && err == nil; i++ {
 			lists[i], err = findList(&parser, names[i], holdsIDs[i], l.offset)
 		}

@@ -83,6 +83,7 @@ func TestFiles(t *testing.T) {
 		"not JSON":          between(`{'input_ids': [1]}`, "it is not JSON at byte 1, which should be a key in double quotes"),
 		"two on a line":     between(first+first, "it is not JSON at byte 60"),
 		"no object":         between(`[1,2]`, "it is not a JSON object"),
+		"a run of zeros":    between(strings.Repeat("\x00", 3*longLine), "it is not a JSON object"),
 		"no ids":            between(`{"text":"a"}`, `it has no "input_ids"`),
 		"a null id":         between(`{"input_ids":[1,null]}`, `its "input_ids" is not a list of integers`),
 		"a fraction":        between(`{"input_ids":[1.5]}`, `its "input_ids" is not a list of integers`),

@@ -8,8 +8,12 @@ import (
 	"slices"
 	"sync"
 
+	"laltweb/internal/format/jsonvalue"
 	"laltweb/internal/format/rowwise"
 )
+
+// longLine is the length past which a line is held only if it starts like an object.
+const longLine = 1 << 20
 
 var errLongLine = fmt.Errorf("it is longer than the limit of %d bytes", rowwise.MaxRow)
 
@@ -24,10 +28,12 @@ type lineReader struct {
 	stopped error
 }
 
-// A line lacks its line feed. Text is nil for one that is too long.
+// A line lacks its line feed.
 type line struct {
 	text   []byte
 	offset int64
+	// err is set in place of the text of a line that was not worth holding.
+	err error
 }
 
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
@@ -67,7 +73,12 @@ func (r *lineReader) line() (next line, ok bool) {
 			return next, true
 		}
 		switch searched = len(r.window); {
+		case searched > longLine && !bytes.HasPrefix(bytes.TrimSpace(r.window[:longLine]), []byte("{")):
+			next.err = errNotObject
+			r.skipLine(r.end)
+			return next, true
 		case searched > rowwise.MaxRow:
+			next.err = errLongLine
 			r.skipLine(r.end)
 			return next, true
 		case r.stopped != nil:
@@ -108,4 +119,16 @@ func (r *lineReader) fill() {
 	r.window, r.stopped = r.buffer[:held+n], err
 }
 
-func isBlank(text []byte) bool { return text != nil && len(bytes.Trim(text, " \t\r")) == 0 }
+func (l line) isBlank() bool { return l.err == nil && len(bytes.Trim(l.text, " \t\r")) == 0 }
+
+// parse checks that the line is a JSON object.
+func (l line) parse(parser *jsonvalue.Parser, known *jsonvalue.Type) error {
+	if l.err != nil {
+		return l.err
+	}
+	value, err := parser.Parse(l.text, known)
+	if err == nil && value.Kind != jsonvalue.Object {
+		return errNotObject
+	}
+	return err
+}

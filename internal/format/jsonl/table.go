@@ -2,33 +2,15 @@ package jsonl
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"io"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"laltweb/internal/dataset"
-	"laltweb/internal/format"
 	"laltweb/internal/format/jsonvalue"
 	"laltweb/internal/format/rows"
 	"laltweb/internal/format/rowwise"
-	"laltweb/internal/storage"
 )
-
-// The columns are first judged by the lines that start within sampleBytes, up to sampleLines of them.
-const (
-	sampleBytes = 128 << 10
-	sampleLines = 200
-	// searchBytes is how far to look for a first line that is sound.
-	searchBytes = 4 << 20
-)
-
-const errEmpty = format.NoIDs("it has no lines")
-
-var errNotObject = errors.New("it is not a JSON object")
 
 // A table is a [rows.Table].
 type table struct {
@@ -38,67 +20,6 @@ type table struct {
 }
 
 func (t *table) Fields() ([]dataset.Field, error) { return t.firstLines() }
-
-// readFirstLines takes a column for a list of integers if a third of the lines have one there, so that a bad line does not decide.
-func (t *table) readFirstLines() ([]dataset.Field, error) {
-	var parser jsonvalue.Parser
-	var all jsonvalue.Type
-	var firstBad error
-	var number, sound int
-	var mentionsIDs bool
-	votes := map[string]int{}
-	stopped := eachLine(t.content, 0, searchBytes, func(l line) bool {
-		if number++; isBlank(l.text) {
-			return true
-		}
-		if err := parseObject(&parser, l.text, &all); err != nil {
-			firstBad, mentionsIDs = cmp.Or(firstBad, fmt.Errorf("%s %d: %w", t.noun, number, err)), mentionsIDs || idsKey.Match(l.text)
-			return true
-		}
-		parser.Learn(&all)
-		for _, m := range parser.Members {
-			if m.HoldsOnly(jsonvalue.Integers) && m.Length > 0 {
-				votes[string(m.Name)] += 2
-			} else if m.Kind != 0 && !m.HoldsOnly(0) {
-				votes[string(m.Name)]--
-			}
-		}
-		sound++
-		return sound < sampleLines && l.offset < sampleBytes
-	})
-	switch {
-	case storage.IsReadError(stopped):
-		return nil, stopped
-	case sound > 0:
-	case stopped != nil && !errors.Is(stopped, io.EOF):
-		return nil, errors.New(rowwise.DescribeUnpackError(t.content.File, stopped))
-	case firstBad == nil:
-		return nil, errEmpty
-	case mentionsIDs:
-		return nil, fmt.Errorf("it needs one JSON object a line, and none is; %w", firstBad)
-	default:
-		return nil, format.NoIDs("it needs one JSON object a line, and none is; " + firstBad.Error())
-	}
-	integerLists := jsonvalue.Type{Kinds: jsonvalue.List, Element: &jsonvalue.Type{Kinds: jsonvalue.Int}}
-	fields := fieldsOf(&all)
-	for i, field := range fields {
-		if votes[field.Name] > 0 {
-			fields[i] = integerLists.Field(field.Name)
-		}
-	}
-	return fields, nil
-}
-
-func parseObject(parser *jsonvalue.Parser, text []byte, known *jsonvalue.Type) error {
-	if text == nil {
-		return errLongLine
-	}
-	value, err := parser.Parse(text, known)
-	if err == nil && value.Kind != jsonvalue.Object {
-		return errNotObject
-	}
-	return err
-}
 
 func fieldsOf(row *jsonvalue.Type) (fields []dataset.Field) {
 	for _, m := range row.Members {
@@ -120,7 +41,7 @@ func (t *table) OpenLists(layout *dataset.Layout) (opened rows.Opened, err error
 		var parser jsonvalue.Parser
 		return func(columns []array.Builder, stored []byte) error {
 			text := firstLine(stored)
-			err := parseObject(&parser, text, nil)
+			err := line{text: text}.parse(&parser, nil)
 			for i := 0; i < len(fields) && err == nil; i++ {
 				member := row.Members[fields[i]]
 				jsonvalue.Append(columns[i], member.Type, text, parser.Member(member.Name))

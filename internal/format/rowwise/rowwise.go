@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/gzip"
@@ -74,7 +75,7 @@ func (c Content) View(offset, length int64, use func([]byte) error) error {
 	return use(data)
 }
 
-var unpacking = make(chan struct{}, storage.UnpackAtOnce())
+var unpackingTurns = sync.OnceValue(func() chan struct{} { return make(chan struct{}, storage.UnpackAtOnce()) })
 
 // TakeTurn waits until the content may be read through. Only so many decoders fit in memory.
 func (c Content) TakeTurn(ctx context.Context) (done func(), err error) {
@@ -82,8 +83,8 @@ func (c Content) TakeTurn(ctx context.Context) (done func(), err error) {
 		return func() {}, nil
 	}
 	select {
-	case unpacking <- struct{}{}:
-		return func() { <-unpacking }, nil
+	case unpackingTurns() <- struct{}{}:
+		return func() { <-unpackingTurns() }, nil
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
