@@ -37,8 +37,9 @@ type stretch struct {
 }
 
 type badLine struct {
-	number int64
-	err    error
+	number  int64
+	err     error
+	unended bool
 }
 
 func (t *table) IndexLists(ctx context.Context, task *format.Task, names []string) (*dataset.Layout, error) {
@@ -65,7 +66,8 @@ func (t *table) IndexLists(ctx context.Context, task *format.Task, names []strin
 	if err != nil {
 		return nil, err
 	}
-	layout.Fields, layout.Problem = fieldsOf(&row), t.describeDamage(stretches)
+	layout.Fields = fieldsOf(&row)
+	layout.Problem, layout.LastingProblem = t.describeDamage(stretches)
 	if row.Overflowed() {
 		layout.Assumed = []string{fmt.Sprintf("only the first %d keys are columns; an export as JSONL keeps the others too", len(row.Members))}
 	}
@@ -132,7 +134,7 @@ func (t *table) readStretch(from, to int64, names []string) *stretch {
 			parser.Learn(&s.row)
 			s.builder.Add(rowwise.Extent{Offset: l.offset, Size: int64(len(l.text))}, lists)
 		} else if s.bad++; s.bad <= maxNamed {
-			s.firstBad = append(s.firstBad, badLine{s.lines, err})
+			s.firstBad = append(s.firstBad, badLine{s.lines, err, l.unended})
 		}
 		return true
 	})
@@ -165,12 +167,13 @@ func findList(parser *jsonvalue.Parser, name string, holdsIDs bool, offset int64
 }
 
 // describeDamage names the bad lines, counting from 1 as editors do, and says why a packed file ends early.
-func (t *table) describeDamage(stretches []*stretch) string {
+// Lasting leaves out what a writer may yet finish.
+func (t *table) describeDamage(stretches []*stretch) (problem, lasting string) {
 	var lines, bad int64
 	var named []badLine
 	for _, s := range stretches {
 		for _, b := range s.firstBad[:min(len(s.firstBad), maxNamed-len(named))] {
-			named = append(named, badLine{lines + b.number, b.err})
+			named = append(named, badLine{lines + b.number, b.err, b.unended})
 		}
 		lines, bad = lines+s.lines, bad+s.bad
 	}
@@ -188,8 +191,11 @@ func (t *table) describeDamage(stretches []*stretch) string {
 		}
 		problems = append(problems, "also left out: "+strings.Join(others, ", "))
 	}
+	if bad > 0 && !named[0].unended {
+		lasting = strings.Join(problems, "; ")
+	}
 	if stopped := stretches[len(stretches)-1].stopped; !errors.Is(stopped, io.EOF) {
 		problems = append(problems, fmt.Sprintf("nothing can be read from %s %d on: %s", t.noun, lines+1, rowwise.DescribeUnpackError(t.content.File, stopped)))
 	}
-	return strings.Join(problems, "; ")
+	return strings.Join(problems, "; "), lasting
 }

@@ -184,6 +184,14 @@ func TestALongRowIsReadInFragments(t *testing.T) {
 	}
 }
 
+func TestOnlyAnUnfinishedLastLineIsExplainedByGrowth(t *testing.T) {
+	for text, lasts := range map[string]bool{sound + first[:9]: false, sound + first[:9] + "\n": true} {
+		if shard := open(t, "a.jsonl", text, formattest.Defaults()).Shards[0]; shard.Problem == "" || (shard.LastingProblem != "") != lasts {
+			t.Errorf("%q has the problem %q, of which %q lasts", text, shard.Problem, shard.LastingProblem)
+		}
+	}
+}
+
 func TestLabelsThatStartLateAreNotLost(t *testing.T) {
 	d := open(t, "a.jsonl", strings.Repeat(`{"input_ids":[1]}`+"\n", 2*sampleLines)+first, formattest.Defaults())
 	if shard := d.Shards[0]; shard.MaskName() != "labels" || len(shard.Faults) != 1 {

@@ -34,6 +34,8 @@ type line struct {
 	offset int64
 	// err is set in place of the text of a line that was not worth holding.
 	err error
+	// unended is set for a last line that has no line feed.
+	unended bool
 }
 
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
@@ -83,7 +85,7 @@ func (r *lineReader) line() (next line, ok bool) {
 			return next, true
 		case r.stopped != nil:
 			// The last line needs no line feed, but one that damage ends is not whole.
-			next.text = r.window
+			next.text, next.unended = r.window, true
 			r.advance(searched)
 			return next, searched > 0 && errors.Is(r.stopped, io.EOF)
 		}

@@ -141,8 +141,8 @@ func (r *reader) describeDamage(sample, offset int64) (string, error) {
 		return fmt.Sprintf("%s has a negative length (%d); the file is corrupt there", where, length), nil
 	}
 	needed := lengthSize + length*int64(r.dtype.Size())
-	return fmt.Sprintf("%s needs %d bytes for its %d tokens, but %d are present (a file of at least %d bytes, not %d); "+
-		"the file is cut short, or that length is corrupt", where, needed, length, present, offset+needed, r.file.Size()), nil
+	return fmt.Sprintf("%s needs %d bytes for its %d tokens, but %d are present; the file is cut short, or that length is corrupt",
+		where, needed, length, present), nil
 }
 
 func (r *reader) Columns(*dataset.Layout) (dataset.Columns, error) {

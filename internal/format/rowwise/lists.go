@@ -66,14 +66,24 @@ type plan struct {
 
 var plans = sync.Pool{New: func() any { return new(plan) }}
 
-func (s *listSource) Gather(ranges []storage.Range) error { return s.read(ranges, s.gather) }
+// Decodes implements [dataset.Decoding].
+func (s *listSource) Decodes() bool { return s.content.Packed }
 
-func (s *listSource) ReadFull(dst []byte, offset int64) error {
-	return s.read([]storage.Range{{Offset: offset, Dst: dst}}, s.scan)
+func (s *listSource) Gather(ranges []storage.Range) error {
+	return s.read(len(ranges), func(p *plan, i int) error { return s.divide(p, ranges[i]) }, s.gather)
 }
 
-// read divides ranges into pieces, and has fill deal with as many at a time as it likes.
-func (s *listSource) read(ranges []storage.Range, fill func(*plan, []piece) (int, error)) error {
+// GatherRows implements [dataset.RowSource].
+func (s *listSource) GatherRows(ranges []storage.Range, places []dataset.RowPlace) error {
+	return s.read(len(ranges), func(p *plan, i int) error { return s.addWithinRow(p, ranges[i].Dst, places[i]) }, s.gather)
+}
+
+func (s *listSource) ReadFull(dst []byte, offset int64) error {
+	return s.read(1, func(p *plan, _ int) error { return s.divide(p, storage.Range{Offset: offset, Dst: dst}) }, s.scan)
+}
+
+// read has add plan each of some ranges as pieces, and fill deal with as many of those at a time as it likes.
+func (s *listSource) read(ranges int, add func(*plan, int) error, fill func(*plan, []piece) (int, error)) error {
 	p := plans.Get().(*plan)
 	defer func() {
 		clear(p.pieces)
@@ -82,8 +92,8 @@ func (s *listSource) read(ranges []storage.Range, fill func(*plan, []piece) (int
 			plans.Put(p)
 		}
 	}()
-	for _, r := range ranges {
-		if err := s.divide(p, r); err != nil {
+	for i := range ranges {
+		if err := add(p, i); err != nil {
 			return err
 		}
 	}
@@ -97,6 +107,14 @@ func (s *listSource) read(ranges []storage.Range, fill func(*plan, []piece) (int
 	return nil
 }
 
+func (s *listSource) addWithinRow(p *plan, dst []byte, place dataset.RowPlace) error {
+	if len(dst) == 0 {
+		return nil
+	}
+	offset, size := s.places.at(place.Row)
+	return s.add(p, place.Row, place.Length, piece{dst, offset, size, place.Position})
+}
+
 // divide adds a piece for each row that a range touches.
 func (s *listSource) divide(p *plan, r storage.Range) error {
 	if len(r.Dst) == 0 {
@@ -105,8 +123,7 @@ func (s *listSource) divide(p *plan, r storage.Range) error {
 	from, to := r.Offset/s.width, (r.Offset+int64(len(r.Dst)))/s.width
 	first, skip := s.lengths.Locate(from)
 	if _, length := s.lengths.Span(first); skip+to-from <= length {
-		offset, size := s.places.at(first)
-		return s.add(p, first, length, piece{r.Dst, offset, size, skip})
+		return s.addWithinRow(p, r.Dst, dataset.RowPlace{Row: first, Position: skip, Length: length})
 	}
 	last, _ := s.lengths.Locate(to - 1)
 	p.bounds, p.offsets = tensor.Resize(p.bounds, int(last-first+2)), tensor.Resize(p.offsets, int(last-first+2))
@@ -134,58 +151,4 @@ func (s *listSource) add(p *plan, row, length int64, next piece) (err error) {
 	}
 	p.pieces = append(p.pieces, next)
 	return err
-}
-
-// gatherBytes bounds the encoded bytes that a look-up holds at once.
-const gatherBytes = 4 << 20
-
-// gather fetches pieces from wherever they lie.
-func (s *listSource) gather(p *plan, pieces []piece) (n int, err error) {
-	p.ranges = p.ranges[:0]
-	if s.Decode == nil {
-		for _, next := range pieces {
-			p.ranges = append(p.ranges, storage.Range{Offset: next.offset, Dst: next.dst})
-		}
-		return len(pieces), s.content.Gather(p.ranges)
-	}
-	var total int64
-	for ; n < len(pieces) && total < gatherBytes; n++ {
-		total += pieces[n].size
-	}
-	p.stored = tensor.Resize(p.stored, int(total))
-	rest := p.stored
-	for _, next := range pieces[:n] {
-		p.ranges, rest = append(p.ranges, storage.Range{Offset: next.offset, Dst: rest[:next.size]}), rest[next.size:]
-	}
-	err = s.content.Gather(p.ranges)
-	for i := 0; i < n && err == nil; i++ {
-		err = s.decode(pieces[i], p.ranges[i].Dst)
-	}
-	return n, err
-}
-
-// scan fetches the first pieces, which follow one another, with one read.
-func (s *listSource) scan(p *plan, pieces []piece) (n int, err error) {
-	start, limit := pieces[0].offset, int64(s.content.ReadSize())
-	for n = 1; n < len(pieces) && pieces[n].offset+pieces[n].size-start <= limit; {
-		n++
-	}
-	if n == 1 && s.Decode == nil {
-		return 1, s.content.ReadFull(pieces[0].dst, start)
-	}
-	p.stored = tensor.Resize(p.stored, int(pieces[n-1].offset+pieces[n-1].size-start))
-	err = s.content.ReadFull(p.stored, start)
-	for i := 0; i < n && err == nil; i++ {
-		err = s.decode(pieces[i], p.stored[pieces[i].offset-start:][:pieces[i].size])
-	}
-	return n, err
-}
-
-func (s *listSource) decode(next piece, stored []byte) error {
-	if s.Decode == nil {
-		copy(next.dst, stored)
-	} else if !s.Decode(next.dst, stored, next.skip) {
-		return errRowChanged
-	}
-	return nil
 }

@@ -171,7 +171,7 @@ func (x *indexer) inferRow(offset, size int64) bool {
 	}
 	for i, c := range x.lists {
 		cellSize := x.bounds[c.End] - x.bounds[c.First]
-		start, length, ok := c.inferArray(cellSize, x.first[i])
+		start, length, ok := c.inferArray(cellSize, &x.first[i])
 		if !ok {
 			return false
 		}
