@@ -55,7 +55,9 @@ type Layout struct {
 	Unit      Unit
 	// Problem says where the damage starts, and why, if there is any.
 	Problem string
-	Faults  []Fault
+	// LastingProblem is the part of Problem that a writer who is still appending would not explain.
+	LastingProblem string `json:",omitempty"`
+	Faults         []Fault
 	// Assumed lists the guesses made.
 	Assumed []string
 	// Unjudged are the samples that checks skip because they are not text, such as images and filler, in order.

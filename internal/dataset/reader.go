@@ -75,6 +75,7 @@ type Reader struct {
 	stored  []byte
 	fetches []fetch
 	ranges  []storage.Range
+	places  []RowPlace
 	touched []*Shard
 }
 
@@ -87,6 +88,7 @@ type fetch struct {
 	slot   int64
 	count  int64
 	target *[]int64
+	sample *Sample
 }
 
 // Read fills in samples that [Dataset.Find] returned. Call [Reader.Check]
@@ -130,7 +132,7 @@ func (r *Reader) plan(samples []Sample, extras Extras) {
 		s := &samples[i]
 		add := func(kind int, column *Column, target *[]int64) {
 			if column.Source != nil {
-				r.fetches = append(r.fetches, fetch{3*s.shard + kind, s.Shard, column, s.slot + s.Start, s.count, target})
+				r.fetches = append(r.fetches, fetch{3*s.shard + kind, s.Shard, column, s.slot + s.Start, s.count, target, s})
 				nValues += s.count
 				nBytes += s.count * int64(column.DType.Size())
 			}
@@ -149,10 +151,12 @@ func (r *Reader) plan(samples []Sample, extras Extras) {
 
 	// One spare value keeps an empty sample's slices from being nil.
 	r.values, r.stored, r.ranges = tensor.Resize(r.values, int(nValues)+1), tensor.Resize(r.stored, int(nBytes)), r.ranges[:0]
+	r.places = r.places[:0]
 	values, stored := r.values, r.stored
 	for _, f := range r.fetches {
 		size := f.count * int64(f.column.DType.Size())
 		r.ranges = append(r.ranges, storage.Range{Offset: f.column.byteOf(f.slot), Dst: stored[:size:size]})
+		r.places = append(r.places, RowPlace{f.sample.Local, f.sample.Start, f.sample.Length})
 		*f.target = values[:f.count:f.count]
 		values, stored = values[f.count:], stored[size:]
 	}
@@ -171,16 +175,16 @@ func (r *Reader) gather() error {
 		if f.column == &f.shard.IDs {
 			r.touched = append(r.touched, f.shard)
 		}
-		source, ranges := f.column.Source, r.ranges[lo:hi]
-		if hi == len(r.fetches) && slow == nil || !f.shard.Remote() && !decodes(source) {
-			fastErr = source.Gather(ranges)
+		ranges, places := r.ranges[lo:hi], r.places[lo:hi]
+		if hi == len(r.fetches) && slow == nil || !f.shard.Remote() && !decodes(f.column.Source) {
+			fastErr = f.gather(ranges, places)
 			continue
 		}
 		if slow == nil {
 			slow = &errgroup.Group{}
 			slow.SetLimit(f.shard.lookUpsAtOnce())
 		}
-		slow.Go(func() error { return pool.Recover(func() error { return source.Gather(ranges) }) })
+		slow.Go(func() error { return pool.Recover(func() error { return f.gather(ranges, places) }) })
 	}
 	err := fastErr
 	if slow != nil {
@@ -191,6 +195,14 @@ func (r *Reader) gather() error {
 		return cmp.Or(r.Check(), err)
 	}
 	return nil
+}
+
+// gather reads ranges of the fetch's column. The places hold only where each sample is a stored row.
+func (f fetch) gather(ranges []storage.Range, places []RowPlace) error {
+	if rows, ok := f.column.Source.(RowSource); ok && f.shard.served.lengths == nil {
+		return rows.GatherRows(ranges, places)
+	}
+	return f.column.Source.Gather(ranges)
 }
 
 func decodes(source Source) bool {

@@ -17,6 +17,15 @@ type Source interface {
 	Gather(ranges []storage.Range) error
 }
 
+// A RowSource is a [Source] that stores each row apart, and would have to search for the row of each range.
+type RowSource interface {
+	// GatherRows is Gather for ranges that each lie within one row, and start at the matching place.
+	GatherRows(ranges []storage.Range, places []RowPlace) error
+}
+
+// A RowPlace is a position in a stored row of some length.
+type RowPlace struct{ Row, Position, Length int64 }
+
 // Decoding is a [Source] that may have to decompress what it reads.
 type Decoding interface {
 	// Decodes reports whether a look-up takes long enough to be worth a goroutine.
