@@ -84,6 +84,11 @@ func exportSamples(rq *request) error {
 		rq.w.WriteHeader(http.StatusOK)
 		return nil
 	}
+	if len(output.Files) > 1 {
+		// An archive's first byte waits for its first file to be measured, which can outlast a client's patience.
+		rq.w.WriteHeader(http.StatusOK)
+		_ = http.NewResponseController(&rq.w).Flush() // The first write repeats a failure.
+	}
 	// wait= limits the wait for the first byte, not the download.
 	return output.Stream(rq.Context(), &rq.w)
 }

@@ -51,7 +51,8 @@ type outputShard struct {
 // Output names the files after a base name. They are to be written one at a
 // time, and each then holds about memory bytes at most.
 func (p *Plan) Output(name string, memory int64, progress *dataset.Progress) Output {
-	o := Output{format: p.format, name: splitName(name), sharded: p.ShardTokens > 0, MediaType: cmp.Or(p.format.mediaType, "application/octet-stream")}
+	o := Output{format: p.format, name: splitName(name), sharded: p.ShardTokens > 0}
+	o.MediaType = cmp.Or(p.format.mediaType, "application/octet-stream")
 	if p.format.extension == "" {
 		o.Folder = name
 	}

@@ -78,33 +78,24 @@ func Prepare(ctx context.Context, in Input, options Options, progress *dataset.P
 			return nil, &storage.ReadError{Name: shard.Path, Err: fmt.Errorf("it is out of reach for now, and the export would lack its samples: %s", shard.Problem)}
 		}
 	}
-	steps := []func() error{
-		p.checkNotEmpty,
-		p.checkCapacity,
-		func() error { return p.readDocuments(ctx) },
-		func() error { return p.cut(ctx) },
-		func() error {
-			if p.format.prepare == nil {
-				return nil
-			}
-			return p.format.prepare(ctx, p)
-		},
-		func() error { return p.checkTokens(ctx, progress) },
+	if err := cmp.Or(p.checkNotEmpty(), p.checkCapacity()); err != nil {
+		return nil, err
 	}
-	for _, step := range steps {
-		if err := step(); err != nil {
+	if err := p.readDocuments(ctx); err != nil {
+		return nil, err
+	}
+	if err := p.cut(ctx); err != nil {
+		return nil, err
+	}
+	if prepare := p.format.prepare; prepare != nil {
+		if err := prepare(ctx, p); err != nil {
 			return nil, err
 		}
 	}
-	return p, nil
-}
-
-// Tokens returns the number of tokens to write.
-func (p *Plan) Tokens() (tokens int64) {
-	for _, s := range p.shards {
-		tokens += s.tokens
+	if err := p.checkTokens(ctx, progress); err != nil {
+		return nil, err
 	}
-	return tokens
+	return p, nil
 }
 
 // Size returns the bytes of memory that the plan holds.
