@@ -88,7 +88,8 @@ func (t exportTarget) describe(output export.Output) string {
 	return t.folder + strings.Join(names, ", ")
 }
 
-// inputs lists the files that the command reads: of each dataset and its tokenizer, of the tensors, and those that flags name.
+// inputs lists the files that the command reads: of each dataset, its tokenizer
+// and its benchmarks, of the tensors, and those that flags name.
 func (cmd *exportCommand) inputs(ctx context.Context, a *app, c *catalog.Catalog) []string {
 	paths, given := []string{a.Config}, cmd.given()
 	for _, parameter := range query.FilterParameters() {
@@ -101,6 +102,9 @@ func (cmd *exportCommand) inputs(ctx context.Context, a *app, c *catalog.Catalog
 		files = append(files, tensors.Files()...)
 	}
 	for _, entry := range c.Entries() {
+		for _, benchmark := range entry.Benchmarks {
+			files = append(files, benchmark.Files...)
+		}
 		d, err := entry.Wait(ctx)
 		if err != nil {
 			continue // The export fails too, if it depends on that dataset.

@@ -76,6 +76,7 @@ func TestExportCommand(t *testing.T) {
 		"in.bin -o out.bin --shard-tokens 0":                  {2, "1 or more", nil},
 		"in.bin -o in --format megatron --force":              {2, "is the input", nil},
 		"in.bin -o keep.txt --force --keep keep.txt":          {2, "is the input", nil},
+		"in.bin -o keep.txt --force --against keep.txt":       {2, "is the input", nil},
 		"in.bin -o out/":                                      {2, "is a folder", nil},
 		"in.bin":                                              {2, "--output", nil},
 		"in.bin -o old.bin":                                   {2, "--force", nil},
