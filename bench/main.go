@@ -36,6 +36,7 @@ var suites = []suite{
 	{"http", (*bench).serving},
 	{"formats", (*bench).formats},
 	{"analysis", (*bench).analyses},
+	{"rowwise", (*bench).rowwise},
 	{"filters", (*bench).filters},
 	{"export", (*bench).exports},
 	{"tensors", (*bench).tensors},

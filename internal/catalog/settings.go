@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"laltweb/internal/analysis"
 	"laltweb/internal/dataset"
 	"laltweb/internal/format"
 	"laltweb/internal/tensor"
@@ -107,7 +108,7 @@ func (s Settings) tokenization(v *vocab.Vocabulary, headerVocabSize int64) datas
 func (s Settings) forFormat(t dataset.Tokenization) format.Settings {
 	return format.Settings{
 		DType: s.dtype(), SeqLen: valueOr(s.SeqLen, 0), Separator: valueOr(s.Separator, vocab.None),
-		VocabSize: t.VocabSize, BOS: t.BOS, EOS: t.EOS, Pad: t.Pad,
+		VocabSize: t.VocabSize, BOS: t.BOS, EOS: t.EOS, Pad: t.Pad, EOSIDs: analysis.EOSIDs(t),
 		Column: s.Column, MaskColumn: s.MaskColumn, Unpack: valueOr(s.Unpack, false), StripPadding: valueOr(s.StripPadding, false),
 	}
 }
