@@ -6,5 +6,6 @@ FIRST = {"input_ids": [1, 70000, 2, 1, 300, 2], "loss_mask": [0.0, True, False] 
 SECOND = {"input_ids": [1, 9], "loss_mask": [True, False], "seq_start_id": [0]}
 
 np.save("packed.npy", [FIRST, SECOND])  # type: ignore[arg-type]
-as_numpy = {"input_ids": np.array([1, 9], np.int32), "loss_mask": np.array([True, False]), "seq_start_id": [np.int64(0)]}
+ids, mask = np.array([1, 9], np.int32), np.array([True, False])
+as_numpy = {"input_ids": ids, "loss_mask": mask, "seq_start_id": [np.int64(0)]}
 np.save("numpy_values.npy", [FIRST, as_numpy, FIRST])  # type: ignore[arg-type]
