@@ -1,5 +1,6 @@
 // Package demo holds the datasets that laltweb serves when given no path:
-// demo.bin is clean, demo_planted_faults.bin is not, and demo.model decodes both.
+// demo.bin is clean, demo_planted_faults.bin is not, demo_chat.jsonl is a chat
+// set with a fault in its mask, and demo.model decodes them all.
 package demo
 
 import (

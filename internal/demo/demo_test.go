@@ -9,27 +9,27 @@ import (
 	"laltweb/internal/query"
 )
 
-func open(t *testing.T) (clean, faulty *catalog.Entry) {
+func open(t *testing.T) (clean, faulty, chat *catalog.Entry) {
 	t.Helper()
 	c, err := catalog.Open(t.Context(), catalog.Options{Sources: []catalog.Source{{Path: "demo", Files: demo.Files}}})
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(c.Close)
-	clean, faulty = c.Lookup("demo"), c.Lookup("demo_planted_faults")
-	if len(c.Entries()) != 2 || clean == nil || faulty == nil {
-		t.Fatalf("found %d datasets, want demo and demo_planted_faults", len(c.Entries()))
+	clean, faulty, chat = c.Lookup("demo"), c.Lookup("demo_planted_faults"), c.Lookup("demo_chat")
+	if len(c.Entries()) != 3 || chat == nil || clean == nil || faulty == nil {
+		t.Fatalf("found %d datasets, want demo, demo_planted_faults and demo_chat", len(c.Entries()))
 	}
-	return clean, faulty
+	return clean, faulty, chat
 }
 
 func TestOnlyThePlantedFaultsAreFound(t *testing.T) {
-	clean, faulty := open(t)
+	clean, faulty, chat := open(t)
 	planted := []string{
 		"double_bos", "duplicate_sample", "empty_sample", "id_out_of_range", "length_cap",
 		"missing_separator", "repeated_run", "special_as_text", "trailing_bytes",
 	}
-	for entry, want := range map[*catalog.Entry][]string{clean: nil, faulty: planted} {
+	for entry, want := range map[*catalog.Entry][]string{clean: nil, faulty: planted, chat: {"prompt_trained"}} {
 		report, err := query.Findings(t.Context(), entry)
 		if err != nil {
 			t.Fatal(err)
@@ -45,7 +45,7 @@ func TestOnlyThePlantedFaultsAreFound(t *testing.T) {
 }
 
 func TestSomeSamplesLeak(t *testing.T) {
-	clean, faulty := open(t)
+	clean, faulty, _ := open(t)
 	comparison, err := query.Compare(t.Context(), faulty, clean)
 	if err != nil {
 		t.Fatal(err)

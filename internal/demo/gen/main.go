@@ -36,5 +36,6 @@ func generate() map[string][]byte {
 		"demo.model":              model.marshal(),
 		"demo.bin":                lalttest.File(vocabularySize, clean...),
 		"demo_planted_faults.bin": plantFaults(model, w, clean),
+		"demo_chat.jsonl":         writeChat(model, w),
 	}
 }
