@@ -19,7 +19,7 @@ type Evidence struct {
 	Duplicates func(context.Context) (*duplicates.Duplicates, error)
 	Embedding  embedding.Embedding
 	// Leaks judges leaked_sample, which takes other datasets. It is nil if there is none to check against.
-	Leaks func(context.Context) (*Finding, error)
+	Leaks LeakJudge
 
 	assumed []string
 }

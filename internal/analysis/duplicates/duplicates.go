@@ -75,7 +75,7 @@ func Find(ctx context.Context, resources analysis.Resources, d *dataset.Dataset,
 	} else if resources.Cache != nil {
 		store.PutDataset(examples, record{analysis.PackBitmap(found.RepeatedExamples.Bitmap(), 0), found.Groups, found.GroupCount, found.firsts})
 	}
-	found.Repeats = whollyRepeated(d, examples, found.RepeatedExamples)
+	found.Repeats = WhollyRepeated(d, examples, found.RepeatedExamples)
 	return found, nil
 }
 
@@ -102,7 +102,8 @@ func (d *Duplicates) match(ctx context.Context, from source) error {
 	return nil
 }
 
-func whollyRepeated(d, examples *dataset.Dataset, repeated *dataset.Selection) *dataset.Selection {
+// WhollyRepeated returns the samples of d that hold nothing but some repeated examples.
+func WhollyRepeated(d, examples *dataset.Dataset, repeated *dataset.Selection) *dataset.Selection {
 	if !d.Packed() {
 		return repeated
 	}
