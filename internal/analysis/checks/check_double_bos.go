@@ -22,7 +22,8 @@ var doubleBOS = Check{
 		}}
 	},
 	judge: func(_ context.Context, e *Evidence) (*Finding, error) {
-		if e.Data.BOS == vocab.None {
+		// A tokenizer that names its EOS and no BOS, as Qwen's does, has none to double.
+		if v := e.Data.Vocabulary; e.Data.BOS == vocab.None && (v == nil || v.EOS == vocab.None) {
 			return nil, CannotRun("needs a BOS id: --tokenizer or --bos")
 		}
 		f := e.marked(twoBOS)

@@ -3,6 +3,7 @@ package checks
 import (
 	"context"
 
+	"laltweb/internal/analysis"
 	"laltweb/internal/dataset"
 	"laltweb/internal/vocab"
 )
@@ -30,7 +31,9 @@ var mostlyPadding = Check{
 		}}
 	},
 	judge: func(ctx context.Context, e *Evidence) (f *Finding, err error) {
-		if e.Data.Pad == vocab.None && !e.marksPadding() {
+		// With a tokenizer that has no pad id, only rows of one length can have been padded with some other.
+		mayBePadded := e.Data.Vocabulary == nil || analysis.MostlyOneLength(e.Data) && !e.IsStream()
+		if e.Data.Pad == vocab.None && !e.marksPadding() && mayBePadded {
 			return nil, CannotRun("needs an attention mask or --pad")
 		}
 		between := e.Data.Tokens() - e.examples.Tokens()
