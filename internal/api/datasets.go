@@ -1,13 +1,11 @@
 package api
 
 import (
-	"math"
 	"strconv"
 
 	"github.com/zeebo/xxh3"
 
 	"laltweb/internal/catalog"
-	"laltweb/internal/query"
 )
 
 func listDatasets(rq *request) error {
@@ -78,18 +76,6 @@ func listShards(rq *request) error {
 		listing
 		Shards []shardStats `json:"shards"`
 	}{rq.listing(page, total), shards})
-}
-
-func getPacking(rq *request) error {
-	seqLen := rq.required("seq_len", 1, math.MaxInt32)
-	if _, err := rq.open(); err != nil {
-		return err
-	}
-	packings, err := query.Pack(rq.ctx, rq.entry, seqLen)
-	if err != nil {
-		return err
-	}
-	return rq.json(packings)
 }
 
 func locateToken(rq *request) error {
