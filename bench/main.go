@@ -37,6 +37,7 @@ var suites = []suite{
 	{"formats", (*bench).formats},
 	{"analysis", (*bench).analyses},
 	{"rowwise", (*bench).rowwise},
+	{"chat", (*bench).chat},
 	{"filters", (*bench).filters},
 	{"export", (*bench).exports},
 	{"tensors", (*bench).tensors},
