@@ -89,17 +89,3 @@ func addUp(totals []int32, followers *[traitSlots]int64, counts []uint8, ids []i
 		after[i] = total
 	}
 }
-
-// haveSlots reports whether every id is from 0 up to traitSlots.
-func haveSlots(ids []int32) bool {
-	const outside = 1<<32 - traitSlots
-	var all uint64
-	pairs := tensor.Cast[uint64](tensor.Bytes(ids))
-	for ; len(pairs) >= 4; pairs = pairs[4:] {
-		all |= pairs[0] | pairs[1] | pairs[2] | pairs[3]
-	}
-	for _, id := range ids[len(ids)&^7:] {
-		all |= uint64(uint32(id))
-	}
-	return all&(outside<<32|outside) == 0
-}

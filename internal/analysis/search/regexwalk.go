@@ -101,8 +101,8 @@ func (w *regexWalker) readToken(id int32, position int64) {
 		w.partial, w.partialAt = append(w.partial, b), append(w.partialAt, position)
 		matched = w.readPartial(false) || matched
 	}
-	if usual {
-		w.table.learn(from, id, w.machine.State(), matched)
+	if usual && !matched {
+		w.table.learn(from, id, w.machine.State())
 	}
 }
 

@@ -6,12 +6,22 @@ import (
 
 	"laltweb/internal/dataset"
 	"laltweb/internal/tensor"
+	"laltweb/internal/tensor/kernel"
 	"laltweb/internal/vocab"
 )
 
 // traitSlots is a power of two, so that any id finds a slot with no check.
 // Ids that share one pool their traits, which only adds candidates.
 const traitSlots = 1 << 18
+
+// haveSlots reports whether every id has a slot of its own.
+func haveSlots(ids []int32) bool {
+	if len(ids) == 0 {
+		return true
+	}
+	lowest, highest := kernel.MinMax(ids)
+	return lowest >= 0 && highest < traitSlots
+}
 
 // A textPattern is an automaton that is stepped a token at a time.
 //
