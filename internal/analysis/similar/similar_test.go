@@ -67,6 +67,16 @@ func randomIDs(random *rand.Rand, n int) []int64 {
 	return ids
 }
 
+// chinese returns n random characters as a vocabulary of bytes has them, so that unrelated texts share spans.
+func chinese(random *rand.Rand, n int) (ids []int64) {
+	for range n {
+		for _, b := range []byte(string('一' + random.Int32N(40))) {
+			ids = append(ids, int64(b))
+		}
+	}
+	return ids
+}
+
 // edited returns a copy of ids in which a run is replaced, so that the two have about some similarity, and no less.
 func edited(random *rand.Rand, ids []int64, similarity float64) []int64 {
 	n := int(float64(len(ids)-spanTokens+1) * (1 - similarity) / (1 + similarity))
@@ -77,9 +87,13 @@ func TestAgreesWithAllPairs(tb *testing.T) {
 	var toFind, missed int
 	rapid.Check(tb, func(t *rapid.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		draw := randomIDs
+		if rapid.Bool().Draw(t, "Chinese") {
+			draw = chinese
+		}
 		var samples [][]int64
 		for i := range rapid.IntRange(0, 25).Draw(t, "samples") {
-			ids := randomIDs(random, random.IntN(1+random.IntN(150)))
+			ids := draw(random, random.IntN(1+random.IntN(100)))
 			if i > 0 && random.IntN(3) > 0 {
 				ids = slices.Clone(samples[random.IntN(i)])
 				for range random.IntN(3) {

@@ -157,7 +157,7 @@ func readFile(ctx context.Context, file *storage.File, room *allowance) ([][]fie
 }
 
 func checkText(text []byte) error {
-	if bytes.IndexByte(text, 0) >= 0 {
+	if 100*bytes.Count(text, []byte{0}) > len(text) { // Stored ids are full of zero bytes.
 		return errors.New("it is not text; --against takes text, JSONL, JSON, CSV or Parquet, and --not-leaking takes a tokenized set")
 	}
 	line := 1

@@ -60,6 +60,7 @@ func TestEveryWayToSaveTheSameItems(t *testing.T) {
 		"packed.JSONL.gz": gzipped(lines),
 		"lines.json":      lines,
 		"nested.jsonl":    fill(`{"x":{"q":["$1"]},"a":{"text":["two"],"at":[3]}} {"m":[{"role":"system","q":"Be brief"},{"q":"$2"},{"a":"Rímac"}]}`),
+		"list.jsonl":      fill(`[{"q":"$1","a":"two"},{"q":"$2","a":"Rímac"}]`),
 		"list.json":       fill(`[{"q":"$1","a":"two"},{"q":"$2","a":"Rímac"}]`),
 		"wrapped.json":    fill(`{"name":"quiz","tags":["x"],"examples":[{"q":"$1","a":"two"},{"q":"$2","a":"Rímac"}]}`),
 		"keyed.json":      fill(`{"x7":{"q":"$1","a":"two"},"x3":{"q":"$2","a":"Rímac"}}`),

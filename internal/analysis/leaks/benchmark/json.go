@@ -87,25 +87,25 @@ func (v value) appendFields(fields []field, path string) []field {
 	return fields
 }
 
-func readJSONL(text []byte) ([][]field, error) {
-	var items [][]field
-	err := eachValue(text, func(v value) { items = append(items, v.appendFields(nil, "")) })
-	return items, err
+// readJSONL also takes one list of items, saved under the wrong extension.
+func readJSONL(text []byte) ([][]field, error) { return readValues(text, isListOfObjects) }
+
+// readJSON also takes JSONL, saved under the wrong extension.
+func readJSON(text []byte) ([][]field, error) {
+	return readValues(text, func(v value) bool { return v.children != nil })
 }
 
-// readJSON takes a list of items, an object that holds them, or JSONL under the wrong extension.
-func readJSON(text []byte) (items [][]field, err error) {
-	var values []value
-	if err := eachValue(text, func(v value) { values = append(values, v) }); err != nil {
-		return nil, err
+// readValues takes each value for an item, unless there is only one and it holds the items.
+func readValues(text []byte, holdsItems func(value) bool) (items [][]field, err error) {
+	var last value
+	err = eachValue(text, func(v value) { items, last = append(items, v.appendFields(nil, "")), v })
+	if len(items) == 1 && holdsItems(last) {
+		items = nil
+		for _, v := range itemsOf(last) {
+			items = append(items, v.appendFields(nil, ""))
+		}
 	}
-	if len(values) == 1 {
-		values = itemsOf(values[0])
-	}
-	for _, v := range values {
-		items = append(items, v.appendFields(nil, ""))
-	}
-	return items, nil
+	return items, err
 }
 
 // itemsOf finds the items in a whole file's value.
