@@ -2,31 +2,52 @@ package api
 
 import "laltweb/internal/query"
 
+// groupBytes is about what a group with all its listed members weighs in a reply.
+const groupBytes = 4 << 10
+
+func (p *params) similarity() query.Similarity {
+	similarity, err := query.ParseSimilarity(p.text("similarity"))
+	if err != nil {
+		p.reject("%v", err)
+	}
+	return similarity
+}
+
 func listDuplicates(rq *request) error {
-	page := rq.page()
-	d, err := rq.open()
-	if err != nil {
+	page, similarity := rq.page(), rq.similarity()
+	if _, err := rq.open(); err != nil {
 		return err
 	}
-	found, err := query.Duplicates(rq.ctx, rq.entry)
+	found, err := query.Duplicates(rq.ctx, rq.entry, similarity, page.offset, page.limit)
+	if err == nil {
+		err = rq.reserve(groupBytes*int64(len(found.Groups)), "give a smaller limit")
+	}
 	if err != nil {
 		return err
-	}
-	type group struct {
-		Count   int64   `json:"count"`
-		Length  int64   `json:"length"`
-		Indices []int64 `json:"indices"`
-	}
-	total, groups := int64(len(found.Groups)), []group{}
-	from, to := page.of(total)
-	for _, g := range found.Groups[from:to] {
-		_, length := d.Span(g.Samples[0])
-		groups = append(groups, group{g.Count, length, g.Samples})
 	}
 	return rq.json(struct {
 		listing
-		Duplicates int64   `json:"n_duplicates"`
-		GroupCount int64   `json:"n_groups"`
-		Groups     []group `json:"groups"`
-	}{rq.listing(page, total), found.Repeats.Len(), found.GroupCount, groups})
+		Duplicates int64                  `json:"n_duplicates"`
+		GroupCount int64                  `json:"n_groups"`
+		Groups     []query.DuplicateGroup `json:"groups"`
+	}{rq.listing(page, found.Listed), found.Duplicates, found.Count, found.Groups})
+}
+
+func listGroupMembers(rq *request) error {
+	index, ok := parseInteger(rq.pathValue("index"))
+	if !ok {
+		rq.reject("the sample's index is %.60q; give a whole number", rq.pathValue("index"))
+	}
+	page, similarity, position := rq.page(), rq.similarity(), rq.integer("position", 0, 0, unlimited)
+	if _, err := rq.open(); err != nil {
+		return err
+	}
+	members, total, err := query.GroupMembers(rq.ctx, rq.entry, similarity, index, position, page.offset, page.limit)
+	if err != nil {
+		return err
+	}
+	return rq.json(struct {
+		listing
+		query.Members
+	}{rq.listing(page, total), members})
 }

@@ -2,32 +2,64 @@ package query
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
 	"laltweb/internal/analysis"
+	"laltweb/internal/analysis/duplicates"
 	"laltweb/internal/catalog"
 	"laltweb/internal/dataset"
 )
 
 var dedupFilter = filterKind{
-	parameters: []Parameter{{"dedup", Switch, "", "Keep only the first copy of each document."}},
+	parameters: []Parameter{
+		{"dedup", Switch, "", "Keep only the first copy of each document."},
+		{"similarity", Single, "SHARE", "With --dedup, also leave out near-duplicates from this similarity up, such as 0.8."},
+	},
 	parse: func(values Values) ([]condition, error) {
-		if !values.has("dedup") {
+		similarity, err := ParseSimilarity(values.first("similarity"))
+		switch {
+		case err != nil:
+			return nil, err
+		case !values.has("dedup") && similarity != 0:
+			return nil, errors.New("similarity says how alike the documents are that dedup drops; give dedup too")
+		case !values.has("dedup"):
 			return nil, nil
 		}
-		return []condition{{label: "dedup", drops: true, names: repeatedDocuments}}, nil
+		label := "dedup"
+		if similarity != 0 {
+			label += fmt.Sprint(" similarity=", similarity)
+		}
+		return []condition{{label: label, drops: true, names: similarity.repeatedDocuments}}, nil
 	},
 }
 
-func repeatedDocuments(ctx context.Context, e *catalog.Entry) (*dataset.Selection, error) {
+// repeatedDocuments returns the samples that hold nothing but copies of earlier documents.
+func (s Similarity) repeatedDocuments(ctx context.Context, e *catalog.Entry) (*dataset.Selection, error) {
 	d, err := e.Wait(ctx)
 	if err != nil {
 		return nil, err
 	} else if !analysis.HoldsDocuments(d) {
 		return nil, Invalid("dedup is for documents, and dropping repeated sentences or windows would cut holes in them; leave it out")
 	}
-	duplicates, err := Duplicates(ctx, e)
+	if s == 0 {
+		found, err := exactDuplicates(ctx, e)
+		if err != nil {
+			return nil, err
+		}
+		return found.Repeats, nil
+	}
+	found, err := nearDuplicates(ctx, e, s)
 	if err != nil {
 		return nil, err
 	}
-	return duplicates.Repeats, nil
+	partner, err := e.Partner(ctx)
+	if partner == nil {
+		return duplicates.WhollyRepeated(d, found.examples, found.Repeats()), err
+	}
+	otherSide, err := nearDuplicates(ctx, partner, s)
+	if err != nil {
+		return nil, err
+	}
+	return found.RepeatedPairs(otherSide.Groups), nil
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"strings"
 
-	"laltweb/internal/analysis"
-	"laltweb/internal/analysis/leaks"
 	"laltweb/internal/catalog"
 	"laltweb/internal/dataset"
 )
@@ -48,11 +46,9 @@ func leakingSamples(ctx context.Context, e *catalog.Entry, name string) (*datase
 	if err != nil {
 		return nil, err
 	}
-	report, err := Leaks(ctx, e, set, leaks.Options{})
+	report, err := checkAgainst(ctx, e, set)
 	if err != nil {
 		return nil, err
-	} else if why := report.judgedNone(set); why != "" {
-		return nil, analysis.Unanswerable("cannot filter by leaks: " + why)
 	}
 	return report.Select(d.Len()), nil
 }

@@ -16,14 +16,16 @@ import (
 )
 
 // FindingsTag identifies what shapes the findings besides the dataset itself.
-func FindingsTag(*catalog.Entry) string { return "" }
+func FindingsTag(e *catalog.Entry) string { return heldOutTag(e) }
 
 func evidence(ctx context.Context, e *catalog.Entry) (*checks.Evidence, error) {
 	observed, err := observe(ctx, e)
-	return &checks.Evidence{
+	found := &checks.Evidence{
 		Observations: observed, Embedding: e.Embedding,
 		Duplicates: func(ctx context.Context) (*duplicates.Duplicates, error) { return exactDuplicates(ctx, e) },
-	}, err
+	}
+	found.Leaks = leakJudge(e)
+	return found, err
 }
 
 // exactDuplicates returns the groups of equal examples, and those that repeat an earlier one.
@@ -64,6 +66,9 @@ func Index(ctx context.Context, e *catalog.Entry, isWhole bool) error {
 	_, err := observe(ctx, e)
 	if err == nil && isWhole {
 		_, err = exactDuplicates(ctx, e)
+	}
+	if err == nil && isWhole {
+		err = cacheLeaks(ctx, e)
 	}
 	return err
 }

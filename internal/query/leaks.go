@@ -1,9 +1,7 @@
 package query
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,6 +14,7 @@ import (
 	"laltweb/internal/budget"
 	"laltweb/internal/catalog"
 	"laltweb/internal/dataset"
+	"laltweb/internal/scan"
 	"laltweb/internal/storage"
 )
 
@@ -122,17 +121,18 @@ func Leaks(ctx context.Context, e *catalog.Entry, set TestSet, options leaks.Opt
 		options.Threshold = 0
 	}
 	key := fmt.Sprintf("leaks %v %s", options, tag)
-	return compute(ctx, e, key, func(ctx context.Context, d *dataset.Dataset, progress *dataset.Progress) (*LeakReport, error) {
+	return compute(ctx, e, key, func(ctx context.Context, d *dataset.Dataset, progress *dataset.Progress) (_ *LeakReport, err error) {
 		r := &LeakReport{}
 		if err := r.open(ctx, e, d, set); err != nil {
 			return nil, err
 		}
-		var err error
-		r.Report, err = cached(e.Catalog().Cache(), key+" in "+e.Tag(), func() (*leaks.Report, error) {
-			return leaks.Find(ctx, d, r.Source, options, budget.Analyses, progress)
-		})
-		if err != nil {
-			return nil, err
+		store := scan.Store[*leaks.Report]{Cache: e.Catalog().Cache(), Key: key + " in " + e.Tag()}
+		var cached bool
+		if r.Report, cached = store.GetDataset(d); !cached {
+			if r.Report, err = leaks.Find(ctx, d, r.Source, options, budget.Analyses, progress); err != nil {
+				return nil, err
+			}
+			store.PutDataset(d, r.Report)
 		}
 		r.addCaveats(e, set)
 		return r, nil
@@ -184,18 +184,4 @@ func (r *LeakReport) addCaveats(e *catalog.Entry, set TestSet) {
 			r.Caveats = append(r.Caveats, side.Name+" is damaged, and only its intact samples were read")
 		}
 	}
-}
-
-// cached returns the value that the cache has under key, or else works it out and keeps it there.
-func cached[T any](cache *storage.Cache, key string, work func() (*T, error)) (*T, error) {
-	value := new(T)
-	if sections, ok := cache.Get(key); ok && len(sections) == 1 && gob.NewDecoder(bytes.NewReader(sections[0])).Decode(value) == nil {
-		return value, nil
-	}
-	value, err := work()
-	var encoded bytes.Buffer
-	if err == nil && cache != nil && gob.NewEncoder(&encoded).Encode(value) == nil {
-		cache.Put(key, encoded.Bytes())
-	}
-	return value, err
 }
