@@ -198,6 +198,7 @@ paths:
         - $ref: "#/components/parameters/finding"
         - $ref: "#/components/parameters/exclude"
         - $ref: "#/components/parameters/dedup"
+        - $ref: "#/components/parameters/similarity"
         - $ref: "#/components/parameters/wait"
         - $ref: "#/components/parameters/revision"
       responses:
@@ -240,6 +241,7 @@ paths:
         - $ref: "#/components/parameters/finding"
         - $ref: "#/components/parameters/exclude"
         - $ref: "#/components/parameters/dedup"
+        - $ref: "#/components/parameters/similarity"
         - $ref: "#/components/parameters/offset"
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/wait"
@@ -387,6 +389,7 @@ paths:
         - $ref: "#/components/parameters/finding"
         - $ref: "#/components/parameters/exclude"
         - $ref: "#/components/parameters/dedup"
+        - $ref: "#/components/parameters/similarity"
         - {name: sort, in: query, description: "A measure or a column of numbers, with `-` before it for the highest first. Ties stay in file order, and missing values come last.", schema: {type: string, default: index}}
         - $ref: "#/components/parameters/max_len"
         - $ref: "#/components/parameters/include"
@@ -471,6 +474,7 @@ paths:
         - $ref: "#/components/parameters/finding"
         - $ref: "#/components/parameters/exclude"
         - $ref: "#/components/parameters/dedup"
+        - $ref: "#/components/parameters/similarity"
         - {name: indices, in: query, explode: false, description: "These samples in place of a shuffle, in this order, repeats kept.", schema: {type: array, items: {type: integer}}}
         - $ref: "#/components/parameters/max_len"
         - $ref: "#/components/parameters/include"
@@ -572,6 +576,7 @@ paths:
         - $ref: "#/components/parameters/finding"
         - $ref: "#/components/parameters/exclude"
         - $ref: "#/components/parameters/dedup"
+        - $ref: "#/components/parameters/similarity"
         - $ref: "#/components/parameters/wait"
         - $ref: "#/components/parameters/revision"
       responses:
@@ -861,16 +866,18 @@ paths:
     get:
       tags: [Analysis]
       operationId: listDuplicates
-      summary: Groups of identical samples
+      summary: Groups of identical or similar samples
+      description: In packed rows, the examples are compared.
       parameters:
         - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/similarity"
         - $ref: "#/components/parameters/offset"
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/wait"
         - $ref: "#/components/parameters/revision"
       responses:
         "200":
-          description: A page of the 100,000 largest groups, largest first. Each names its first 100 samples.
+          description: A page of the groups, largest first. Each names its first 100 samples. Without `similarity`, only the 100,000 largest are listed.
           content:
             application/json:
               schema:
@@ -891,8 +898,43 @@ paths:
                       properties:
                         count: {type: integer, minimum: 2}
                         length: {$ref: "#/components/schemas/Count"}
+                        similarity: {type: number, description: "With `similarity`: the least among the pairs that joined the group."}
                         indices: {$ref: "#/components/schemas/Counts"}
+                        spans: {$ref: "#/components/schemas/MemberSpans"}
               example: {total: 1, next: null, n_duplicates: 2, n_groups: 1, groups: [{count: 3, length: 11, indices: [4, 88, 901]}]}
+        "202": {$ref: "#/components/responses/Pending"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/v1/datasets/{name}/duplicates/{index}:
+    get:
+      tags: [Analysis]
+      operationId: listGroupMembers
+      summary: All members of the group that holds a sample
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - {name: index, in: path, required: true, description: Any sample of the group., schema: {type: integer}, example: 0}
+        - {name: position, in: query, description: "In a packed row, a token of the example that is meant.", schema: {type: integer, minimum: 0, default: 0}}
+        - $ref: "#/components/parameters/similarity"
+        - $ref: "#/components/parameters/offset"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/revision"
+      responses:
+        "200":
+          description: A page of them, in file order. A sample that is like no other is a group of one.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [total, next, indices]
+                properties:
+                  total: {$ref: "#/components/schemas/Count"}
+                  next: {$ref: "#/components/schemas/Next"}
+                  indices: {$ref: "#/components/schemas/Counts"}
+                  spans: {$ref: "#/components/schemas/MemberSpans"}
+              example: {total: 3, next: null, indices: [4, 88, 901]}
         "202": {$ref: "#/components/responses/Pending"}
         "304": {$ref: "#/components/responses/NotModified"}
         default: {$ref: "#/components/responses/Problem"}
@@ -1535,6 +1577,7 @@ components:
     finding: {name: finding, in: query, description: Keep only the samples that this finding names., schema: {$ref: "#/components/schemas/FindingCode"}}
     exclude: {name: exclude, in: query, explode: false, description: Leave out the samples that these findings name., schema: {type: array, items: {$ref: "#/components/schemas/FindingCode"}}}
     dedup: {name: dedup, in: query, description: Keep the first copy of each document. Not for sentences or windows., schema: {type: boolean, default: false}}
+    similarity: {name: similarity, in: query, description: "Take near-duplicates for copies too, from this Jaccard similarity of their 5-token spans up. As a filter it needs `dedup`.", schema: {type: number, minimum: 0.1, maximum: 1}}
     max_len: {name: max_len, in: query, description: "The most tokens to return of a sample. Left out, it comes whole.", schema: {type: integer, minimum: 0}}
     include:
       name: include
@@ -2009,6 +2052,16 @@ components:
         tokens_lost: {$ref: "#/components/schemas/Count"}
         samples_cut: {$ref: "#/components/schemas/Count"}
 
+    MemberSpans:
+      type: array
+      description: For packed rows only. Where in each of `indices` the example is, `end` excluded.
+      items:
+        type: object
+        additionalProperties: false
+        required: [start, end]
+        properties:
+          start: {$ref: "#/components/schemas/Count"}
+          end: {$ref: "#/components/schemas/Count"}
     LeakPlace:
       type: object
       description: The tokens of a sample that hold an item, `end` excluded.

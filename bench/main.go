@@ -36,6 +36,7 @@ var suites = []suite{
 	{"http", (*bench).serving},
 	{"formats", (*bench).formats},
 	{"analysis", (*bench).analyses},
+	{"corpus", (*bench).corpus},
 	{"rowwise", (*bench).rowwise},
 	{"chat", (*bench).chat},
 	{"filters", (*bench).filters},

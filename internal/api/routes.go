@@ -36,6 +36,7 @@ func (s *server) addRoutes() {
 		"/tokens":               listTokens,
 		"/tokens/{id}":          getToken,
 		"/duplicates":           listDuplicates,
+		"/duplicates/{index}":   listGroupMembers,
 		"/compare/{other}":      compareDatasets,
 		"/leaks":                listTestSets,
 		"/leaks/{other}":        listLeaks,
