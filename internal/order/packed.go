@@ -1,6 +1,7 @@
 package order
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -85,9 +86,13 @@ func (p packer) shuffleAll(b *builder, streams []*packedStream) error {
 	for _, s := range streams {
 		b.Progress.Expect(s.epochs*s.end + s.samples)
 	}
+	for _, s := range streams {
+		if err := s.list(b.ctx); err != nil {
+			return err
+		}
+	}
 	return pool.Parallel(b.ctx, len(streams), func(_, i int) error {
 		s, generator := streams[i], random.NewMT(p.seed)
-		s.list()
 		earlySequences, earlySamples := int64(len(s.sequences)), s.samples
 		if s.earlySamples >= 0 {
 			earlySequences, earlySamples = (s.epochs-1)*s.end, s.earlySamples
@@ -104,20 +109,25 @@ func (p packer) shuffleAll(b *builder, streams []*packedStream) error {
 	})
 }
 
-// list fills in the sequences of every epoch, in the file's order.
-func (s *packedStream) list() {
+// list fills in the sequences of every epoch, in the file's order. Most of its
+// time goes to touching new memory, which the workers share.
+func (s *packedStream) list(ctx context.Context) error {
+	const perTask, perChunk = 1 << 20, 4096
 	s.sequences = random.Allocate[sequence](s.epochs * s.end)
-	var bounds [4097]int64
-	for first := int64(0); first < s.end; first += int64(len(bounds) - 1) {
-		chunk := s.sequences[first:min(first+int64(len(bounds)-1), s.end)]
-		s.file.Data.Bounds(bounds[:len(chunk)+1], first)
-		for i := range chunk {
-			chunk[i] = sequence{uint32(first) + uint32(i), uint32(bounds[i+1] - bounds[i])}
+	return pool.Parallel(ctx, int(ceilDiv(int64(len(s.sequences)), perTask)), func(_, task int) error {
+		var bounds [perChunk + 1]int64
+		at := int64(task) * perTask
+		for end := min(at+perTask, int64(len(s.sequences))); at < end; {
+			first := at % s.end
+			chunk := s.sequences[at:][:min(perChunk, end-at, s.end-first)]
+			s.file.Data.Bounds(bounds[:len(chunk)+1], first)
+			for i := range chunk {
+				chunk[i] = sequence{uint32(first) + uint32(i), uint32(bounds[i+1] - bounds[i])}
+			}
+			at += int64(len(chunk))
 		}
-	}
-	for epoch := range slices.Chunk(s.sequences[s.end:], int(s.end)) {
-		copy(epoch, s.sequences)
-	}
+		return nil
+	})
 }
 
 // measure sets the checkpoints, and returns the number of tokens in the run.

@@ -2,7 +2,10 @@
 // torch and llm.c. None of it is fit for anything but replaying them.
 package random
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // A Generator yields 32-bit draws.
 type Generator interface {
@@ -12,19 +15,32 @@ type Generator interface {
 
 // batch is the number of swaps whose partners are drawn ahead. With their
 // addresses known, the processor overlaps the cache misses of a large shuffle.
-const batch = 1024
+const batch = 16 << 10
 
 // Shuffle is numpy's shuffle, for fewer than 2³² items. From the last item
 // down, it masks a draw to the bit length of the position, draws again while
 // that exceeds the position, and swaps the two.
 func Shuffle[T any](g Generator, items []T) {
-	var draws [batch]uint32
-	for top := len(items) - 1; top > 0; {
-		mask := uint32(1)<<bits.Len32(uint32(top)) - 1
-		// Each position under this mask needs a draw at least, so none is left over.
-		drawn := draws[:min(batch, top-int(mask>>1))]
-		g.Fill(drawn)
-		partners := accept(drawn, mask, uint32(top))
+	// The draws do not depend on the items, so another goroutine makes them meanwhile.
+	const ahead = 16
+	batches := make(chan []uint32, ahead)
+	go func() {
+		defer close(batches)
+		// Besides those in the channel, one is being filled and one used.
+		var buffers [ahead + 2][]uint32
+		for top, turn := len(items)-1, 0; top > 0; turn = (turn + 1) % len(buffers) {
+			mask := uint32(1)<<bits.Len32(uint32(top)) - 1
+			// Each position under this mask needs a draw at least, so none is left over.
+			n := min(batch, top-int(mask>>1))
+			buffers[turn] = slices.Grow(buffers[turn][:0], n)[:n]
+			g.Fill(buffers[turn])
+			partners := accept(buffers[turn], mask, uint32(top))
+			batches <- partners
+			top -= len(partners)
+		}
+	}()
+	top := len(items) - 1
+	for partners := range batches {
 		for k, partner := range partners {
 			items[top-k], items[partner] = items[partner], items[top-k]
 		}
@@ -59,7 +75,7 @@ const MaxRandperm = 214_748_363
 // Randperm is torch.randperm on the CPU, with a generator of that seed.
 func Randperm(seed uint64, n int64) []uint32 {
 	g, numbers := NewMT(seed), Identity(n)
-	var draws [batch]uint32
+	draws := make([]uint32, min(batch, n))
 	for rest := numbers; len(rest) > 1; {
 		drawn := draws[:min(batch, len(rest)-1)]
 		g.Fill(drawn)
