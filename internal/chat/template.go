@@ -126,7 +126,11 @@ func (t *Template) MarkerTokens() (ids []int64) {
 // IsBlank reports whether a token says nothing: it is white space, or one of the
 // tags that some templates put around the reasoning of every reply, even an empty one.
 func (t *Template) IsBlank(id int64) bool {
-	text := bytes.TrimSpace(t.vocabulary.Bytes(id))
+	text := t.vocabulary.Bytes(id)
+	if n := len(text); n > 0 && 'A' <= text[n-1] && text[n-1] <= 'z' {
+		return false // Most tokens end in a letter.
+	}
+	text = bytes.TrimSpace(text)
 	return len(text) == 0 || string(text) == "<think>" || string(text) == "</think>"
 }
 

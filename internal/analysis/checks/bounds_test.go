@@ -143,3 +143,16 @@ func TestAPartTakesItsOwnUnjudgedSamples(t *testing.T) {
 		}
 	}
 }
+
+// So many samples, and so few of them repeats, are screened before they are matched.
+func TestFewRepeatsAmongMany(t *testing.T) {
+	r := rand.New(rand.NewPCG(2, 0))
+	samples, naive := make(rows, 300_000), make([]naiveSample, 300_000)
+	for i := range samples {
+		samples[i] = []int64{r.Int64N(1 << 12), r.Int64N(1 << 12)}
+		naive[i] = naiveSample{ids: samples[i]}
+	}
+	d := dataset.New([]*dataset.Shard{shardOf(t, samples...)}, datasettest.NoTokenizer)
+	a := resources(newCache(t, t.TempDir()), 1<<20)
+	checkDuplicates(t, a, must(duplicates.Find(t.Context(), a, d, nil)), naive)
+}

@@ -1,6 +1,11 @@
 package checks
 
-import "laltweb/internal/dataset"
+import (
+	"slices"
+
+	"laltweb/internal/dataset"
+	"laltweb/internal/tensor"
+)
 
 const (
 	// judgedSamples and judgedTokens leave out images and filler, as all marks and figures do.
@@ -29,9 +34,8 @@ type outliner struct {
 	*pass
 	samples, tokens *int64
 	outlines        []outline
-	// These carry a long sample from one fragment to the next. end is 0 while there has been only padding.
+	// current carries a long sample from one fragment to the next. Its end is 0 while there has been only padding.
 	current outline
-	last    int64
 }
 
 func newOutliner(p *pass) outliner {
@@ -40,45 +44,66 @@ func newOutliner(p *pass) outliner {
 
 // trace returns the outlines of the judged samples that end in the block. They last until the next call.
 func (t *outliner) trace(b *dataset.Block) []outline {
-	rule := dataset.Padding{Pad: t.pad, EOS: t.eos}
-	marks, padding := rule.Marks(b)
-	o, last, tokens := t.current, t.last, int64(0)
-	t.outlines = t.outlines[:0]
-	for i, from := range b.Starts {
-		if b.Offset == 0 {
-			o = outline{sample: b.First + int64(i)}
-		}
-		lo, hi := from, b.Ends[i]
-		if lo < hi && (int64(marks[lo]) == padding || int64(marks[hi-1]) == padding) {
-			lo, hi = rule.Trim(b, lo, hi)
-		}
-		origin := b.Offset - int64(from) // turns a place in the block into a position in the sample
-		if lo < hi {
-			if o.end == 0 {
-				o.start, o.hasBOS = origin+int64(lo), int64(b.IDs[lo]) == t.bos
-			}
-			if second := o.start + 1 - origin; o.hasBOS && int64(lo) <= second && second < int64(hi) {
-				o.secondIsBOS = int64(b.IDs[second]) == t.bos && int64(marks[second]) != padding
-			}
-			o.end, last = origin+int64(hi), int64(b.IDs[hi-1])
-			for k := lo; k < hi && !o.hasContent; k++ {
-				o.hasContent = !t.isSpecial(int64(b.IDs[k])) && int64(marks[k]) != padding
-			}
-		}
-		if b.Rest > 0 || !t.judges(o.sample) {
+	outlines := tensor.Resize(t.outlines, b.Len())
+	t.outlines = outlines
+	marks, padding := t.padding().Marks(b)
+	ids, isWhole := b.IDs, b.Offset == 0 && b.Rest == 0
+	for i, lo := range b.Starts {
+		// Most samples are whole, have no padding, and have content in their second token.
+		o, hi := &outlines[i], b.Ends[i]
+		if isWhole && hi-lo > 1 && int64(marks[lo]) != padding && int64(marks[lo+1]) != padding && int64(marks[hi-1]) != padding && !t.isSpecial(int64(ids[lo+1])) {
+			o.sample, o.length, o.start, o.end = b.First+int64(i), int64(hi-lo), 0, int64(hi-lo)
+			o.hasBOS, o.hasEOS, o.secondIsBOS, o.hasContent, o.isCut = int64(ids[lo]) == t.bos, t.isEOS(int64(ids[hi-1])), false, true, false
 			continue
 		}
-		o.length, o.hasEOS = origin+int64(b.Ends[i]), o.end > 0 && t.isEOS(last)
-		if o.end-o.start < o.length && o.end > 0 && b.Attention == nil {
-			t.recoverSeparators(&o)
-		}
-		o.isCut = t.shard.CutStart && o.sample == 0 || t.shard.CutEnd && o.sample == t.shard.Samples().Len()-1
-		t.outlines, tokens = append(t.outlines, o), tokens+o.length
+		t.extend(b, i)
+		*o = t.current
 	}
-	t.current, t.last = o, last
-	*t.samples += int64(len(t.outlines))
-	*t.tokens += tokens
-	return t.outlines
+	if b.Rest > 0 {
+		return nil
+	}
+	if t.shard.CutStart && b.First == 0 {
+		outlines[0].isCut = true
+	}
+	if last := &outlines[len(outlines)-1]; t.shard.CutEnd && last.sample == t.shard.Samples().Len()-1 {
+		last.isCut = true
+	}
+	if t.unjudged != nil {
+		outlines = slices.DeleteFunc(outlines, func(o outline) bool { return !t.judges(o.sample) })
+	}
+	var tokens int64
+	for i := range outlines {
+		tokens += outlines[i].length
+	}
+	*t.samples, *t.tokens = *t.samples+int64(len(outlines)), *t.tokens+tokens
+	return outlines
+}
+
+func (t *outliner) padding() dataset.Padding { return dataset.Padding{Pad: t.pad, EOS: t.eos} }
+
+// extend takes what the block has of its sample i into the current outline.
+func (t *outliner) extend(b *dataset.Block, i int) {
+	o := &t.current
+	if b.Offset == 0 {
+		*o = outline{sample: b.First + int64(i)}
+	}
+	marks, padding := t.padding().Marks(b)
+	origin := b.Offset - int64(b.Starts[i]) // turns a place in the block into a position in the sample
+	if lo, hi := t.padding().Trim(b, b.Starts[i], b.Ends[i]); lo < hi {
+		if o.end == 0 {
+			o.start, o.hasBOS = origin+int64(lo), int64(b.IDs[lo]) == t.bos
+		}
+		if second := o.start + 1 - origin; o.hasBOS && int64(lo) <= second && second < int64(hi) {
+			o.secondIsBOS = int64(b.IDs[second]) == t.bos && int64(marks[second]) != padding
+		}
+		o.end, o.hasEOS = origin+int64(hi), t.isEOS(int64(b.IDs[hi-1]))
+		for k := lo; k < hi && !o.hasContent; k++ {
+			o.hasContent = !t.isSpecial(int64(b.IDs[k])) && int64(marks[k]) != padding
+		}
+	}
+	if o.length = origin + int64(b.Ends[i]); b.Rest == 0 && o.end > 0 && b.Attention == nil {
+		t.recoverSeparators(o)
+	}
 }
 
 // recoverSeparators gives a sample back the BOS and EOS that were taken for padding because they share its id.

@@ -32,15 +32,14 @@ func (s source) eachWith(ctx context.Context, d *dataset.Dataset, wanted []hash,
 		return nil
 	}
 	// A Bloom filter spares most samples the look-up in the map.
-	size, exact := filterBits*len(wanted), map[hash]bool{}
-	filter := dataset.NewBitmap(int64(size))
+	filter, exact := newBloom(int64(len(wanted))), map[hash]bool{}
 	for _, h := range wanted {
 		exact[h] = true
-		filter.Set(int64(scale(h.hi, size)))
+		filter.add(h.fingerprint())
 	}
 	return s.each(ctx, d, func(all hashes, first int64) {
 		for i := range all.len() {
-			if h := all.at(i); filter.Has(int64(scale(h.hi, size))) && exact[h] {
+			if h := all.at(i); filter.has(h.fingerprint()) && exact[h] {
 				visit(first+int64(i), h)
 			}
 		}

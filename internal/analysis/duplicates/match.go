@@ -21,8 +21,6 @@ const (
 	stageEntries  = 32
 	// entryBytes allows for the buckets' spare room, and for the garbage collector, which lets the heap double.
 	entryBytes = 2 * 27
-	// filterBits is the size of the Bloom filter, for each sample in it. One other hash in as many gets through.
-	filterBits = 32
 	// maxPasses keeps a tiny budget from taking forever.
 	maxPasses = 64
 )
@@ -46,10 +44,8 @@ type match struct {
 	onOmit func(sample int64)
 
 	buckets []bucket
-	// filter, unless nil, is a Bloom filter of the smaller dataset's hashes. It
-	// spares the buckets most of a training set that is matched with a validation set.
-	filter     *dataset.Selection
-	filterSize int
+	// filter, unless nil, has every hash that can be in a set, and few others.
+	filter bloom
 }
 
 type bucket struct {
@@ -76,19 +72,13 @@ type dealer struct {
 }
 
 func (m *match) run(ctx context.Context) error {
-	small, large := m.own, m.other
-	if small.Len() > large.Len() {
-		small, large = large, small
+	entries, err := m.chooseFilter(ctx)
+	if err != nil {
+		return err
 	}
-	samples := small.Len() + large.Len()
-	entries, memory := samples, m.Memory.Limit()
-	if 0 < small.Len() && small.Len() < min(large.Len()/4, memory/filterBits) {
-		m.filterSize = filterBits * int(small.Len())
-		entries = min(samples, (1+maxListed)*small.Len()+large.Len()/filterBits)
-	}
-	passes := min(entries*entryBytes/memory+1, maxPasses)
-	m.progress.Expect(passes*samples + int64(m.filterSize/filterBits))
-	release, err := m.Memory.Reserve(ctx, entries*entryBytes/passes)
+	passes := min(entries*entryBytes/m.Memory.Limit()+1, maxPasses)
+	m.progress.Expect(passes * (m.own.Len() + m.other.Len()))
+	release, err := m.Memory.Reserve(ctx, entries*entryBytes/passes+m.filter.size())
 	if err != nil {
 		return err
 	}
@@ -99,34 +89,26 @@ func (m *match) run(ctx context.Context) error {
 	for i := range m.buckets {
 		m.buckets[i].entries = make([]entry, 0, share+share/16+stageEntries)
 	}
-	err = m.fillFilter(ctx, small)
 	for pass := 0; pass < int(passes) && err == nil; pass++ {
 		err = m.pass(ctx, pass, int(passes))
 	}
 	return err
 }
 
-func (m *match) fillFilter(ctx context.Context, d *dataset.Dataset) error {
-	if m.filterSize == 0 {
-		return nil
-	}
-	m.filter = dataset.NewSelection(int64(m.filterSize))
-	return m.each(ctx, d, func(h hashes, _ int64) {
-		for i := range h.len() {
-			m.filter.Add(int64(scale(h.at(i).hi, m.filterSize)))
-		}
-	})
-}
-
-func (m *match) pass(ctx context.Context, pass, passes int) error {
+// parts returns those of both datasets, with the match's numbers for their samples.
+func (m *match) parts() []scan.Part {
 	parts := scan.Parts(m.own)
 	for _, part := range scan.Parts(m.other) {
 		part.Base += m.own.Len()
 		parts = append(parts, part)
 	}
+	return parts
+}
+
+func (m *match) pass(ctx context.Context, pass, passes int) error {
 	var mu sync.Mutex
 	var dealers []*dealer
-	err := m.walk(ctx, parts, func() func(hashes, int64) {
+	err := m.walk(ctx, m.parts(), func() func(hashes, int64) {
 		w := &dealer{stages: make([][stageEntries]entry, len(m.buckets)), staged: make([]int, len(m.buckets))}
 		mu.Lock()
 		defer mu.Unlock()
@@ -157,7 +139,7 @@ func scale(word uint64, n int) int {
 func (m *match) deal(w *dealer, all hashes, first int64, pass, passes int) {
 	for k := range all.len() {
 		h := all.at(k)
-		if scale(h.hi, passes) != pass || m.filter != nil && !m.filter.Has(int64(scale(h.hi, m.filterSize))) {
+		if scale(h.hi, passes) != pass || m.filter != nil && !m.filter.has(h.fingerprint()) {
 			continue
 		}
 		i := scale(h.lo, len(m.buckets))

@@ -1,0 +1,60 @@
+package duplicates
+
+import (
+	"context"
+	"sync/atomic"
+)
+
+const (
+	// filterBits is the size of a filter for each hash in it. One other hash in passRate is allowed for as getting through.
+	filterBits = 16
+	passRate   = 64
+	// minScreened is the number of samples below which the buckets cost less than a second look at the hashes.
+	minScreened = 1 << 18
+)
+
+// A bloom is a Bloom filter of fingerprints that keeps all of one's bits in a word. Workers may add to it at once.
+type bloom []atomic.Uint64
+
+func newBloom(n int64) bloom { return make(bloom, n*filterBits/64+1) }
+
+func (b bloom) size() int64 { return 8 * int64(len(b)) }
+
+func (b bloom) place(f fingerprint) (word *atomic.Uint64, bits uint64) {
+	mixed := uint64(f) * 0x9E3779B97F4A7C15
+	return &b[scale(mixed, len(b))], 1<<(f&63) | 1<<(f>>6&63) | 1<<(f>>12&63) | 1<<(f>>18&63)
+}
+
+func (b bloom) add(f fingerprint) {
+	word, bits := b.place(f)
+	word.Or(bits)
+}
+
+func (b bloom) has(f fingerprint) bool {
+	word, bits := b.place(f)
+	return word.Load()&bits == bits
+}
+
+// chooseFilter gives the match a filter, where one spares the buckets most samples. It returns about how many get through.
+func (m *match) chooseFilter(ctx context.Context) (entries int64, err error) {
+	small, large := m.own, m.other
+	if small.Len() > large.Len() {
+		small, large = large, small
+	}
+	samples := small.Len() + large.Len()
+	switch {
+	case 0 < small.Len() && small.Len() < min(large.Len()/4, m.Memory.Limit()/filterBits):
+		// Most of a training set is not in a validation set.
+		m.filter = newBloom(small.Len())
+		m.progress.Expect(small.Len())
+		return min(samples, (1+maxListed)*small.Len()+large.Len()/passRate), m.each(ctx, small, func(all hashes, _ int64) {
+			for i := range all.len() {
+				m.filter.add(all.at(i).fingerprint())
+			}
+		})
+	case m.Cache != nil && samples >= minScreened:
+		repeats, err := m.screen(ctx, samples)
+		return min(samples, 2*repeats+samples/passRate), err
+	}
+	return samples, nil
+}
