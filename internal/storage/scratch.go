@@ -104,8 +104,12 @@ func (s *scratch) write(key blockKey, data []byte, end error) {
 
 func (s *scratch) writeFile(place int, data []byte) (err error) {
 	if s.file == nil {
+		const pattern = "laltweb-scratch.*.tmp"
 		_ = os.MkdirAll(s.folder, 0o700) // CreateTemp reports what matters.
-		if s.file, err = os.CreateTemp(s.folder, "laltweb-scratch.*.tmp"); err != nil {
+		if s.file, err = os.CreateTemp(s.folder, pattern); err != nil {
+			s.file, err = os.CreateTemp("", pattern) // A shared cache may be read-only.
+		}
+		if err != nil {
 			return err
 		}
 		_ = os.Remove(s.file.Name()) // Windows refuses while it is open, so close tries again.

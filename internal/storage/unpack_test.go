@@ -45,6 +45,7 @@ func TestUnpackedReadsAnywhere(t *testing.T) {
 			store := NewStore()
 			store.unpacking.scratch.place(c.folder, c.limit)
 			u, want, starts := unpackedNoise(t, store)
+			t.Setenv("TMPDIR", c.folder)
 			var readers sync.WaitGroup
 			for seed := range uint64(3) {
 				readers.Go(func() {

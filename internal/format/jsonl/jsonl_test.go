@@ -16,7 +16,6 @@ import (
 
 	"laltweb/internal/dataset"
 	"laltweb/internal/dataset/datasettest"
-	"laltweb/internal/format"
 	"laltweb/internal/format/formattest"
 	"laltweb/internal/storage/storagetest"
 	"laltweb/internal/tensor"
@@ -117,9 +116,9 @@ func TestCutEverywhere(t *testing.T) {
 	}
 }
 
-func open(t testing.TB, name, text string, settings format.Settings) *dataset.Dataset {
+func open(t *testing.T, text string) *dataset.Dataset {
 	t.Helper()
-	d, err := formattest.Open(t, Probe, settings, storagetest.Memory(t, formattest.Files{name: []byte(text)}).File(name))
+	d, err := formattest.Open(t, Probe, formattest.Defaults(), storagetest.Memory(t, formattest.Files{"a.jsonl": []byte(text)}).File("a.jsonl"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -151,7 +150,7 @@ func TestAgreesWithALineByLineReadingHoweverItIsDivided(t *testing.T) {
 			}
 			text += line + []string{"\n", "\r\n"}[random.IntN(2)]
 		}
-		d := open(t, "a.jsonl", []string{text, gzipped(text), strings.TrimSpace(text)}[round%3], formattest.Defaults())
+		d := open(t, []string{text, gzipped(text), strings.TrimSpace(text)}[round%3])
 		var lines []string
 		err := d.Shards[0].Table.(dataset.LineTable).Lines(t.Context(), dataset.Run{End: d.Len()}, func(line []byte) error {
 			lines = append(lines, string(line))
@@ -172,7 +171,7 @@ func TestALongRowIsReadInFragments(t *testing.T) {
 		row[i] = int64(i)
 	}
 	list, _ := json.Marshal(row)
-	d := open(t, "a.jsonl", fmt.Sprintf(`{"tokens":[5]}`+"\n"+`{"tokens":%s,"more":[1,2]}`, list), formattest.Defaults())
+	d := open(t, fmt.Sprintf(`{"tokens":[5]}`+"\n"+`{"tokens":%s,"more":[1,2]}`, list))
 	if !slices.Equal(datasettest.IDs(t, d)[1], row) {
 		t.Error("the row differs")
 	}
@@ -186,21 +185,21 @@ func TestALongRowIsReadInFragments(t *testing.T) {
 
 func TestOnlyAnUnfinishedLastLineIsExplainedByGrowth(t *testing.T) {
 	for text, lasts := range map[string]bool{sound + first[:9]: false, sound + first[:9] + "\n": true} {
-		if shard := open(t, "a.jsonl", text, formattest.Defaults()).Shards[0]; shard.Problem == "" || (shard.LastingProblem != "") != lasts {
+		if shard := open(t, text).Shards[0]; shard.Problem == "" || (shard.LastingProblem != "") != lasts {
 			t.Errorf("%q has the problem %q, of which %q lasts", text, shard.Problem, shard.LastingProblem)
 		}
 	}
 }
 
 func TestLabelsThatStartLateAreNotLost(t *testing.T) {
-	d := open(t, "a.jsonl", strings.Repeat(`{"input_ids":[1]}`+"\n", 2*sampleLines)+first, formattest.Defaults())
+	d := open(t, strings.Repeat(`{"input_ids":[1]}`+"\n", 2*sampleLines)+first)
 	if shard := d.Shards[0]; shard.MaskName() != "labels" || len(shard.Faults) != 1 {
 		t.Errorf("the mask is %q, and the faults %v", shard.MaskName(), shard.Faults)
 	}
 }
 
 func TestOtherColumnsKeepTheirTypes(t *testing.T) {
-	shard := open(t, "a.jsonl", sound+`{"input_ids":"bad","source":1}`, formattest.Defaults()).Shards[0]
+	shard := open(t, sound+`{"input_ids":"bad","source":1}`).Shards[0]
 	var got []string
 	err := shard.Records(t.Context(), dataset.Run{End: 2}, nil, func(batch arrow.RecordBatch) error {
 		for i := range int(batch.NumRows()) {

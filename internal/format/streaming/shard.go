@@ -21,6 +21,9 @@ const (
 	sampleBytes = 128 << 10
 )
 
+// maxRows bounds the table of offsets, which is read whole.
+const maxRows = 1 << 26
+
 // A shard is a [rows.Table].
 type shard struct {
 	content rowwise.Content
@@ -90,6 +93,9 @@ func (s *shard) readOffsets(most int64) (rows int64, offsets []uint32, err error
 		if first := int64(binary.LittleEndian.Uint32(data[4:])); first < tableSize(rows) {
 			return 0, nil, fmt.Errorf("it claims %d rows, whose offsets need %d bytes, but its first row is at byte %d; the header is corrupt",
 				rows, tableSize(rows), first)
+		}
+		if rows > maxRows {
+			return 0, nil, fmt.Errorf("it claims %d rows, over the limit of %d for one shard", rows, maxRows)
 		}
 		data, err = s.read(0, tableSize(min(rows, most)))
 	}
