@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/zeebo/xxh3"
 
@@ -35,7 +37,7 @@ type sourceFile struct {
 }
 
 // newRuns ties each run to the current entries. It also returns the first run's fault, if any has one.
-func (c *Catalog) newRuns(sources *runSources) (runs []*Run, err error) {
+func (c *Catalog) newRuns(sources *runSources) (runs []*Run, fault error) {
 	for _, planned := range c.plannedRuns {
 		r := &Run{Version: Version{Name: planned.name}, Plan: planned.plan, Builtin: planned.Builtin, catalog: c, planned: planned}
 		revision := xxh3.New()
@@ -45,15 +47,22 @@ func (c *Catalog) newRuns(sources *runSources) (runs []*Run, err error) {
 			for _, file := range files {
 				fmt.Fprintln(revision, file.entry.Name, file.entry.Revision, len(files))
 			}
-			r.inputs, r.err = append(r.inputs, files), cmp.Or(r.err, err)
-		}
-		if r.err != nil {
-			err = cmp.Or(err, fmt.Errorf("run %s: %w", r.Name, r.err))
+			if r.inputs = append(r.inputs, files); err != nil {
+				fault, r.err = cmp.Or(fault, fmt.Errorf("run %s: %w", r.Name, err)), cmp.Or(r.err, withoutFolder(err, input.Path))
+			}
 		}
 		r.Revision = revisionOf(revision)
 		runs = append(runs, r)
 	}
-	return runs, err
+	return runs, fault
+}
+
+// withoutFolder makes an error about a path fit for a client, who is told only base names.
+func withoutFolder(err error, path string) error {
+	if storage.IsReadError(err) {
+		return err
+	}
+	return errors.New(strings.ReplaceAll(err.Error(), path, filepath.Base(path)))
 }
 
 // bind returns the entries that serve an input. A path at which nothing is found may name a dataset.
@@ -140,5 +149,8 @@ func (f sourceFile) paths() (paths []string) {
 // Named tells a log of losses from one that was given for its settings, and may have no losses.
 func (r *Run) LogFile() (file *storage.File, named bool, err error) {
 	file, err = r.planned.logFile(r.catalog.store.Snapshot(r.Scope.Context()))
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("the run's log %s is gone", filepath.Base(cmp.Or(r.planned.Log, r.Plan.Log)))
+	}
 	return file, r.planned.Log != "", err
 }

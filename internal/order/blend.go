@@ -32,10 +32,14 @@ func (m *blend) interleave(b *builder, n int64) error {
 		return err
 	}
 	m.memberAt, m.itemAt = random.Allocate[uint16](n), random.Allocate[uint32](n)
+	const reportEvery = 1 << 16
+	b.Progress.Expect(n)
 	taken := make([]float64, len(m.weights))
 	for position := range n {
-		if position%(1<<16) == 0 && b.ctx.Err() != nil {
-			return b.ctx.Err()
+		if position%reportEvery == 0 {
+			if b.Progress.Advance(min(reportEvery, n-position)); b.ctx.Err() != nil {
+				return b.ctx.Err()
+			}
 		}
 		due, chosen, greatest := float64(max(position, 1)), 0, math.Inf(-1)
 		for i, weight := range m.weights {

@@ -2,10 +2,10 @@ package order
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/dustin/go-humanize"
 
@@ -40,8 +40,6 @@ type builder struct {
 	Resources
 	ctx context.Context //nolint:containedctx // It lasts for one call of Build.
 	run *Run
-
-	mu sync.Mutex // guards run.size
 }
 
 // Build repeats the trainer's shuffles. Its time and memory grow with the
@@ -120,16 +118,16 @@ func (b *builder) assume(format string, args ...any) {
 // maxItems bounds one shuffled list. Past it, numpy draws wider numbers.
 const maxItems = math.MaxUint32
 
+var errTooLarge = errors.New("the run is too large to replay")
+
 // reserve must precede each allocation that grows with the run. The count is a float so that it cannot overflow.
 func (b *builder) reserve(count float64, bytesEach int64, what string) error {
 	if count > maxItems {
-		return fmt.Errorf("the run has %.0f %s, over the limit of %d", count, what, maxItems)
+		return fmt.Errorf("%w: it has %.0f %s, over the limit of %d", errTooLarge, count, what, maxItems)
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
 	if b.run.size += int64(count) * bytesEach; b.run.size > b.Memory {
-		return fmt.Errorf("replaying the run takes %s or more, for its %.0f %s, and its share of --memory is %s; raise --memory",
-			humanize.Bytes(uint64(b.run.size)), count, what, humanize.Bytes(uint64(b.Memory)))
+		return fmt.Errorf("%w: it takes %s or more, for its %.0f %s, and its share of --memory is %s; raise --memory",
+			errTooLarge, humanize.Bytes(uint64(b.run.size)), count, what, humanize.Bytes(uint64(b.Memory)))
 	}
 	return nil
 }

@@ -70,7 +70,7 @@ var errStale = errors.New("the data has changed since")
 // load returns the first n values, which must all be below limit.
 func load[T uint16 | uint32](ctx context.Context, a array, n, limit int64) ([]T, error) {
 	loaded := make([]T, 0, min(n, a.length))
-	return loaded[:cap(loaded)], a.walk(ctx, n, func(_ int64, values []int64) error {
+	err := a.walk(ctx, n, func(_ int64, values []int64) error {
 		for _, value := range values {
 			if value < 0 || value >= limit {
 				return fmt.Errorf("%s holds %d, where all must be from 0 to %d", a.file.Name(), value, limit-1)
@@ -79,82 +79,7 @@ func load[T uint16 | uint32](ctx context.Context, a array, n, limit int64) ([]T,
 		}
 		return nil
 	})
-}
-
-// packedFiles names the cached indexes of one packed dataset.
-type packedFiles struct {
-	folder                        *storage.Folder
-	documents, samples, shuffling string
-}
-
-// adopt makes a stream follow its cached indexes, and reports whether they
-// differ from what the settings gave. After an error the stream is as it was.
-func (s *packedStream) adopt(ctx context.Context, files packedFiles) (differs bool, err error) {
-	documents, documentsErr := openArray(files.folder, files.documents)
-	samples, samplesErr := openArray(files.folder, files.samples)
-	shuffling, shufflingErr := openArray(files.folder, files.shuffling)
-	if err := errors.Join(documentsErr, samplesErr, shufflingErr); err != nil {
-		return false, err
-	}
-	if documents.length != int64(len(s.sequences)) || samples.length != 2*(s.samples+1) || shuffling.length != s.samples {
-		return false, fmt.Errorf("%w: they list %d sequences and %d samples, where the data gives %d and %d",
-			errStale, documents.length, shuffling.length, len(s.sequences), s.samples)
-	}
-	cached := *s
-	sequencesDiffer, err := cached.loadSequences(ctx, documents)
-	if err != nil {
-		return false, err
-	}
-	if cached.shuffle, err = load[uint32](ctx, shuffling, s.samples, s.samples); err != nil {
-		return false, err
-	}
-	if err := cached.checkSamples(ctx, samples); err != nil {
-		return false, err
-	}
-	differs = sequencesDiffer || !slices.Equal(s.shuffle, cached.shuffle)
-	*s = cached
-	return differs, nil
-}
-
-// loadSequences replaces the sequences, in a copy, if the document index lists others.
-func (s *packedStream) loadSequences(ctx context.Context, documents array) (differ bool, err error) {
-	err = documents.walk(ctx, documents.length, func(first int64, numbers []int64) error {
-		for i, number := range numbers {
-			if number == int64(s.sequences[first+int64(i)].number) {
-				continue
-			} else if number < 0 || number >= s.end {
-				return fmt.Errorf("%s holds %d, but the training split has %d sequences", documents.file.Name(), number, s.end)
-			}
-			if !differ {
-				differ, s.sequences, s.starts = true, slices.Clone(s.sequences), nil
-			}
-			_, length := s.file.Data.Span(number)
-			s.sequences[first+int64(i)] = sequence{uint32(number), uint32(length)}
-		}
-		return nil
-	})
-	if err == nil && differ && s.measure() != s.epochs*s.held {
-		err = fmt.Errorf("%s does not list each sequence once an epoch", documents.file.Name())
-	}
-	return differ, err
-}
-
-// checkSamples returns an error unless the sample index starts each sample
-// where the sequences' lengths do. It has a pair for each: a place among the
-// sequences, and an offset in that one.
-func (s *packedStream) checkSamples(ctx context.Context, samples array) error {
-	var place, start int64
-	return samples.walk(ctx, samples.length, func(first int64, pairs []int64) error {
-		for i := 0; i < len(pairs); i += 2 {
-			for ; place < min(pairs[i], int64(len(s.sequences))); place++ {
-				start += int64(s.sequences[place].length)
-			}
-			if sample := (first + int64(i)) / 2; place != pairs[i] || start+pairs[i+1] != sample*s.consumed {
-				return fmt.Errorf("%w: sample %d does not start where the sequences' lengths put it", errStale, sample)
-			}
-		}
-		return nil
-	})
+	return loaded, err
 }
 
 // A cacheReport gathers what became of the cached indexes, so that a blend of many gets few notes.
@@ -169,7 +94,7 @@ func (r *cacheReport) add(b *builder, what string, differs bool, err error) erro
 	switch {
 	case b.ctx.Err() != nil:
 		return b.ctx.Err()
-	case storage.IsTransient(err):
+	case storage.IsTransient(err) || errors.Is(err, errTooLarge):
 		return err
 	case errors.Is(err, errStale):
 		return fmt.Errorf("the trainer's cached indexes for %s do not fit it, as %w; restore the data, or move the cache away", what, err)
@@ -191,7 +116,7 @@ func (r *cacheReport) finish(b *builder) {
 		b.assume("the trainer's cached indexes for %s disagree with the settings; they are used, as the trainer would", listSome(r.differing))
 	}
 	if len(r.foreign) > 0 {
-		b.assume("the cached indexes for %s disagree with the settings, so they are another run's and are not used", listSome(r.foreign))
+		b.assume("the cached indexes for %s were made with other settings, so they are another run's and are not used", listSome(r.foreign))
 	}
 }
 

@@ -3,6 +3,7 @@ package order_test
 import (
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -74,15 +75,17 @@ func TestCachedIndexes(t *testing.T) {
 		used     bool
 		says     string
 	}{
-		"in data_cache_path":       {"megatron", single, megatronCache(sequences, stem, own), true, "disagree with the settings; they are used"},
-		"beside the data":          {"megatron", without(single, "data_cache_path"), megatronCache(sequences, "a/cache/GPTDataset_indices/0f-GPTDataset-", own), true, "they are used"},
-		"of another seed":          {"megatron", single, megatronCache(sequences, stem, with(own, "random_seed", 7)), false, "seed 7, not 1234"},
-		"of another file":          {"megatron", single, megatronCache(sequences, stem, with(own, "dataset_path", "b")), false, ""},
-		"cut short":                {"megatron", single, cut, false, "damaged"},
-		"of other data":            {"megatron", single, megatronCache(reversed, stem, own), false, "refused: the trainer's cached indexes for a do not fit"},
-		"GPT-NeoX's":               {"gpt-neox", shortNeoX, neoX("a_train_0_indexmap_9ns_16sl_1234s_packedpi_ac_"), true, "they are used"},
-		"GPT-NeoX 1.0's":           {"gpt-neox", shortNeoX, neoX("a_train_0_indexmap_9ns_16sl_1234s_"), true, "they are used"},
-		"GPT-NeoX's, another seed": {"gpt-neox", shortNeoX, neoX("a_train_0_indexmap_9ns_16sl_7s_"), false, "another run's"},
+		"in data_cache_path":         {"megatron", single, megatronCache(sequences, stem, own), true, "disagree with the settings; they are used"},
+		"beside the data":            {"megatron", without(single, "data_cache_path"), megatronCache(sequences, "a/cache/GPTDataset_indices/0f-GPTDataset-", own), true, "they are used"},
+		"of another seed":            {"megatron", single, megatronCache(sequences, stem, with(own, "random_seed", 7)), false, "seed 7, not 1234"},
+		"of another file":            {"megatron", single, megatronCache(sequences, stem, with(own, "dataset_path", "b")), false, ""},
+		"cut short":                  {"megatron", single, cut, false, "damaged"},
+		"of the data before it grew": {"megatron", single, megatronCache(sequences[:50], stem, with(own, "dataset_path", "a")), true, "they are used"},
+		"GPT-NeoX's, another split":  {"gpt-neox", with(without(shortNeoX, "train_data_paths"), "data_path", "a", "split", "1,1,0"), neoX("a_train_indexmap_8ns_16sl_1234s_"), true, "they are used"},
+		"of other data":              {"megatron", single, megatronCache(reversed, stem, own), false, "refused: the trainer's cached indexes for a do not fit"},
+		"GPT-NeoX's":                 {"gpt-neox", shortNeoX, neoX("a_train_0_indexmap_9ns_16sl_1234s_packedpi_ac_"), true, "they are used"},
+		"GPT-NeoX 1.0's":             {"gpt-neox", shortNeoX, neoX("a_train_0_indexmap_9ns_16sl_1234s_"), true, "they are used"},
+		"GPT-NeoX's, another seed":   {"gpt-neox", shortNeoX, neoX("a_train_0_indexmap_9ns_16sl_7s_"), false, "another run's"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := newCorpus(t)
@@ -163,5 +166,15 @@ func TestOLMoCoreCachesEachEpoch(t *testing.T) {
 	run := mustReplay(t, c.spec("olmo-core", with(olmoCoreRun, "work_dir", "work")))
 	if slices.IsSorted(instancesOf(t, c, run, 1, run.Steps/2)) || !slices.IsSorted(instancesOf(t, c, run, run.Steps/2+1, run.Steps)) {
 		t.Error("only the second epoch should follow the cache:", run.Assumed)
+	}
+}
+
+// Blends often have files of one name in different folders, and only some may be cached.
+func TestTheCacheOfANamesakeIsNotUsed(t *testing.T) {
+	c := newCorpus(t)
+	storagetest.Write(t, c.folder, megatronCache(c.Samples["b"], "cache/0f-GPTDataset-train-", megatronDescription("/elsewhere/a", 16, 1234)))
+	spec := c.spec("megatron", with(megatronRun, "data_path", filepath.Join(c.folder, "a"), "split", "1,0,0", "train_iters", 2, "data_cache_path", "cache"))
+	if !slices.Equal(transcript(mustReplay(t, spec)), transcript(mustReplay(t, spec, withoutCache))) {
+		t.Error("the order follows it")
 	}
 }

@@ -30,6 +30,7 @@ func readTrainingArguments(p *planner, version settings.Value) *hfTrainer {
 	p.Refuse("groups the rows by length", "group_by_length", "batch_rebalance")
 	p.Refuse("deals the rows otherwise", "split_batches", "dispatch_batches", "accelerator_config.split_batches", "accelerator_config.dispatch_batches")
 	p.Refuse("reads an iterable dataset", "streaming", "dataset_streaming")
+	p.Refuse("leaves rows out before the Trainer gets them", "max_train_samples")
 	p.Refuse("changes the batch size", "auto_find_batch_size")
 	p.Get("train_sampling_strategy").Choice("random")
 	for _, name := range []string{"even_batches", "use_seedable_sampler", "dataloader_in_order"} {
@@ -50,7 +51,7 @@ func readTrainingArguments(p *planner, version settings.Value) *hfTrainer {
 	}
 	t.seed = uint64(p.Get("data_seed").Or(p.Get("seed").Or(42).Int(0, math.MaxUint32)).Int(0, math.MaxInt64))
 	if parallel := p.Get("data_parallel_size", "dp_world_size"); !parallel.Given() {
-		p.Refuse("shares a model among processes; give data_parallel_size, without which", "parallelism_config")
+		p.Refuse("hides the number of ranks unless data_parallel_size gives it", "parallelism_config")
 	}
 	t.ranks = p.orOneRank(p.ranks(p.Get("tp_size")), "world_size", rowsDiffer)
 	// One process with several GPUs draws a batch for all of them at once.
@@ -67,7 +68,7 @@ func readTrainingArguments(p *planner, version settings.Value) *hfTrainer {
 		p.assume("transformers 4.57 or later")
 	}
 	p.assume("train_dataset holds the rows as the Trainer got them, after the script's own filters and shuffles")
-	name := p.Get("train_dataset", "train_file").Text()
+	name := p.Get("train_dataset", "train_file", "dataset_name").Text()
 	p.input(Input{Path: p.resolve(name, ""), Several: true, Indexed: true, Name: name})
 	return t
 }

@@ -6,7 +6,7 @@ import "laltweb/internal/order/settings"
 // says. It is no setting of any trainer, so it comes from the user, a log, or
 // the launcher's own flags.
 func (p *planner) processes(ownNames ...string) int64 {
-	total := p.Get(append(ownNames, "world_size", "num_processes", "np", "ntasks")...).First()
+	total := p.Get(append(ownNames, "world_size", "num_processes", "np")...).First()
 	perNode := p.Get("nproc_per_node", "num_gpus").First()
 	nodes := p.Get("nnodes", "num_nodes").First()
 	switch {
@@ -21,10 +21,10 @@ func (p *planner) processes(ownNames ...string) int64 {
 // ranks returns the data-parallel size, or 0 if nothing says. Each group of
 // processes that shares one copy of the model, by the sizes given, is a rank.
 func (p *planner) ranks(modelParallel ...settings.Value) int64 {
-	processes := p.processes("global_num_gpus")
 	if given := p.Get("data_parallel_size", "dp_world_size"); given.Given() {
 		return given.Count()
 	}
+	processes := p.processes("global_num_gpus")
 	for _, size := range modelParallel {
 		share := max(1, size.Or(1).Int(0, settings.MaxCount))
 		if processes%share != 0 {

@@ -73,7 +73,12 @@ func (m *megatron) readLoader(p *planner) {
 }
 
 func (m *megatron) build(b *builder) (loader, error) {
-	mix, err := m.size(b)
+	cache, err := m.openCache(b)
+	if err != nil {
+		return nil, err
+	}
+	defer cache.finish(b)
+	mix, err := m.blend(b, cache)
 	if err != nil {
 		return nil, err
 	}
@@ -94,10 +99,7 @@ func (m *megatron) build(b *builder) (loader, error) {
 	if err := mix.interleave(b, reached); err != nil {
 		return nil, err
 	}
-	if err := m.shuffleAll(b, mix.members); err != nil {
-		return nil, err
-	}
-	if err := m.useCache(b, mix); err != nil {
+	if err := cache.useForBlend(b, mix); err != nil {
 		return nil, err
 	}
 	for position, member := range mix.memberAt {

@@ -87,56 +87,76 @@ func (m *megatron) difference(d description, member *packedStream) string {
 	return ""
 }
 
-func (m *megatron) useCache(b *builder, mix *blend) error {
-	if m.preCore() {
-		return m.useIndexMaps(b, mix.members, func(int) string { return "train" })
+// A megatronCache finds a run's cached indexes, and notes what became of them.
+type megatronCache struct {
+	*megatron
+	cacheReport
+	// shared are the descriptions in data_cache_path.
+	shared []description
+}
+
+func (m *megatron) openCache(b *builder) (c *megatronCache, err error) {
+	c = &megatronCache{megatron: m}
+	if m.cacheFolder != "" {
+		c.shared, err = readDescriptions(b.folder(m.cacheFolder))
 	}
-	shared, err := readDescriptions(b.folder(m.cacheFolder))
-	if err != nil {
-		return err
+	return c, err
+}
+
+func (c *megatronCache) useForMembers(b *builder, members []*packedStream) (err error) {
+	if c.preCore() {
+		return c.useIndexMaps(b, &c.cacheReport, members, func(int) string { return "train" })
 	}
-	var report cacheReport
-	for i, member := range mix.members {
-		candidates := shared
-		if m.cacheFolder == "" {
+	for i, member := range members {
+		candidates := c.shared
+		if c.cacheFolder == "" {
 			beside := strings.TrimSuffix(member.file.shard().Files[0].Path(), ".bin") + "/cache/GPTDataset_indices"
 			if candidates, err = readDescriptions(b.folder(beside)); err != nil {
 				return err
 			}
 		}
-		d, likeness, difference := m.closest(candidates, i, member)
+		d, likeness, difference := c.closest(candidates, i, member)
 		if likeness == 0 {
 			continue
 		} else if difference != "" {
-			report.foreign = append(report.foreign, fmt.Sprintf("%s (%s)", member.file.Dataset, difference))
+			c.foreign = append(c.foreign, fmt.Sprintf("%s (%s)", member.file.Dataset, difference))
 			continue
 		}
 		files := packedFiles{d.folder, d.stem + "document_index.npy", d.stem + "sample_index.npy", d.stem + "shuffle_index.npy"}
-		differs, err := member.adopt(b.ctx, files)
-		if errors.Is(err, errStale) && likeness < math.MaxInt {
+		cached, differs, err := member.following(b, files)
+		if likeness < math.MaxInt && (errors.Is(err, errStale) || err == nil && cached.total != member.total) {
 			continue // They are of another file of the same name.
+		} else if err == nil {
+			*member = cached
 		}
-		if err := report.add(b, member.file.Dataset, differs, err); err != nil {
+		if err := c.add(b, member.file.Dataset, differs, err); err != nil {
 			return err
 		}
 	}
-	if i := slices.IndexFunc(shared, func(d description) bool { return m.describesBlend(d, mix) }); i >= 0 && mix.memberAt != nil {
-		differs, err := mix.adopt(b, shared[i])
-		if err := report.add(b, "the blend", differs, err); err != nil {
-			return err
-		}
-	} else if mix.memberAt != nil {
-		b.assume("the blend is that of a trainer built for x86; one built for Arm may break near ties otherwise, which only its own saved blend would show")
-	}
-	report.finish(b)
 	return nil
+}
+
+func (c *megatronCache) useForBlend(b *builder, mix *blend) error {
+	if mix.memberAt == nil {
+		return nil
+	}
+	i := slices.IndexFunc(c.shared, func(d description) bool { return c.describesBlend(d, mix) })
+	if i < 0 {
+		b.assume("a trainer built for x86, as one built for Arm may break near ties in the blend otherwise")
+		return nil
+	}
+	differs, err := mix.adopt(b, c.shared[i])
+	return c.add(b, "the blend", differs, err)
 }
 
 // closest returns the description that is most like member i's, and how it differs in its settings.
 func (m *megatron) closest(candidates []description, i int, member *packedStream) (best description, likeness int, difference string) {
 	for _, d := range candidates {
-		like, differs := d.likeness(m.prefixes[i]), m.difference(d, member)
-		if d.Members == nil && (like > likeness || like == likeness && difference != "" && differs == "") {
+		like := d.likeness(m.prefixes[i])
+		if d.Members != nil || like < max(likeness, 1) {
+			continue
+		}
+		if differs := m.difference(d, member); like > likeness || difference != "" && differs == "" {
 			best, likeness, difference = d, like, differs
 		}
 	}

@@ -128,15 +128,13 @@ func (p *planner) indexedInput(prefix string) {
 	p.input(Input{Path: p.resolve(prefix, ".idx") + ".idx", Indexed: true, Name: prefix})
 }
 
-// size gives the run its datasets, each asked for its share of the samples, and returns their blend.
-func (m *megatron) size(b *builder) (*blend, error) {
+// blend returns the run's datasets, shuffled but not yet interleaved.
+func (m *megatron) blend(b *builder, cache *megatronCache) (_ *blend, err error) {
 	requests, mix := m.requests()
-	for i, requested := range requests {
-		member, err := m.pack(b, b.Files[i][0], requested)
-		if err != nil {
-			return nil, err
-		}
-		mix.members = append(mix.members, member)
+	if mix.members, err = m.packAll(b, requests); err != nil {
+		return nil, err
+	} else if err := cache.useForMembers(b, mix.members); err != nil {
+		return nil, err
 	}
 	if m.weights == nil || m.preCore() {
 		samples := make([]float64, len(mix.members))

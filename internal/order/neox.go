@@ -115,23 +115,39 @@ func (p *planner) pythonSum(values []float64, name string) func([]float64) float
 	return compensatedSum
 }
 
-func (n *neoX) build(b *builder) (loader, error) {
-	size, mix := n.round()*n.accumulation, &blend{weights: []float64{1}}
+// blend returns the run's datasets, shuffled but not yet interleaved.
+func (n *neoX) blend(b *builder, samples int64) (mix *blend, err error) {
+	mix, requests := &blend{weights: []float64{1}}, []int64{samples}
+	role := func(int) string { return "train" }
 	if n.weights != nil {
-		mix.weights = normalize(n.weights, pairwiseSum)
-	}
-	for i, files := range b.Files {
-		requested := n.iterations * size
-		if n.weights != nil {
-			requested = withFixedSurplus(requested, n.weights[i])
+		mix.weights, requests = normalize(n.weights, pairwiseSum), nil
+		for _, weight := range n.weights {
+			requests = append(requests, withFixedSurplus(samples, weight))
 		}
-		member, err := n.pack(b, files[0], requested)
-		if err != nil {
-			return nil, err
-		} else if member.samples < 2 {
+		role = func(i int) string { return "train_" + strconv.Itoa(i) }
+	}
+	if mix.members, err = n.packAll(b, requests); err != nil {
+		return nil, err
+	}
+	var report cacheReport
+	defer report.finish(b)
+	if err := n.useIndexMaps(b, &report, mix.members, role); err != nil {
+		return nil, err
+	}
+	for _, member := range mix.members {
+		if member.samples < 2 {
 			return nil, fmt.Errorf("%s gives only %d sample, and GPT-NeoX needs two", member.file.Dataset, member.samples)
 		}
-		mix.members, mix.length = append(mix.members, member), mix.length+member.samples-1
+		mix.length += member.samples - 1
+	}
+	return mix, nil
+}
+
+func (n *neoX) build(b *builder) (loader, error) {
+	size := n.round() * n.accumulation
+	mix, err := n.blend(b, n.iterations*size)
+	if err != nil {
+		return nil, err
 	}
 	l := &neoXLoader{deal: n.deal, blend: mix, size: size, count: n.iterations, pass: mix.length / n.round() * n.round()}
 	if n.epochs > 0 || l.pass == 0 {
@@ -142,18 +158,7 @@ func (n *neoX) build(b *builder) (loader, error) {
 	} else if l.count*size > l.pass {
 		b.assume("the same order repeats after %d rows; a run that was resumed repeats from where it resumed instead", l.pass)
 	}
-	if err := mix.interleave(b, min(l.pass, l.count*size)); err != nil {
-		return nil, err
-	}
-	if err := n.shuffleAll(b, mix.members); err != nil {
-		return nil, err
-	}
-	return l, n.useIndexMaps(b, mix.members, func(i int) string {
-		if n.weights == nil {
-			return "train"
-		}
-		return "train_" + strconv.Itoa(i)
-	})
+	return l, mix.interleave(b, min(l.pass, l.count*size))
 }
 
 type neoXLoader struct {

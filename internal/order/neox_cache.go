@@ -13,8 +13,7 @@ import (
 //	PREFIX_train_0_indexmap_590ns_64sl_1234s_packedpi_ac_doc_idx.npy
 //
 // Older versions leave out packedpi_ac. Role gives the part such as train_0.
-func (p packer) useIndexMaps(b *builder, members []*packedStream, role func(i int) string) error {
-	var report cacheReport
+func (p packer) useIndexMaps(b *builder, report *cacheReport, members []*packedStream, role func(i int) string) error {
 	for i, member := range members {
 		tokens := member.file.shard().Files[0]
 		folder := b.folder(tokens.Folder().Path())
@@ -35,11 +34,13 @@ func (p packer) useIndexMaps(b *builder, members []*packedStream, role func(i in
 			}
 			continue
 		}
-		differs, err := member.adopt(b.ctx, packedFiles{folder, stem + "doc_idx.npy", stem + "sample_idx.npy", stem + "shuffle_idx.npy"})
+		cached, differs, err := member.following(b, packedFiles{folder, stem + "doc_idx.npy", stem + "sample_idx.npy", stem + "shuffle_idx.npy"})
+		if err == nil {
+			*member = cached
+		}
 		if err := report.add(b, member.file.Dataset, differs, err); err != nil {
 			return err
 		}
 	}
-	report.finish(b)
 	return nil
 }

@@ -32,6 +32,7 @@ func variedRuns(c corpus) (specs []order.Spec) {
 		}
 		megatron := with(megatronRun, "micro_batch_size", micro, "data_parallel_size", ranks, "global_batch_size", 4*round, "seq_length", 4+upTo(30))
 		add("megatron", megatron)
+		add("megatron", megatron, "version", "2.6", "split", "2,1,1")
 		add("megatron", megatron, "data_path", many, "split", "8,1,1")
 		add("megatron", megatron, "data_path", []any{"b"}, "train_iters", upTo(60))
 		add("megatron", megatron, "data_path", []any{"a", "b"}, "train_iters", 10*upTo(10))

@@ -20,6 +20,8 @@ type packedStream struct {
 	sequences []sequence
 	// starts has the offset of every checkpointStride-th sequence. It stands in for the trainer's sample index.
 	starts []int64
+	// total is the number of tokens in the sequences.
+	total int64
 	// shuffle gives the sample that is each item of the dataset.
 	shuffle []uint32
 }
@@ -27,7 +29,11 @@ type packedStream struct {
 // A sequence carries its length through the shuffle, which spares a second pass of random reads.
 type sequence struct{ number, length uint32 }
 
-const checkpointStride = 32
+const (
+	checkpointStride = 32
+	// sequenceBytes is the size of a sequence with its share of the checkpoints, rounded up.
+	sequenceBytes = 8 + 1
+)
 
 // A packing is the size of a packedStream, which follows from counts alone.
 type packing struct {
@@ -52,6 +58,18 @@ type packer struct {
 	separateLastEpoch bool
 }
 
+// packAll gives the run a shuffled stream of each input, asked for so many samples.
+func (p packer) packAll(b *builder, requests []int64) (streams []*packedStream, err error) {
+	for i, requested := range requests {
+		s, err := p.pack(b, b.Files[i][0], requested)
+		if err != nil {
+			return nil, err
+		}
+		streams = append(streams, s)
+	}
+	return streams, p.shuffleAll(b, streams)
+}
+
 // pack gives the run a stream of a file, with nothing shuffled yet.
 func (p packer) pack(b *builder, file File, requested int64) (*packedStream, error) {
 	index, length := file.Data.Index, p.seqLength
@@ -74,7 +92,6 @@ func (p packer) pack(b *builder, file File, requested int64) (*packedStream, err
 	b.run.Sources[source].Held = size.held
 	s := &packedStream{window: window{source, length, length + 1}, packing: size}
 	b.add(s)
-	const sequenceBytes = 8 + 1 // With its share of starts, rounded up.
 	if err := b.reserve(float64(size.epochs)*float64(size.end), sequenceBytes, "sequences to shuffle"); err != nil {
 		return nil, err
 	}
@@ -85,8 +102,6 @@ func (p packer) pack(b *builder, file File, requested int64) (*packedStream, err
 func (p packer) shuffleAll(b *builder, streams []*packedStream) error {
 	for _, s := range streams {
 		b.Progress.Expect(s.epochs*s.end + s.samples)
-	}
-	for _, s := range streams {
 		if err := s.list(b.ctx); err != nil {
 			return err
 		}
@@ -130,16 +145,16 @@ func (s *packedStream) list(ctx context.Context) error {
 	})
 }
 
-// measure sets the checkpoints, and returns the number of tokens in the run.
-func (s *packedStream) measure() (tokens int64) {
-	s.starts = slices.Grow(s.starts[:0], len(s.sequences)/checkpointStride+1)
+// measure sets the checkpoints and the total.
+func (s *packedStream) measure() {
+	starts, total := make([]int64, 0, len(s.sequences)/checkpointStride+1), int64(0)
 	for chunk := range slices.Chunk(s.sequences, checkpointStride) {
-		s.starts = append(s.starts, tokens)
+		starts = append(starts, total)
 		for _, q := range chunk {
-			tokens += int64(q.length)
+			total += int64(q.length)
 		}
 	}
-	return tokens
+	s.starts, s.total = starts, total
 }
 
 // place returns where an item of the dataset starts.
@@ -159,7 +174,7 @@ func (s *packedStream) pieces(dst []Piece, at int64) []Piece {
 }
 
 func (s *packedStream) near(marked dataset.Bitmap) func(int64) bool {
-	set, start := s.newSet(s.epochs*s.held), int64(0)
+	set, start := s.newSet(s.total), int64(0)
 	for _, q := range s.sequences {
 		end := start + int64(q.length)
 		if marked.Has(int64(q.number)) {

@@ -2,8 +2,8 @@ package order
 
 import (
 	"math"
-	"regexp"
 	"strconv"
+	"strings"
 
 	"laltweb/internal/order/settings"
 )
@@ -85,7 +85,7 @@ func readSplit(split settings.Value) []float64 {
 
 func parseSplit(text string) (shares []float64, ok bool) {
 	shares = make([]float64, 3)
-	numbers := regexp.MustCompile(`[^\s,/"'\[\]]+`).FindAllString(text, len(shares)+1)
+	numbers := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(` ,/"'[]`, r) })
 	if len(numbers) > len(shares) {
 		return nil, false
 	}

@@ -90,10 +90,12 @@ def batch_sizes(s, total):
 def megatron(s):
     total = s.get("train_samples") or s["train_iters"] * s["global_batch_size"]
     micro, ranks, words = s["micro_batch_size"], s["data_parallel_size"], s["data_path"]
-    share = normalized([float(x) for x in s.get("split", "969,30,1").split(",")])[0]
+    shares = normalized([float(x) for x in s.get("split", "969,30,1").split(",")])
 
     def member(name, wanted):
-        return packed(SAMPLES[name][: round(share * len(SAMPLES[name]))], wanted, s["seq_length"], s["seed"], True)
+        counts = [round(share * len(SAMPLES[name])) for share in shares]
+        end = len(SAMPLES[name]) - sum(counts[1:]) if s.get("version") == "2.6" else counts[0]
+        return packed(SAMPLES[name][:end], wanted, s["seq_length"], s["seed"], True)
 
     if len(words) == 1:
         rows = member(words[0], total)
