@@ -45,7 +45,7 @@ func (cmd *replayCommand) printRun(ctx context.Context, a *app, run *catalog.Run
 		fmt.Fprintf(out, "%s\t%.4g\t%s\t%s\t%.3f\n", printable(s.Dataset), *s.Weight, humanize.Comma(*s.Tokens), humanize.Comma(*s.Held), *s.Epochs)
 	}
 	fmt.Fprintln(out)
-	if timeline.Log != nil {
+	if timeline.Bins[0].Loss != nil || timeline.TotalSpikes > 0 {
 		fmt.Fprintf(out, "%s has %s\n", printable(*timeline.Log), english.Plural(timeline.TotalSpikes, "spike", ""))
 	}
 	for _, spike := range timeline.Spikes {

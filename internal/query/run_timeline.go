@@ -97,6 +97,9 @@ func (r *Replay) Timeline(ctx context.Context, steps dataset.Range, bins int64, 
 		return nil, err
 	}
 	t := &Timeline{FirstStep: first, LastStep: last, Log: name, Assumed: r.disagreements(log)}
+	if name != nil && len(log.Points) == 0 {
+		t.Assumed = append(t.Assumed, "the log has no losses, so no spike can be found")
+	}
 	if withFindings {
 		t.Skipped = counted.skipped
 	}
