@@ -1,6 +1,9 @@
 package web_test
 
-import "testing"
+import (
+	"slices"
+	"testing"
+)
 
 func TestFindingsLeadToTheirSamples(t *testing.T) {
 	p := serve(t, files{"pets.bin": lalt(pets[0], []int32{bos, the, 40000, eos}, pets[1])}.withTokenizer(), setup{})
@@ -8,14 +11,89 @@ func TestFindingsLeadToTheirSamples(t *testing.T) {
 	p.wantTexts(".findings h3", "id_out_of_range")
 	p.waitForText(".facts", "--model")
 
+	p.wantTexts(".excerpt .marked", "#40000")
+	p.waitForText(".advice", "What to do")
+
 	p.click(".findings a.chip", "1")
-	p.waitForView("datasets/pets/samples/1?mark=2")
+	p.waitForView("datasets/pets/samples/1?finding=id_out_of_range&mark=2")
 	p.wantTexts(".marked", "#40000")
+	got := p.download(func() {
+		p.click(".notice button", "Export without")
+		p.click("dialog button", "Download")
+	})
+	if want := string(lalt(pets[0], pets[1])); got != want {
+		t.Errorf("the mended copy is %q, want %q", got, want)
+	}
 
 	p.open("datasets/pets/findings")
 	p.click(".findings a", "List all")
 	p.waitForView("datasets/pets/samples?finding=id_out_of_range")
 	p.wantTexts("td:first-child", "1")
+}
+
+func TestEverySampleOfAFindingIsMarked(t *testing.T) {
+	p := serve(t, files{"pets.bin": lalt(slices.Repeat(pets, 30)...)}.withTokenizer(), setup{})
+	p.open("datasets/pets/samples?finding=double_bos&offset=25")
+	p.click(".preview", "")
+	p.waitForText("h1", "Sample 129")
+	p.waitForText(".marked", "<s>")
+
+	p.open("datasets/pets/samples/8?finding=duplicate_sample")
+	p.waitForText(".notice.finding", "The original is sample 0")
+}
+
+func TestSkippedChecksAreNoAllClear(t *testing.T) {
+	p := serve(t, files{"flat.npy": npyInt64("(2, 3)", 3, 4, 5, 6, 7, 8)}, setup{})
+	for _, address := range []string{"", "datasets/flat", "datasets/flat/findings"} {
+		p.open(address)
+		p.waitFor(`/(not|could not) run/.test(document.querySelector("main").innerText)`)
+		p.waitFor(`!document.querySelector(".good") && !/no findings/i.test(document.body.innerText)`)
+	}
+}
+
+func TestCleanSetHasNoFindings(t *testing.T) {
+	p := serve(t, files{"clean.bin": lalt(pets[:3]...)}.withTokenizer(), setup{})
+	p.open("")
+	p.waitForText(".badge.good", "no findings")
+	p.open("datasets/clean/findings")
+	p.waitForText(".notice.good", "No findings")
+}
+
+func TestAcceptedFindingIsNoWarning(t *testing.T) {
+	p := serve(t, files{"pets.bin": lalt(pets...)}.withTokenizer(), setup{accept: []string{"double_bos"}})
+	p.open("datasets/pets/findings")
+	p.wantTexts("h2 .badge", "1 warning", "1 accepted")
+}
+
+func TestSearchByPattern(t *testing.T) {
+	p := serve(t, files{"mail.bin": lalt(pets[0], document("write to ada@example.org now"))}.withTokenizer(), setup{})
+	p.open("datasets/mail/search?by=regex")
+	p.click("a.chip", "email")
+	p.waitForText(".hit mark", "ada@example.org")
+	p.click("a", "List the samples")
+	p.waitForText(".condition", "email")
+	p.wantTexts("td:first-child", "1")
+}
+
+func TestTokenizeCountsEachToken(t *testing.T) {
+	p := serve(t, files{"text.bin": lalt(document("aab"))}.withTokenizer(), setup{})
+	p.open("datasets/text/tokenize")
+	p.enter("text", "az")
+	p.waitForText("h2", "2 tokens")
+	p.wantTexts("td:nth-child(3)", "2", "never")
+}
+
+func TestUnusedShareIsOfTheVocabulary(t *testing.T) {
+	outside := make([]int32, 100)
+	for i := range outside {
+		outside[i] = int32(1000 + i)
+	}
+	p := serve(t, files{"odd.bin": lalt(append(outside, the))}.withTokenizer(), setup{})
+	p.open("datasets/odd/tokens")
+	p.waitForText(".figures", "99.6% of the vocabulary")
+	p.open("datasets/odd/findings")
+	p.click("a", "List the ids")
+	p.waitForText(".pager", "of 100")
 }
 
 func TestSearch(t *testing.T) {
@@ -85,25 +163,4 @@ func TestTokenContextsAndNeighbours(t *testing.T) {
 	p.wantFigure("Embedding norm", "3")
 	p.wantCount(".hit", 4)
 	p.waitForText(".card:last-child tbody tr:first-child", "dog1")
-}
-
-func TestTensors(t *testing.T) {
-	p := serve(t, files{"model.safetensors": model()}, setup{})
-	p.open("tensors")
-	p.click("a.name", "model.safetensors")
-	p.click("td a", "grid")
-	p.waitForView("tensors/model.safetensors/grid")
-	p.wantTexts(".grid td", "1", "-2", "3", "4", "0.5", "NaN")
-	p.wantTexts(".grid .down", "-2")
-	p.wantFigure("nan_count", "1")
-
-	p.enter("select", ":,0:2")
-	p.waitForView("tensors/model.safetensors/grid?select=:,0:2")
-	p.wantFigure("sum", "3.5")
-	p.click("label", "Transpose")
-	p.waitForView("tensors/model.safetensors/grid?select=:,0:2&transpose=true")
-	p.wantTexts(".grid td", "1", "4", "-2", "0.5")
-
-	p.open("tensors/model.safetensors/grid?axis=0")
-	p.wantTexts(".list td:nth-child(3)", "4", "0.5", "NaN")
 }

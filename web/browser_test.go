@@ -118,7 +118,8 @@ func (p *tab) do(steps ...chromedp.Action[chromedp.Void]) {
 // script puts values into JavaScript as JSON.
 func script(format string, values ...any) string {
 	for i, value := range values {
-		values[i], _ = json.Marshal(value)
+		data, _ := json.Marshal(value)
+		values[i] = string(data)
 	}
 	return fmt.Sprintf(format, values...)
 }
@@ -163,6 +164,7 @@ func (p *tab) waitForText(selector, want string) {
 
 func (p *tab) wantTexts(selector string, want ...string) {
 	p.Helper()
+	p.waitFor(`!document.querySelector("main[aria-busy=true]")`)
 	got := eval[[]string](p, `[...document.querySelectorAll(%s)].map((e) => e.textContent)`, selector)
 	if !slices.Equal(got, want) {
 		p.Errorf("%s:\n got %q\nwant %q", selector, got, want)
@@ -189,6 +191,7 @@ func (p *tab) wantFigure(label, want string) {
 func (p *tab) centre(selector, text string) (x, y float64) {
 	p.Helper()
 	p.waitForText(selector, text)
+	p.waitFor(`!document.querySelector("[aria-busy=true]")`) // What still loads may move the element.
 	point := eval[[]float64](p, `{
 		const element = [...document.querySelectorAll(%s)].find((e) => e.textContent.startsWith(%s));
 		element.scrollIntoView({block: "center"});
@@ -214,11 +217,17 @@ func (p *tab) press(keys ...string) {
 	p.do(chromedp.KeyEvent(strings.Join(keys, "")))
 }
 
+// typeInto types over a field.
+func (p *tab) typeInto(name, text string) {
+	p.Helper()
+	eval[chromedp.Void](p, `{ const field = document.getElementsByName(%s)[0]; field.focus(); field.select(); }`, name)
+	p.press(text)
+}
+
 // enter types over a field and submits its form.
 func (p *tab) enter(name, text string) {
 	p.Helper()
-	eval[chromedp.Void](p, `{ const field = document.getElementsByName(%s)[0]; field.focus(); field.select(); }`, name)
-	p.press(text, "\r")
+	p.typeInto(name, text+"\r")
 }
 
 func (p *tab) choose(selector, value string) {

@@ -14,7 +14,7 @@ func TestDatasetList(t *testing.T) {
 	p.wantTexts("a.name", "pets", "val")
 	p.wantFigure("Tokens", "35")
 	p.waitForText("tbody tr:first-child .badge", "2 warnings")
-	p.waitForText("tbody tr:last-child .badge", "no findings")
+	p.waitForText("tbody tr:last-child .badge", "1 check not run") // Rows of one length may hide padding.
 
 	p.click("a.name", "val")
 	p.waitForView("datasets/val")
@@ -106,4 +106,8 @@ func TestReference(t *testing.T) {
 	p.click("summary code", "/api/v1/datasets/{name}/histogram")
 	p.waitForText("details[open] td", "How the edges are spaced. Values: linear, log. Default linear.")
 	p.waitForText("details[open] pre", `"edges"`)
+	p.do(chromedp.Reload())
+	p.waitForView("api/getHistogram")
+	p.click("details[open] button", "curl")
+	p.waitForText("dialog pre", p.url+"api/v1/datasets/pets/histogram")
 }

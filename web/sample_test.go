@@ -4,8 +4,10 @@ import (
 	"net/url"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 )
@@ -68,6 +70,38 @@ func TestBytesAndBadIDs(t *testing.T) {
 	p.open("datasets/odd/samples/0?start=1")
 	p.wantTexts(".tokens .cut", "地")
 	p.wantTexts(".tokens .invalid", "<0xFF>")
+}
+
+func TestCutsBreakNoCharacter(t *testing.T) {
+	text := strings.Repeat("地", 200) // Each is three tokens, so no window of 256 ends between two.
+	p := serve(t, files{"zh.bin": lalt(spell(text))}.withTokenizer(), setup{})
+	for _, view := range []string{"", "/samples", "/batch", "/samples/0", "/samples/0?start=256"} {
+		p.open("datasets/zh" + view)
+		p.wantCount(".invalid", 0)
+	}
+	p.wantTexts(".tokens .cut", "地", "地")
+	p.wantTexts(".decoded", text)
+}
+
+func TestFirstTapOnATokenDescribesIt(t *testing.T) {
+	p := servePets(t)
+	p.open("datasets/pets/samples/1")
+	tap := func() {
+		x, y := p.centre(".tokens .token", "·dog")
+		for _, touch := range []input.DispatchTouchEventParams{
+			{Type: "touchStart", TouchPoints: []*input.TouchPoint{{X: x, Y: y}}}, {Type: "touchEnd", TouchPoints: []*input.TouchPoint{}},
+		} {
+			if _, err := chromedp.Call(p.ctx, input.DispatchTouchEvent, touch); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	eval[chromedp.Void](p.tab, `addEventListener("click", (event) => window.stayed = event.defaultPrevented)`)
+	tap()
+	p.waitFor(`window.stayed && !tooltip.hidden`)
+	p.wantTexts("#tooltip td:nth-child(-n+2)", "2", "5")
+	tap()
+	p.waitForView("datasets/pets/tokens/5")
 }
 
 func TestMaskedTokens(t *testing.T) {

@@ -8,7 +8,6 @@ import (
 	"math"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync/atomic"
@@ -16,6 +15,7 @@ import (
 
 	"laltweb/internal/api"
 	"laltweb/internal/catalog"
+	"laltweb/internal/storage/storagetest"
 )
 
 // The ids of the test tokenizer. The 256 byte tokens follow them.
@@ -37,8 +37,10 @@ const (
 
 var pieces = []string{"<unk>", "<s>", "</s>", "▁the", "▁cat", "▁dog", "▁sat", "a<b><img/src=x>", `"'&amp;`, "\n", "\u200f"}
 
-func tokenizerJSON() []byte {
-	type object = map[string]any
+type object = map[string]any
+
+// tokenizerJSON returns the test tokenizer, with any more special tokens at its end.
+func tokenizerJSON(more ...string) []byte {
 	ids, added := map[string]int{}, []object{}
 	for id, piece := range pieces {
 		if ids[piece] = id; id <= eos {
@@ -47,6 +49,9 @@ func tokenizerJSON() []byte {
 	}
 	for b := range 256 {
 		ids[fmt.Sprintf("<0x%02X>", b)] = firstByte + b
+	}
+	for i, piece := range more {
+		added = append(added, object{"id": vocabSize + i, "content": piece, "special": true})
 	}
 	data, _ := json.Marshal(object{
 		"added_tokens": added,
@@ -119,6 +124,7 @@ type site struct {
 type setup struct {
 	basePath string
 	model    string
+	accept   []string
 	// key makes the browser another user, who needs it.
 	key string
 	// generatedKey is as if laltweb had made the key.
@@ -129,13 +135,18 @@ type setup struct {
 
 func serve(t testing.TB, content files, with setup) *site {
 	t.Helper()
+	s, url := startSite(t, content, with)
+	s.tab = newTab(t, url)
+	return s
+}
+
+// startSite returns a site that has no tab yet, and the page's URL.
+func startSite(t testing.TB, content files, with setup) (*site, string) {
+	t.Helper()
 	s := &site{folder: t.TempDir()}
-	for name, data := range content {
-		if err := os.WriteFile(filepath.Join(s.folder, name), data, 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
+	storagetest.Write(t, s.folder, content)
 	options := catalog.Options{Sources: []catalog.Source{{Path: s.folder}}, Memory: 1 << 30, Watch: true}
+	options.Settings.Accept = with.accept
 	if with.model != "" {
 		options.Settings.Model = filepath.Join(s.folder, with.model)
 	}
@@ -158,8 +169,7 @@ func serve(t testing.TB, content files, with setup) *site {
 		}
 	}))
 	t.Cleanup(server.Close)
-	s.tab = newTab(t, server.URL+with.basePath+"/")
-	return s
+	return s, server.URL + with.basePath + "/"
 }
 
 func servePets(t testing.TB) *site {

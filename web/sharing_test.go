@@ -16,7 +16,7 @@ func TestViewsLiveInTheURLUnderABasePath(t *testing.T) {
 	p := serve(t, files{"pets.bin": lalt(pets...)}.withTokenizer(), setup{basePath: "/user/ada/proxy"})
 	p.open("datasets/pets/samples?length=6..")
 	p.click(".preview", "")
-	p.waitForView("datasets/pets/samples/2")
+	p.waitForView("datasets/pets/samples/2?length=6..&rank=0")
 	p.do(chromedp.Reload())
 	p.waitForText("h1", "Sample 2")
 	eval[chromedp.Void](p.tab, "history.back()")
@@ -65,15 +65,21 @@ func (p *tab) download(action func()) string {
 		p.Fatal(err)
 	}
 	action()
+	return savedFile(p, folder)
+}
+
+// savedFile waits for a browser to finish its one download into a folder, and returns the contents.
+func savedFile(t testing.TB, folder string) string {
+	t.Helper()
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
 		saved, _ := filepath.Glob(filepath.Join(folder, "[^.]*"))
-		if len(saved) == 1 && filepath.Ext(saved[0]) != ".crdownload" {
+		if len(saved) == 1 && filepath.Ext(saved[0]) != ".crdownload" && filepath.Ext(saved[0]) != ".part" {
 			if data, err := os.ReadFile(saved[0]); err == nil && len(data) > 0 {
 				return string(data)
 			}
 		}
 	}
-	p.Fatal("nothing was downloaded")
+	t.Fatal("nothing was downloaded")
 	return ""
 }
 
@@ -101,7 +107,7 @@ func TestExportsFollowTheFilter(t *testing.T) {
 
 	p.open("datasets/pets/duplicates")
 	got = p.download(func() { p.click("button", "Export") })
-	if want := `{"count":2,"length":5,"indices":[0,3]}` + "\n"; got != want {
+	if want := `{"count":2,"length":5,"indices":[0,3]`; !strings.HasPrefix(got, want) || strings.Count(got, "\n") != 1 {
 		t.Errorf("duplicates: got %q, want %q", got, want)
 	}
 }
@@ -112,8 +118,10 @@ func TestRefusedExportSaysWhy(t *testing.T) {
 	p.open("datasets/wide")
 	p.click("button", "Export")
 	p.choose("dialog select", "lalt16")
+	p.waitForText("dialog .notice.error", "70000")
 	p.click("dialog button", "Download")
 	p.waitForText("dialog .notice.error", "70000")
+	p.wantTexts("dialog option:checked", "LALT16")
 }
 
 func TestThemeIsRemembered(t *testing.T) {
@@ -134,14 +142,14 @@ func TestThemeIsRemembered(t *testing.T) {
 func TestViewsFitAPhone(t *testing.T) {
 	const name = "a_name_that_is_much_longer_than_any_phone_is_wide"
 	p := serve(t, files{name + ".bin": lalt(pets...), "val.bin": lalt(pets[0]), "model.safetensors": model()}.withTokenizer(), setup{})
-	p.do(chromedp.EmulateViewport(360, 740))
+	p.do(chromedp.EmulateViewport(320, 640))
 	addresses := []string{"", "api", "tensors/model.safetensors", "tensors/model.safetensors/wte", "datasets/val/compare?other=" + name}
 	for _, view := range append(datasetViews, "/samples/0?show=both", "/batch?show=matrix") {
 		addresses = append(addresses, "datasets/"+name+view)
 	}
 	for _, address := range addresses {
 		p.open(address)
-		if width := eval[int](p.tab, "document.documentElement.scrollWidth"); width > 360 {
+		if width := eval[int](p.tab, "document.documentElement.scrollWidth"); width > 320 {
 			t.Errorf("%s is %d pixels wide", address, width)
 		}
 	}

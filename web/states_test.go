@@ -10,11 +10,18 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/chromedp"
+
 	"laltweb/internal/npy"
+	"laltweb/internal/storage/storagetest"
 	"laltweb/internal/tensor"
 )
 
-var datasetViews = []string{"", "/samples", "/batch", "/findings", "/search?ids=3", "/tokens", "/tokens/3", "/duplicates", "/compare"}
+var datasetViews = []string{
+	"", "/samples", "/batch", "/findings", "/search?ids=3", "/tokens", "/tokens/3",
+	"/duplicates", "/duplicates?similarity=0.8", "/compare", "/leaks", "/export", "/distribution", "/distribution?of=repeated",
+	"/distribution?show=groups", "/distribution?show=map",
+}
 
 func TestDamagedDatasetBrowses(t *testing.T) {
 	whole := lalt(pets...)
@@ -24,8 +31,11 @@ func TestDamagedDatasetBrowses(t *testing.T) {
 	for _, view := range append(datasetViews, "/samples/3") {
 		p.open("datasets/cut" + view)
 		p.waitForText(".notice.warning", "sample 4")
+		p.waitForText(".notice.warning", "In all, 1 of the 5 samples")
 		p.wantCount(".notice.error", 0)
 	}
+	p.open("datasets/cut/samples/4")
+	p.waitForText(".notice.error", "the files are damaged")
 	p.open("datasets/cut")
 	p.wantTexts("tr:has(.badge.warning) td", "n_samples", "5", "differs 4")
 }
@@ -51,10 +61,85 @@ func TestWrongAddressesSayWhatIsWrong(t *testing.T) {
 		"datasets/pets/samples/5":          "Not found",
 		"datasets/pets/samples?length=abc": "length",
 		"datasets/pets/batch?step=x":       "step must be a whole number",
+		"datasets/pets/search?by=x":        "by must be one of",
+		"datasets/pets/samples/0?mark=x":   "mark must be a position",
+		"datasets/pets/compare?other=x":    "other must be one of",
 	} {
 		p.open(address)
 		p.waitForText(".notice.error", want)
 	}
+}
+
+func TestSearchWithoutATokenizerSaysSo(t *testing.T) {
+	p := serve(t, files{"pets.bin": lalt(pets...)}, setup{})
+	p.refusals = true
+	p.open("datasets/pets/search?q=cat")
+	p.waitForText(".notice.error", "--tokenizer")
+}
+
+func TestPlacesOutOfRangeKeepTheControls(t *testing.T) {
+	p := servePets(t)
+	p.open("datasets/pets/samples/0")
+	p.enter("position", "99")
+	p.waitForText(".notice", "There is no position 99")
+	p.enter("index", "99")
+	p.waitForText(".notice", "There is no sample 99")
+	p.press("k")
+	p.waitForView("datasets/pets/samples/4")
+}
+
+func TestPassedOverFilesAreListed(t *testing.T) {
+	p := serve(t, files{"pets.bin": lalt(pets...), "raw.jsonl": []byte(`{"text": "not tokenized"}`)}, setup{})
+	p.open("")
+	p.click("a", "1 file passed over")
+	p.waitForText("td", "raw.jsonl")
+}
+
+func TestMendedDatasetOpensByItself(t *testing.T) {
+	p := serve(t, files{"pets.parquet": []byte("PAR1 and no more")}, setup{})
+	p.refusals = true
+	p.open("datasets/pets/samples/0")
+	p.waitForText(".notice.error", "cannot be opened")
+	storagetest.Write(t, p.folder, files{"pets.parquet": lalt(pets...)})
+	p.waitForText("h1", "Sample 0 of 5")
+}
+
+func TestRenamedDatasetIsFound(t *testing.T) {
+	p := serve(t, files{"web/train.bin": lalt(pets...), "code/train.bin": lalt(pets[0])}, setup{})
+	p.refusals = true
+	p.open("datasets/train/samples/2")
+	p.click("#banner a", "web.train")
+	p.waitForView("datasets/web.train/samples/2")
+}
+
+func TestServerThatHangsIsNoticed(t *testing.T) {
+	var hung atomic.Bool
+	hang := func(_ http.ResponseWriter, r *http.Request) bool {
+		if hung.Load() {
+			<-r.Context().Done()
+		}
+		return false
+	}
+	p := serve(t, files{"pets.bin": lalt(pets...)}, setup{before: hang})
+	p.refusals = true
+	p.open("datasets/pets/samples/0")
+	eval[chromedp.Void](p.tab, `{ const timeout = AbortSignal.timeout; AbortSignal.timeout = (ms) => timeout.call(AbortSignal, ms / 10); }`)
+	hung.Store(true)
+	p.press("j")
+	p.waitForText(".notice.error", "Cut off from the server")
+	hung.Store(false)
+	p.waitForText("h1", "Sample 1")
+}
+
+func TestViewOpenedInAnOutageLoadsAfterIt(t *testing.T) {
+	p := servePets(t)
+	p.refusals = true
+	p.open("datasets/pets/samples/0")
+	p.outage.Store(true)
+	p.click("#tabs a", "Duplicates")
+	p.waitForText(".notice.error", "Cut off from the server")
+	p.outage.Store(false)
+	p.waitForText("h1", "Duplicates")
 }
 
 // pending answers as the server does when a request's wait runs out.

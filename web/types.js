@@ -26,6 +26,11 @@
  * @property {{name: string, size: number, bos: Id | null, eos: Id | null, pad: Id | null} | null} tokenizer
  * @property {[number, number]} [byte_ids]
  * @property {string[]} assumed
+ * @property {string | null} mask
+ * @property {boolean} packed
+ * @property {string | null} pair
+ * @property {{name: string, type: string, kind: "number" | "bool" | "text" | "other"}[]} columns
+ * @property {string[]} measures
  */
 
 /** @typedef {{n: number, text: string, kind: "text" | "special" | "invalid" | "unknown" | "cut"}} Span The page adds "cut". */
@@ -42,9 +47,18 @@
  * @property {Id[] | null} [labels]
  * @property {number[] | null} [attention_mask]
  * @property {{shard: string, index: number, offset: number | null, id?: string}} [source]
+ * @property {(Range & {role: string})[] | null} [turns]
+ * @property {Range[]} [examples]
+ * @property {Record<string, unknown>} [columns]
+ * @property {Record<string, number | null>} [measures]
+ * @property {number | null} [position] With `end` and `original`, only in a list by finding.
+ * @property {number | null} [end]
+ * @property {number} [original]
  */
 
-/** @typedef {{edges: number[], counts: number[], tokens: number[]}} Histogram */
+/** @typedef {{edges: number[], counts: number[], tokens: number[], n_missing?: number}} Histogram */
+/** @typedef {{start: number, end: number}} Range The end is left out. */
+/** @typedef {{index: number, position: number | null, end: number | null}} Place Of a finding. */
 /** @typedef {{id: Id, piece: string | null, count: number}} Token */
 
 /**
@@ -53,10 +67,83 @@
  * @property {"error" | "warning"} severity
  * @property {string} message
  * @property {number} count
- * @property {{index: number, position: number | null}[]} examples
+ * @property {string} advice
+ * @property {boolean} accepted
+ * @property {Place[]} examples
  */
 
-/** @typedef {{findings: Finding[], skipped: {code: string, reason: string}[]}} Report */
+/**
+ * @typedef {object} Report
+ * @property {Finding[]} findings
+ * @property {{code: string, reason: string, optional?: boolean}[]} skipped
+ * @property {number} n_checks_run
+ * @property {string[]} assumed
+ */
+
+/**
+ * @typedef {object} Training
+ * @property {number} n_examples
+ * @property {number} n_trained_tokens
+ * @property {number} n_padding_tokens
+ * @property {string | null} mask
+ * @property {string | null} template
+ * @property {Record<string, {turns: number, tokens: number, trained_tokens: number}>} roles
+ */
+
+/**
+ * @typedef {object} Group
+ * @property {Value} value
+ * @property {number} n_samples
+ * @property {number} n_tokens
+ * @property {number} n_trained_tokens
+ * @property {Record<string, number>} findings
+ */
+
+/**
+ * @typedef {object} Stretch A bin of the map.
+ * @property {number} first_sample
+ * @property {number} n_samples
+ * @property {Record<string, number>} findings
+ * @property {Record<string, number | null>} means
+ * @property {number | null} divergence
+ */
+
+/**
+ * @typedef {object} Leak
+ * @property {number} item
+ * @property {number} index
+ * @property {number} score
+ * @property {string} text
+ * @property {number} n_samples
+ * @property {(Range & {index: number})[]} samples
+ */
+
+/**
+ * @typedef {object} Leaks
+ * @property {number} total
+ * @property {number} n_items
+ * @property {number} n_leaked
+ * @property {number} n_too_short
+ * @property {number} n_samples
+ * @property {number} ngram
+ * @property {string | null} note
+ * @property {Leak[]} items
+ */
+
+/**
+ * @typedef {object} ExportPreview
+ * @property {string | null} dtype
+ * @property {number} n_samples
+ * @property {number} n_tokens
+ * @property {number} n_input_samples
+ * @property {number} n_input_tokens
+ * @property {{filter: string, n_samples: number, n_tokens: number}[]} removed
+ * @property {string[]} files
+ * @property {boolean} partial
+ * @property {string[]} notes
+ * @property {{code: string, detail: string} | null} refusal
+ */
+
 /** @typedef {{id: number, name: string, dtype: string, shape: number[], storage: string, bytes: number, problem?: string}} Tensor */
 
 /**
@@ -86,14 +173,16 @@
  * @property {number} total
  * @property {number} n_duplicates
  * @property {number} n_groups
- * @property {{count: number, length: number, indices: number[]}[]} groups
+ * @property {{count: number, length: number, similarity?: number, indices: number[], spans?: Range[]}[]} groups
  */
 
 /** @typedef {Token & {other_count: number, shift: number}} Shift */
 
 /**
  * @typedef {object} Comparison
- * @property {number} n_shared
+ * @property {number | null} total
+ * @property {number | null} n_shared
+ * @property {string | null} note
  * @property {{index: number, other_index: number}[]} examples
  * @property {number | null} js_divergence
  * @property {Shift[]} shifted_tokens

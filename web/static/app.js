@@ -64,7 +64,7 @@ async function show() {
 function isMended() {
   const { dataset, worthRetrying } = current;
   const now = dataset && catalog.find(dataset.name);
-  const opensNow = dataset?.state === "failed" && now !== undefined && now.revision !== dataset.revision;
+  const opensNow = now && !dataset.n_samples && now.revision !== dataset.revision;
   return !catalog.problem && (worthRetrying || opensNow);
 }
 

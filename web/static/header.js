@@ -24,11 +24,17 @@ const TABS = {
     batch: { label: "Batch", filtered: true },
     search: { label: "Search" },
     tokens: { label: "Vocabulary" },
+    tokenize: { label: "Tokenize", when: ({ tokenizer }) => tokenizer },
   },
   Check: {
     findings: { label: "Findings" },
+    distribution: { label: "Distribution", filtered: true },
     duplicates: { label: "Duplicates" },
+    leaks: { label: "Leaks" },
     compare: { label: "Compare", when: () => catalog.datasets.length > 1 },
+  },
+  Mend: {
+    export: { label: "Export", filtered: true },
   },
 };
 
@@ -50,7 +56,10 @@ export function drawHeader(visit) {
 
   const restoreFocus = saveFocus(byId("header"));
   fill(byId("sections"), sections);
-  fill(byId("tabs"), dataset && Object.entries(TABS).map(([title, tabs]) => tabGroup(visit, dataset, title, tabs)));
+  fill(
+    byId("tabs"),
+    dataset && Object.entries(TABS).map(([title, tabs]) => tabGroup(visit, dataset, title, tabs)),
+  );
   fill(byId("switcher"), dataset && switcher(names, name, tab));
   restoreFocus();
   const selected = byId("tabs").querySelector("[aria-current]");

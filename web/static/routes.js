@@ -4,12 +4,14 @@
 import { at } from "./lib/address.js";
 import { Problem } from "./lib/api.js";
 import { catalog } from "./lib/catalog.js";
+import { imported } from "./lib/modules.js";
 import { stateNotice } from "./parts/status.js";
 
 /** @type {Record<string, string>} */
 const VIEWS = {
   "": "datasets",
   datasets: "datasets",
+  "passed-over": "passedover",
   tensors: "tensors",
   "tensors/*": "tensors",
   "tensors/*/*": "tensor",
@@ -27,7 +29,13 @@ const DATASET_VIEWS = {
   search: "search",
   tokens: "vocabulary",
   "tokens/*": "token",
+  tokenize: "tokenize",
+  distribution: "distribution",
   duplicates: "duplicates",
+  "duplicates/*": "duplicategroup",
+  leaks: "leaks",
+  "leaks/*": "leak",
+  export: "export",
   compare: "compare",
 };
 
@@ -82,13 +90,4 @@ function find(views, [first = "", ...rest]) {
 }
 
 /** @param {string} name */
-async function load(name) {
-  try {
-    return (await import(`./views/${name}.js`)).default;
-  } catch (error) {
-    if (!(error instanceof TypeError)) throw error;
-    // A browser never fetches a failed module again, so only a reload can show this view.
-    catalog.addEventListener("change", () => catalog.problem || location.reload());
-    throw new Problem(0, "The server does not answer.");
-  }
-}
+const load = async (name) => (await imported(import(`./views/${name}.js`))).default;

@@ -21,7 +21,7 @@ export function split(address) {
 }
 
 /** The values of these parameters may hold commas, so a list of them repeats the parameter. */
-const REPEATED = ["where", "match", "not_match"];
+const REPEATED = ["where"];
 
 /**
  * Sets or removes parameters of an address.

@@ -1,4 +1,5 @@
-// The lists of datasets and tensor files, kept current by polling. It fires "change" when a list or the connection does.
+// The lists of datasets, tensor files and runs, kept current by polling.
+// It fires "change" when a list or the connection does.
 
 /** @import {Dataset, Report, TensorFile} from "../../types.js" */
 import { Problem, apiURL, parse, send, sleep } from "./api.js";
@@ -17,6 +18,10 @@ class Catalog extends EventTarget {
   datasets = [];
   /** @type {TensorFile[]} */
   tensorFiles = [];
+  /** @type {{name: string, sources: {dataset: string}[]}[]} */
+  runs = [];
+  /** How many data files are in no dataset. */
+  nPassedOver = 0;
   /** @type {Problem | null} Why the last poll failed. */
   problem = null;
   #answer = "";
@@ -38,10 +43,11 @@ class Catalog extends EventTarget {
     try {
       const signal = AbortSignal.timeout(POLL_TIMEOUT_MS);
       const fetchList = async (/** @type {string} */ list) => (await send(apiURL(list), signal)).text();
-      const lists = await Promise.all(["datasets", "tensors"].map(fetchList));
+      const lists = await Promise.all(["datasets", "tensors", "runs?wait=0"].map(fetchList));
       this.#answer = lists.join();
-      this.datasets = parse(lists[0]).datasets;
+      ({ datasets: this.datasets, n_passed_over: this.nPassedOver } = parse(lists[0]));
       this.tensorFiles = parse(lists[1]).files;
+      this.runs = parse(lists[2]).runs;
       this.problem = null;
     } catch (error) {
       this.problem = error instanceof Problem ? error : new Problem(0, String(error));

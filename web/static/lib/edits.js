@@ -51,6 +51,6 @@ export function watchEdits() {
     const isLeft = document.hasFocus() && !mouseIsDown && around(event, "input, textarea");
     // A redraw also takes the focus from a field, but then its form is gone a moment later.
     if (form && isLeft && around(event, "form") === form)
-      queueMicrotask(() => form.isConnected && form.requestSubmit());
+      queueMicrotask(() => form.isConnected && form.checkValidity() && form.requestSubmit());
   });
 }

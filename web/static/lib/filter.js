@@ -17,6 +17,8 @@ export const FILTERS = {
   not_in: "not in",
   leaking: "leaks",
   not_leaking: "does not leak",
+  keep: "only",
+  drop: "not",
 };
 
 /**

@@ -7,7 +7,7 @@
 /** @import {Get} from "./visit.js" */
 import { at, withParams } from "./address.js";
 
-const MARGIN_TOKENS = 16;
+export const MARGIN_TOKENS = 16;
 
 /**
  * Returns the `include` list that draws a dataset's tokens.

@@ -51,3 +51,18 @@ export function withoutSigns(text) {
     text = text.replaceAll(shown, character);
   return text.replace(/‹U\+([\dA-F]{4,5})›/g, (_, code) => String.fromCodePoint(parseInt(code, 16)));
 }
+
+/**
+ * The same as `literal`, for an element that keeps line breaks.
+ * @param {string} text
+ */
+export const lines = (text) => text.split("\n").map((line, i) => [i > 0 && "\n", literal(line)]);
+
+/**
+ * The same as `literal`, for the server's messages: names in backquotes and flags are set as code.
+ * @param {string} text
+ */
+export const sentence = (text) =>
+  text
+    .split(/(`[^`]+`|(?<!\S)--[a-z][a-z-]*)/)
+    .map((run, i) => (i % 2 ? h("code", literal(run.replaceAll("`", ""))) : literal(run)));

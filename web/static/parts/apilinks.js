@@ -4,6 +4,7 @@ import { withParams } from "../lib/address.js";
 import { apiURL, getAccess, linkFor } from "../lib/api.js";
 import { storedKey } from "../lib/apikey.js";
 import { h } from "../lib/dom.js";
+import { imported } from "../lib/modules.js";
 import { openDialog } from "./dialog.js";
 import { failure } from "./status.js";
 
@@ -39,7 +40,7 @@ export function copyButton(language, write) {
   const title = `Copy as ${language}`;
   async function onclick() {
     try {
-      const [{ CodeWriter }, access] = await Promise.all([import("../lib/code.js"), getAccess()]);
+      const [{ CodeWriter }, access] = await Promise.all([imported(import("../lib/code.js")), getAccess()]);
       const writer = new CodeWriter(access);
       await copy(title, write(writer), writer.note());
     } catch (error) {

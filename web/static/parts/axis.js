@@ -1,9 +1,9 @@
 // Scales and the labels along them.
 
 import { h } from "../lib/dom.js";
-import { compact, count } from "../lib/format.js";
+import { compact, count, decimal } from "../lib/format.js";
 
-/** @typedef {{place: (value: number) => number, ticks: number[]}} Scale `place` maps a value into 0 to 1. */
+/** @typedef {{place: (value: number) => number, ticks: number[], label?: (tick: number) => string}} Scale `place` maps a value into 0 to 1. */
 
 const TICKS = 8;
 
@@ -39,14 +39,25 @@ export function logScale(low, high) {
 }
 
 /**
+ * Spaces a histogram's edges evenly, whatever their own spacing.
+ * @param {number[]} edges
+ * @returns {Scale}
+ */
+export function edgeScale(edges) {
+  const stride = Math.ceil(edges.length / TICKS);
+  const ticks = edges.filter((_, i) => i % stride === 0);
+  return { place: (edge) => edges.indexOf(edge) / (edges.length - 1), ticks, label: (tick) => decimal(tick, 3) };
+}
+
+/**
  * @param {"x" | "y"} direction
  * @param {Scale} scale
  */
-export function axis(direction, { place, ticks }) {
+export function axis(direction, { place, ticks, label }) {
   const short =
     new Set(ticks.map(compact)).size === ticks.length && ticks.every((tick) => tick < 1000 || tick % 100 === 0);
   const labels = ticks.map((tick) =>
-    h("span", { style: { "--at": place(tick) } }, short ? compact(tick) : count(tick)),
+    h("span", { style: { "--at": place(tick) } }, (label ?? (short ? compact : count))(tick)),
   );
   return h(`div.axis.${direction}`, { "aria-hidden": "true" }, labels);
 }

@@ -5,6 +5,7 @@
 /** @import {Dataset} from "../../types.js" */
 import { answer, getAll, getJSON, linkFor, stringify } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
+import { imported } from "../lib/modules.js";
 import { openDialog } from "./dialog.js";
 import { failure, loading } from "./status.js";
 
@@ -48,7 +49,7 @@ export function samplesButton(dataset, label, filter) {
     const closing = new AbortController();
     dialog.addEventListener("close", () => closing.abort());
     try {
-      const { exportForm } = await import("./exportform.js");
+      const { exportForm } = await imported(import("./exportform.js"));
       fill(body, await exportForm(dataset, filter, closing.signal, () => dialog.close()));
     } catch (error) {
       fill(body, failure(error));

@@ -96,8 +96,11 @@ export function textField(label, name, value, attributes = {}) {
   const fit = () => (area.rows = Math.max(leastRows, Math.min(12, area.value.split("\n").length)));
   fit();
   area.addEventListener("input", fit);
-  area.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+  // Phones and input methods do not report Enter as a key, but all report the line break that it would insert.
+  let isShiftDown = false;
+  area.addEventListener("keydown", ({ shiftKey }) => (isShiftDown = shiftKey));
+  area.addEventListener("beforeinput", (event) => {
+    if (event.inputType !== "insertLineBreak" || isShiftDown) return;
     event.preventDefault();
     area.form?.requestSubmit();
   });

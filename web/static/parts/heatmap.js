@@ -52,6 +52,8 @@ export function heatMap(slice, axes) {
   return [
     h("div.scroll.tall", grid),
     h("div.card-top.note", h("p", `Shape ${shape(slice.shape)} · ${shown} · ${bytes(slice.bytes_read)} read`), ramp),
+    grid.querySelector(".rounded") &&
+      h("p.note", "Underlined values are rounded. Point at one, or tap it, to see it whole."),
   ];
 }
 

@@ -1,111 +1,114 @@
-// The length histogram. A click or a drag lists the samples under it.
+// The histogram of a measure or a column. A click or a drag lists the samples under it.
 
 /** @import {Dataset, Histogram} from "../../types.js" */
-import { at, link } from "../lib/address.js";
-import { around, h } from "../lib/dom.js";
-import { count, percent, plural } from "../lib/format.js";
-import { roving } from "../lib/keyboard.js";
-import { axis, linearScale, logScale } from "./axis.js";
-import { explain, showTooltip } from "./tooltip.js";
+/** @import {Params} from "../lib/address.js" */
+/** @import {Get, Visit} from "../lib/visit.js" */
+import { at, link, withParams } from "../lib/address.js";
+import { h } from "../lib/dom.js";
+import { filterOf, isFiltering } from "../lib/filter.js";
+import { count, decimal, percent, plural } from "../lib/format.js";
+import { isWhole } from "../lib/measures.js";
+import { plain } from "../lib/text.js";
+import { axis, edgeScale, linearScale, logScale } from "./axis.js";
+import { selectableBars } from "./bars.js";
+import { choice } from "./controls.js";
+import { empty } from "./status.js";
+
+const BINS = 64;
+
+/** @param {Visit} visit */
+export const histogramOptions = (visit) => [
+  choice(visit, "weight", { samples: "Samples", tokens: "Tokens" }),
+  choice(visit, "scale", { linear: "Linear", log: "Log" }),
+];
+
+/**
+ * @param {Visit} visit
+ * @param {Dataset} dataset
+ * @param {string} name
+ */
+export function histogramAddress(visit, dataset, name) {
+  const scale = visit.oneOf("scale", ["linear", "log"]);
+  const range = dataset.lengths.max - dataset.lengths.min + 1;
+  const bins = name === "length" && scale === "linear" && range <= 2 * BINS ? range : BINS;
+  return withParams(at(dataset, "histogram"), { ...filterOf(visit), of: name !== "length" && name, scale, bins });
+}
 
 /**
  * Whole-number edges make bins of unequal width, so a bar's area is its weight; heights alone would show false spikes.
+ * @param {Visit} visit
  * @param {Dataset} dataset
- * @param {Histogram} bins
- * @param {{log: boolean, byTokens: boolean}} options
+ * @param {Get} get
+ * @param {string} name
  */
-export function histogram(dataset, { edges, counts, tokens }, { log, byTokens }) {
-  const scale = (log ? logScale : linearScale)(edges[0], edges[counts.length]);
-  const widths = counts.map((_, i) => scale.place(edges[i + 1]) - scale.place(edges[i]));
-  const weights = byTokens ? tokens : counts;
+export async function histogram(visit, dataset, get, name) {
+  /** @type {Histogram} */
+  const { edges, counts, tokens, n_missing } = await get(histogramAddress(visit, dataset, name));
+  if (!counts.length) return empty("No sample has a value", "Widen or clear the filter.");
+  const filter = filterOf(visit);
+  const whole = isWhole(dataset, name) && edges.every(Number.isSafeInteger);
+  const isLog = visit.oneOf("scale", ["linear", "log"]) === "log" && edges[0] >= 0;
+  const scale = whole ? (isLog ? logScale : linearScale)(edges[0], edges[counts.length]) : edgeScale(edges);
+  const widths = counts.map((_, i) => (whole ? scale.place(edges[i + 1]) - scale.place(edges[i]) : 1 / counts.length));
+  const weights = visit.oneOf("weight", ["samples", "tokens"]) === "tokens" ? tokens : counts;
   const heights = weights.map((weight, i) => weight / widths[i]);
   const tallest = Math.max(...heights) || 1;
-  const centre = (/** @type {number} */ length) => (scale.place(length) + scale.place(length + 1)) / 2;
+  const centre = whole ? (/** @type {number} */ n) => (scale.place(n) + scale.place(n + 1)) / 2 : scale.place;
 
-  /** @type {(from: number, to: number) => string} */
-  const listLink = (from, to) => link(at(dataset, "samples"), { length: `${edges[from]}..${edges[to + 1] - 1}` });
-
+  /** @type {(from: number, to: number) => Params} */
+  const rangeFilter = (from, to) => {
+    if (name === "length") return { length: `${edges[from]}..${edges[to + 1] - 1}` };
+    const below = !whole && to === counts.length - 1 ? "<=" : "<";
+    return { where: [...visit.query.getAll("where"), `${name}>=${edges[from]}`, `${name}${below}${edges[to + 1]}`] };
+  };
   /** @type {(from: number, to: number) => [string, string]} */
   const summary = (from, to) => {
     const sum = (/** @type {number[]} */ values) => values.slice(from, to + 1).reduce((a, b) => a + b);
-    const [low, high] = [edges[from], edges[to + 1] - 1];
+    const [low, high] = whole
+      ? [count(edges[from]), count(edges[to + 1] - 1)]
+      : [decimal(edges[from], 3), decimal(edges[to + 1], 3)];
     return [
-      `${plural(sum(counts), "sample")} of length ${low === high ? count(low) : `${count(low)}–${count(high)}`}`,
+      `${plural(sum(counts), "sample")} ${name === "length" ? "of" : "with"} ${plain(name)} ${low === high ? low : `${low}–${high}`}`,
       `${percent(sum(counts), dataset.n_samples)} of samples, ${percent(sum(tokens), dataset.n_tokens)} of tokens`,
     ];
   };
-  const tip = (/** @type {string[]} */ [title, detail]) => [h("b", title), h("p", detail)];
-
-  const bars = counts.map((n, i) => {
-    const style = { "--width": widths[i], "--height": heights[i] / tallest };
-    const attributes = {
-      href: listLink(i, i),
-      tabindex: -1,
-      draggable: "false",
+  const bars = counts.map((n, i) =>
+    h(n ? "a.bin" : "a.bin.none", {
       "aria-label": summary(i, i)[0],
-      style,
-    };
-    return h(n ? "a.bin" : "a.bin.none", attributes);
-  });
-  const plot = roving(h("div.bins", bars));
-  explain(plot, ".bin", (bar) => tip(summary(bars.indexOf(bar), bars.indexOf(bar))));
-  onDrag(
-    plot,
-    bars,
-    (from, to) => showTooltip(bars[(from + to) >> 1].getBoundingClientRect(), tip(summary(from, to))),
-    (from, to) => location.assign(listLink(from, to)),
+      style: { "--width": widths[i], "--height": heights[i] / tallest },
+    }),
   );
+  const plot = selectableBars(
+    bars,
+    (from, to) => link(at(dataset, "samples"), { ...filter, ...rangeFilter(from, to) }),
+    (from, to) => summary(from, to).map((line, i) => h(i ? "p" : "b", line)),
+  );
+  const marks = name === "length" && !isFiltering(filter) && quantiles(dataset, centre);
+  return [
+    h("div.histogram", marks, plot, axis("x", { ...scale, place: centre })),
+    h(
+      "p.note",
+      "Click a bar, or drag over several, to list those samples.",
+      Boolean(n_missing) && ` ${count(n_missing)} have no value.`,
+    ),
+  ];
+}
 
+/**
+ * @param {Dataset} dataset
+ * @param {(length: number) => number} placeOf
+ */
+function quantiles({ lengths }, placeOf) {
   let taken = -1;
-  const marks = /** @type {const} */ (["p50", "p90", "p99"]).map((name) => {
-    const place = centre(dataset.lengths[name]);
+  return /** @type {const} */ (["p50", "p90", "p99"]).map((name) => {
+    const place = placeOf(lengths[name]);
     if (place - taken < 0.12) return null;
     taken = place;
     return h(
       place > 0.85 ? "span.quantile.late" : "span.quantile",
       { style: { "--at": place } },
       `${name} `,
-      h("b", count(dataset.lengths[name])),
+      h("b", count(lengths[name])),
     );
-  });
-  return h("div.histogram", marks, plot, axis("x", { place: centre, ticks: scale.ticks }));
-}
-
-/**
- * Reports the range of bars that the pointer is dragged over. A plain click is left to the bar's link.
- * @param {HTMLElement} plot
- * @param {HTMLElement[]} bars
- * @param {(from: number, to: number) => void} onMove
- * @param {(from: number, to: number) => void} onDrop
- */
-function onDrag(plot, bars, onMove, onDrop) {
-  plot.addEventListener("pointerdown", (event) => {
-    const start = bars.findIndex((bar) => bar === around(event, ".bin"));
-    if (start < 0 || event.button !== 0) return;
-    const drag = new AbortController();
-    const { signal } = drag;
-    let [from, to] = [start, start];
-    const paint = () =>
-      bars.forEach((bar, i) => bar.classList.toggle("selected", !signal.aborted && i >= from && i <= to));
-
-    /** @param {PointerEvent} event */
-    function move({ clientX }) {
-      const end = Math.max(
-        0,
-        bars.findLastIndex((bar) => bar.getBoundingClientRect().left <= clientX),
-      );
-      [from, to] = [Math.min(start, end), Math.max(start, end)];
-      paint();
-      onMove(from, to);
-    }
-    /** @param {PointerEvent} event */
-    function finish({ type }) {
-      drag.abort();
-      paint();
-      if (type === "pointerup" && from < to) onDrop(from, to);
-    }
-    addEventListener("pointermove", move, { signal });
-    addEventListener("pointerup", finish, { signal });
-    addEventListener("pointercancel", finish, { signal });
   });
 }

@@ -46,7 +46,7 @@ export const facts = (pairs) =>
  * @param {Content[][]} rows
  */
 export function table(columns, rows) {
-  const specs = columns.map((column) => column.split(/(?=\.)(.*)/s));
+  const specs = columns.map((column) => column.split(/((?:\.(?:number|dim|wide|half|clip|minor|centre|middle))+)$/));
   const head = specs.map(([label, classes = ""]) => h(`th${classes}`, { scope: "col" }, label));
   const body = rows.map((cells) =>
     h(

@@ -4,7 +4,8 @@
 /** @import {Dataset} from "../../types.js" */
 import { Problem } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { literal } from "../lib/text.js";
+import { count } from "../lib/format.js";
+import { literal, sentence } from "../lib/text.js";
 
 /** @type {Record<number, [title: string, advice: string]>} */
 const PROBLEMS = {
@@ -41,11 +42,11 @@ export const notice = (tone, title, ...lines) =>
 export function failure(error, wayOut) {
   const problem = error instanceof Problem ? error : new Problem(500, String(error));
   const title = PROBLEMS[problem.status]?.[0] ?? "Something went wrong";
-  return notice("error", title, literal(problem.message), advice(problem), wayOut);
+  return notice("error", title, sentence(problem.message), advice(problem), wayOut);
 }
 
 /** @param {Dataset} dataset */
-export function stateNotice({ state, problem }) {
+export function stateNotice({ state, problem, header, n_samples }) {
   const cause = literal(problem ?? "");
   if (state === "failed") {
     return notice(
@@ -55,7 +56,11 @@ export function stateNotice({ state, problem }) {
       "It opens by itself once the files are mended. A new flag needs a restart.",
     );
   }
-  return state === "damaged" && notice("warning", "Damaged: only the intact part is shown and counted", cause);
+  const lost = Number(header?.n_samples) - n_samples;
+  const extent =
+    lost > 0 &&
+    `In all, ${count(lost)} of the ${count(n_samples + lost)} samples that the header claims cannot be read.`;
+  return state === "damaged" && notice("warning", "Damaged: only the intact part is shown and counted", cause, extent);
 }
 
 /**

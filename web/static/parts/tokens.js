@@ -13,7 +13,7 @@ import { explain } from "./tooltip.js";
 /** @typedef {{from: number, ids: Id[], text: string | null, kinds: string[]}} Group A span, with `from` its place in the window. */
 
 const HUES = 6;
-const IGNORED_LABEL = -100;
+export const IGNORED_LABEL = -100;
 const MAX_TOOLTIP_ROWS = 8;
 
 /** @type {Record<string, string>} */

@@ -4,11 +4,13 @@
 /** @import {DatasetView} from "../lib/visit.js" */
 import { at, sampleLink, withParams } from "../lib/address.js";
 import { h } from "../lib/dom.js";
+import { filterOf } from "../lib/filter.js";
 import { count, percent, shape } from "../lib/format.js";
 import { clip, getBeginnings } from "../lib/samples.js";
 import { choice, stepper } from "../parts/controls.js";
-import { field, numberField, options } from "../parts/forms.js";
+import { numberField, options } from "../parts/forms.js";
 import { fileButton } from "../parts/download.js";
+import { filterBar } from "../parts/filterbar.js";
 import { card, figures, heading } from "../parts/layout.js";
 import { empty } from "../parts/status.js";
 import { groupsOf, legend, tokenRows } from "../parts/tokens.js";
@@ -25,9 +27,8 @@ export default function batch(visit, dataset) {
     step: stepNumber,
     size: visit.text("size", "8"),
     max_len: visit.integer("max_len", 128),
-    length: visit.text("length"),
   };
-  const address = withParams(at(dataset, "batch"), params);
+  const address = withParams(at(dataset, "batch"), { ...params, ...filterOf(visit) });
   const reseeded = () => visit.link({ seed: Math.floor(Math.random() * 1e6), step: null });
 
   const controls = h(
@@ -38,7 +39,6 @@ export default function batch(visit, dataset) {
       numberField("Step", "step", params.step, { size: 4 }),
       numberField("Size", "size", params.size, { size: 3 }),
       numberField("Cut at", "max_len", params.max_len, { size: 4 }),
-      field("Length", "length", params.length, { placeholder: "10..200", size: 8 }),
     ),
     stepper(stepNumber, Infinity, (step) => visit.link({ step }), ["New seed", reseeded]),
   );
@@ -46,16 +46,16 @@ export default function batch(visit, dataset) {
   const result = visit.panel(async (get) => {
     const { epoch, samples } = await getBeginnings(get, dataset, address, {
       size: params.max_len,
-      include: ["labels"],
+      include: ["labels", "attention_mask"],
     });
     if (!samples.length) return card("", null, empty("The batch is empty", "No sample is there to draw from."));
     const width = samples.reduce((most, s) => Math.max(most, s.tokens.length), 0);
-    const tokens = samples.reduce((sum, s) => sum + s.tokens.length, 0);
+    const tokens = samples.reduce((sum, s) => sum + (s.attention_mask?.filter(Boolean) ?? s.tokens).length, 0);
     const slots = samples.length * width;
 
     const rows = samples.slice(0, MAX_DRAWN_ROWS);
     const columns = Math.min(width, Math.floor(MAX_DRAWN_TOKENS / rows.length));
-    const draw = visit.text("show") === "matrix" ? matrix : tokenRows;
+    const draw = visit.oneOf("show", ["rows", "matrix"]) === "matrix" ? matrix : tokenRows;
     return [
       figures(
         ["Shape", shape([samples.length, width])],
@@ -87,9 +87,9 @@ export default function batch(visit, dataset) {
       "Batch",
       "The same seed and step give the same batch, anywhere.",
       downloads,
-      apiLinks(address, { arrays: true }),
+      apiLinks(withParams(address, { include: dataset.mask && "labels,attention_mask" }), { arrays: true }),
     ),
-    card("", null, controls),
+    card("", null, controls, filterBar(visit, dataset)),
     result,
   ];
 }

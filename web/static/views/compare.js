@@ -2,23 +2,26 @@
 
 /** @import {Comparison, Dataset, Shift} from "../../types.js" */
 /** @import {DatasetView} from "../lib/visit.js" */
-import { at, sampleLink } from "../lib/address.js";
+import { at, link, sampleLink, withParams } from "../lib/address.js";
 import { catalog } from "../lib/catalog.js";
 import { h } from "../lib/dom.js";
 import { count, decimal, percent } from "../lib/format.js";
 import { literal, plain } from "../lib/text.js";
+import { pager } from "../parts/controls.js";
 import { menu, options } from "../parts/forms.js";
 import { card, figures, heading, table } from "../parts/layout.js";
-import { empty } from "../parts/status.js";
-import { getPreviews } from "../parts/preview.js";
+import { empty, notice } from "../parts/status.js";
+import { getPreviewsAt } from "../parts/preview.js";
 import { tokenLink } from "../parts/tokens.js";
 import { apiLinks } from "../parts/apilinks.js";
 
+const PAGE_SIZE = 20;
+
 /** @type {DatasetView} */
 export default function compare(visit, dataset) {
-  const other = { name: visit.text("other") };
-  const address = at(dataset, "compare", other.name);
   const candidates = catalog.datasets.filter((d) => d.name !== dataset.name && d.state !== "failed");
+  const other = { name: visit.oneOf("other", ["", ...catalog.datasets.map(({ name }) => name)]) };
+  const address = withParams(at(dataset, "compare", other.name), { offset: visit.text("offset"), limit: PAGE_SIZE });
   const differs = (/** @type {Dataset} */ d) => d.n_vocab && dataset.n_vocab && d.n_vocab !== dataset.n_vocab;
   /** @type {[string, string][]} */
   const choices = candidates.map((d) => [d.name, plain(d.name) + (differs(d) ? " (another vocabulary)" : "")]);
@@ -28,36 +31,43 @@ export default function compare(visit, dataset) {
   const body = visit.panel(async (get) => {
     if (!other.name) {
       const hint = picker
-        ? "Open the validation set and choose the training set, to see what has leaked."
+        ? "See which samples another version or split also has, and how its tokens differ."
         : "Start laltweb with more than one.";
       return card("", null, empty(picker ? "Choose a dataset to compare with" : "There is no other dataset", hint));
     }
     /** @type {Comparison} */
-    const { n_shared, examples, js_divergence, shifted_tokens } = await get(address);
-    const previews = await getPreviews(
-      dataset,
-      examples.map((example) => example.index),
-      get,
-    );
+    const { total, n_shared, note, examples, js_divergence, shifted_tokens } = await get(address);
+    const previews = await getPreviewsAt(get, dataset, examples);
+    const leaks = h("a", { href: link(at(dataset, "leaks"), { other: other.name }) }, "Look for shared passages →");
+    const lists =
+      Boolean(n_shared) && h("a", { href: link(at(dataset, "samples"), { not_in: other.name }) }, "List the others →");
+    const none =
+      n_shared === null
+        ? empty("Shared samples cannot be counted", leaks)
+        : empty(note ? "None in what could be compared" : "No sample is shared", leaks);
     const rows = examples.map(({ index, other_index }, i) => [
       count(index),
       previews[i],
       h("a.chip", { href: sampleLink(other, other_index) }, count(other_index)),
     ]);
     return [
+      note && notice("neutral", "This comparison is not complete", literal(note)),
       figures(
         ["Shared samples", count(n_shared), ["also in ", literal(other.name)]],
-        ["Overlap", percent(n_shared, dataset.n_samples), `of these ${count(dataset.n_samples)} samples`],
+        [
+          "Overlap",
+          n_shared === null ? count(null) : percent(n_shared, dataset.n_samples),
+          `of these ${count(dataset.n_samples)} samples`,
+        ],
         ["Token shift", decimal(js_divergence, 3), "Jensen-Shannon divergence; 0 is alike"],
       ),
       h(
         "div.columns",
         card(
-          "Examples of shared samples",
-          null,
-          rows.length
-            ? table(["Here.number.dim", "Sample.wide.clip", "There.number"], rows)
-            : empty("No sample is shared"),
+          "Shared samples",
+          lists,
+          n_shared ? table(["Here.number.dim", "Sample.wide.clip", "There.number"], rows) : none,
+          pager(visit, total ?? 0, PAGE_SIZE),
         ),
         card(
           "Tokens whose share differs most",

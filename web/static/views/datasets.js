@@ -40,6 +40,7 @@ export default function datasets(visit) {
       return fill(
         body,
         card("", null, empty("No datasets yet", "Token files appear here as they are written to the served folder.")),
+        passedOverLink(),
       );
     fill(
       body,
@@ -57,6 +58,7 @@ export default function datasets(visit) {
           : empty("No name matches", "Try a shorter filter."),
         pager(visit, matching.length, PAGE_SIZE),
       ),
+      passedOverLink(),
     );
   }
   draw();
@@ -65,6 +67,10 @@ export default function datasets(visit) {
   const filter = (visit.text("q") || catalog.datasets.length > FILTER_FROM) && liveFilter(visit, draw);
   return [heading("Datasets", "What is in your tokenized training data.", filter, apiLinks("datasets")), body];
 }
+
+const passedOverLink = () =>
+  catalog.nPassedOver > 0 &&
+  h("p.note", h("a", { href: link("passed-over") }, `${plural(catalog.nPassedOver, "file")} passed over →`));
 
 /**
  * A query may hold words of what the list shows, or be the name of one of the dataset's files.

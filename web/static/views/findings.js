@@ -1,39 +1,43 @@
-// What is wrong with a dataset, with a link to each example.
+// What is wrong with a dataset: each finding with the tokens of its first example, and what to do.
 
-/** @import {Dataset, Finding} from "../../types.js" */
-/** @import {DatasetView} from "../lib/visit.js" */
-import { at, link, sampleLink } from "../lib/address.js";
+/** @import {Dataset, Finding, Place, Report} from "../../types.js" */
+/** @import {DatasetView, Get, Visit} from "../lib/visit.js" */
+import { at, link, markOf } from "../lib/address.js";
 import { h } from "../lib/dom.js";
 import { count, plural } from "../lib/format.js";
-import { literal } from "../lib/text.js";
-import { samplesButton } from "../parts/download.js";
-import { badge, card, facts, heading } from "../parts/layout.js";
-import { getReport, reportBadges } from "../parts/report.js";
-import { notice } from "../parts/status.js";
+import { getWindow } from "../lib/samples.js";
+import { sentence } from "../lib/text.js";
 import { apiLinks } from "../parts/apilinks.js";
+import { samplesButton } from "../parts/download.js";
+import { actionsOf, adviceOf } from "../parts/finding.js";
+import { badge, card, facts, heading } from "../parts/layout.js";
+import { gapsOf, getReport, listableCodes, readableExamples, reportBadges, toneOf } from "../parts/report.js";
+import { notice } from "../parts/status.js";
+import { tokenRun } from "../parts/tokens.js";
+
+const EXCERPT_TOKENS = 36;
+const TOKENS_BEFORE = 12;
 
 /** @type {DatasetView} */
 export default function findings(visit, dataset) {
   const body = visit.panel(async (get) => {
     const report = await getReport(dataset, get);
-    const { findings, skipped } = report;
-    const removable = findings.some((finding) => finding.examples.length);
+    const { findings, skipped, assumed } = report;
+    const removable = listableCodes(dataset, report).length > 0;
+    const list = h(
+      "ul.findings",
+      findings.map((finding) => entry(visit, dataset, finding)),
+    );
     return [
       findings.length
-        ? card(
-            reportBadges(report),
-            removable && samplesButton(dataset, "Export without…", {}),
-            h(
-              "ul.findings",
-              findings.map((f) => entry(dataset, f)),
-            ),
-          )
-        : notice("good", "No findings", `The checks that ran found no fault in ${plural(dataset.n_tokens, "token")}.`),
-      skipped.length > 0 &&
+        ? card(reportBadges(report), removable && samplesButton(dataset, "Export without…", {}), list)
+        : verdict(dataset, report),
+      skipped.length > 0 && card("Checks that could not run", null, facts(byReason(skipped))),
+      assumed.length > 0 &&
         card(
-          "Checks that could not run",
+          "What the checks assumed",
           null,
-          facts(skipped.map(({ code, reason }) => [h("code", code), literal(reason)])),
+          assumed.map((guess) => h("p", sentence(guess))),
         ),
     ];
   });
@@ -42,15 +46,40 @@ export default function findings(visit, dataset) {
 
 /**
  * @param {Dataset} dataset
+ * @param {Report} report One with no findings.
+ */
+function verdict(dataset, report) {
+  const gaps = gapsOf(report).length;
+  const ran = `The ${plural(report.n_checks_run, "check")} that ran found no fault in ${plural(dataset.n_tokens, "token")}.`;
+  return gaps
+    ? notice("neutral", `Partly checked: ${plural(gaps, "check")} could not run`, ran)
+    : notice("good", "No findings", ran);
+}
+
+/**
+ * @param {Report["skipped"]} skipped
+ * @returns {Parameters<typeof facts>[0]}
+ */
+function byReason(skipped) {
+  const reasons = [...new Set(skipped.map(({ reason }) => reason))];
+  return reasons.map((reason) => [
+    skipped.filter((check) => check.reason === reason).map(({ code }) => h("p", h("code", code))),
+    sentence(reason),
+  ]);
+}
+
+/**
+ * @param {Visit} visit
+ * @param {Dataset} dataset
  * @param {Finding} finding
  */
-function entry(dataset, { code, severity, message, examples }) {
-  // An example of damage is the first sample that cannot be read.
-  const readable = examples.filter(({ index }) => index < dataset.n_samples);
-  const links = readable.map(({ index, position }) =>
+function entry(visit, dataset, finding) {
+  const { code, severity, accepted, message } = finding;
+  const examples = readableExamples(dataset, finding);
+  const links = examples.map(({ index, position, end }) =>
     h(
       "a.chip",
-      { href: sampleLink(dataset, index, position) },
+      { href: link(at(dataset, "samples", index), { finding: code, mark: markOf(position, end) }) },
       count(index),
       position !== null && h("small", ` at ${count(position)}`),
     ),
@@ -58,12 +87,29 @@ function entry(dataset, { code, severity, message, examples }) {
   const all = h("a", { href: link(at(dataset, "samples"), { finding: code }) }, "List all →");
   return h(
     "li",
-    h("div", badge(severity)),
+    h("div", badge(toneOf(finding), accepted ? "accepted" : severity)),
     h(
       "div.stack",
       h("h3", h("code", code)),
-      h("p", literal(message)),
-      links.length > 0 && h("div.row", h("span.note", "Samples"), links, all),
+      h("p", sentence(message)),
+      examples.length > 0 && visit.panel((get) => excerpt(get, dataset, examples[0])),
+      examples.length > 0 && h("div.row.examples", h("span.note", "Samples"), links, all),
+      adviceOf(finding),
+      h("div.row", actionsOf(dataset, finding)),
     ),
   );
+}
+
+/**
+ * @param {Get} get
+ * @param {Dataset} dataset
+ * @param {Place} place
+ */
+async function excerpt(get, dataset, { index, position, end }) {
+  const start = Math.max(0, (position ?? 0) - TOKENS_BEFORE);
+  const sample = await getWindow(get, dataset, index, { start, size: EXCERPT_TOKENS, include: ["labels"] });
+  const run = tokenRun(dataset, sample, "text", position === null ? undefined : [position, (end ?? position + 1) - 1]);
+  if (start > 0) run.prepend(h("span.sign", "… "));
+  if (sample.truncated) run.append(h("span.sign", " …"));
+  return sample.length > 0 && h("div.excerpt", run);
 }

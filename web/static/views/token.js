@@ -6,7 +6,7 @@ import { at, link, withParams } from "../lib/address.js";
 import { catalog } from "../lib/catalog.js";
 import { h } from "../lib/dom.js";
 import { count, decimal, percent } from "../lib/format.js";
-import { literal } from "../lib/text.js";
+import { literal, sentence } from "../lib/text.js";
 import { hitList, nextTokens } from "../parts/hits.js";
 import { card, figures, heading, meter, table } from "../parts/layout.js";
 import { empty } from "../parts/status.js";
@@ -30,10 +30,14 @@ const KINDS = {
 /** @type {DatasetView} */
 export default async function token(visit, dataset, get) {
   const address = at(dataset, "tokens", visit.segments[3]);
-  /** @type {Token & {hex: string | null, kind: string, embedding: Embedding | null}} */
-  const { id, piece, hex, kind, count: times, embedding } = await get(address);
+  /** @type {Token & {hex: string | null, kind: string, embedding: Embedding | null, embedding_note?: string}} */
+  const { id, piece, hex, kind, count: times, embedding, embedding_note } = await get(address);
   catalog.noteScan(dataset);
-  const neighbours = card("Nearest embeddings", null, nearest(dataset, embedding));
+  const neighbours = card(
+    "Nearest embeddings",
+    null,
+    embedding ? nearest(dataset, embedding) : h("p.note", sentence(embedding_note ?? "")),
+  );
 
   const contexts = visit.panel(async (get) => {
     if (!times)
@@ -67,10 +71,9 @@ export default async function token(visit, dataset, get) {
 
 /**
  * @param {Dataset} dataset
- * @param {Embedding | null} embedding
+ * @param {Embedding} embedding
  */
 function nearest(dataset, embedding) {
-  if (!embedding) return h("p.note", "Start laltweb with a ", h("code", "--model"), " that has a row for this token.");
   const rows = embedding.neighbors.map((near) => [
     tokenLink(dataset, near),
     decimal(near.cosine, 3),

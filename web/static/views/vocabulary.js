@@ -26,6 +26,7 @@ export default function vocabulary(visit, dataset) {
   const q = visit.text("q");
   const address = withParams(at(dataset, "tokens"), {
     ...pieceQuery(dataset, q),
+    finding: visit.text("finding"),
     sort: visit.text("sort"),
     offset: visit.text("offset"),
     limit: PAGE_SIZE,
@@ -80,6 +81,11 @@ export default function vocabulary(visit, dataset) {
           "",
           null,
           h("div.card-top", filter, order),
+          visit.text("finding") &&
+            h(
+              "div.row",
+              h("a.condition", { href: visit.link({ finding: null, offset: null }) }, literal(visit.text("finding"))),
+            ),
           rows.length
             ? table(["Id.number.dim", "Token.wide", "Count.number", "Share.number"], rows)
             : empty("No token matches"),
