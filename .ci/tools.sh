@@ -4,8 +4,9 @@
 
 conda_packages=(
   python=3.12 ruff=0.16 mypy=1.20 seaweedfs=4.18
-  numpy pyarrow datasets tokenizers tiktoken sentencepiece # the tests' oracles
-  fastapi orjson uvicorn                                   # for mypy
+  numpy pyarrow datasets tokenizers tiktoken sentencepiece requests # the tests' oracles
+  firefox geckodriver
+  fastapi orjson uvicorn # for mypy
 )
 
 has() { command -v "$1" >/dev/null; }
@@ -25,6 +26,8 @@ apt_install() (
 install_debian_packages() {
   local missing=()
   has chromium || missing+=(chromium)
+  PATH=$PATH:/usr/sbin
+  has nginx || missing+=(nginx)
   has promtool || missing+=(prometheus)
   [[ $(fc-list :lang=zh 2>/dev/null) ]] || missing+=(fontconfig fonts-noto-cjk)
   ((${#missing[@]})) || return 0
