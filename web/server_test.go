@@ -145,7 +145,7 @@ func startSite(t testing.TB, content files, with setup) (*site, string) {
 	t.Helper()
 	s := &site{folder: t.TempDir()}
 	storagetest.Write(t, s.folder, content)
-	options := catalog.Options{Sources: []catalog.Source{{Path: s.folder}}, Memory: 1 << 30, Watch: true}
+	options := catalog.Options{Sources: []catalog.Source{{Path: s.folder}}, Watch: true}
 	options.Settings.Accept = with.accept
 	if with.model != "" {
 		options.Settings.Model = filepath.Join(s.folder, with.model)

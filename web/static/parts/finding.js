@@ -54,7 +54,7 @@ export function findingNotice(visit, dataset, place) {
     if (!finding) return null;
     return h(
       `div.notice.finding.${toneOf(finding)}`,
-      h("div", h("b", h("code", code)), h("p", place || sentence(finding.message)), adviceOf(finding)),
+      h("div", h("b", h("code", code)), h("p", sentence(finding.message)), place && h("p.place", place), adviceOf(finding)),
       h("div.row", actionsOf(dataset, finding)),
     );
   });

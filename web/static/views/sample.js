@@ -137,11 +137,8 @@ function controls(visit, dataset, index, { rank, total, linkTo, entry }) {
  * @param {Dataset} dataset
  * @param {Sample} entry
  */
-function faultIn(dataset, { position, end, original }) {
-  const where =
-    position == null
-      ? "It concerns this sample as a whole."
-      : `It concerns the ${plural((end ?? position + 1) - position, "marked token")} at position ${count(position)}.`;
+function faultIn(dataset, { position, original }) {
+  const where = position == null ? "It concerns this sample as a whole." : `In this sample, it is marked, from position ${count(position)}.`;
   return [
     where,
     original != null && [
