@@ -59,11 +59,11 @@ func (r *Replay) measureRows(ctx context.Context, rows []StepRow) ([]traits, err
 		if counts[row.Source] != nil {
 			continue
 		}
-		survey, err := Survey(ctx, r.entries[row.Source])
+		found, err := Counts(ctx, r.entries[row.Source])
 		if err != nil {
 			return nil, err
 		}
-		counts[row.Source] = survey.Counts
+		counts[row.Source] = found
 	}
 	findings, err := r.findings(ctx, func(source int) bool { return counts[source] != nil })
 	if err != nil {
