@@ -15,6 +15,7 @@ import (
 // its folder, imports only itself and the ones before it.
 var layers = []string{
 	"internal/fixedseed",
+	"internal/pythontest",
 	"internal/pool",
 	"internal/budget",
 	"internal/peer",
