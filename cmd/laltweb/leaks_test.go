@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"strings"
 	"testing"
 )
@@ -41,5 +42,23 @@ func TestCheckFindsLeaks(t *testing.T) {
 		if code, stdout, stderr := laltweb(t, strings.Fields("export --tokenizer=bytes data/train -o - "+args)...); code != 0 || strings.Count(stdout, "\n") != want {
 			t.Errorf("%s: got %d:\n%s%s", args, code, stdout, stderr)
 		}
+	}
+}
+
+func TestIndexSharesTheSketches(t *testing.T) {
+	inFolder(t, map[string][]byte{"data/web_000.bin": textFile(sphinx, proofs), "data/web_001.bin": textFile(sphinx + "!")})
+	entries := func() int {
+		names, _ := os.ReadDir(os.Getenv("LALTWEB_CACHE_DIR"))
+		return len(names)
+	}
+	for _, part := range []string{"0/2", "1/2"} {
+		if code, _, stderr := laltweb(t, "index", "data", "--part", part, "--similarity", "0.8"); code != 0 {
+			t.Fatal(stderr)
+		}
+	}
+	before := entries()
+	_, stdout, stderr := laltweb(t, "export", "data", "--dedup", "--similarity", "0.9", "-o", "-")
+	if strings.Count(stdout, "\n") != 2 || entries() != before {
+		t.Errorf("the cache went from %d to %d entries, for:\n%s%s", before, entries(), stdout, stderr)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"laltweb/internal/catalog"
 	"laltweb/internal/format/lalt/lalttest"
+	"laltweb/internal/storage/s3test"
 	"laltweb/internal/storage/storagetest"
 )
 
@@ -67,4 +68,20 @@ func TestLeaksFollowTheBenchmarksFile(t *testing.T) {
 	}
 	storagetest.Write(t, folder, files{"quiz.txt": []byte(riddle)})
 	s.eventually("the new item is found", func() bool { return strings.Contains(string(s.get("web_train/leaks/quiz").body), `"n_leaked":1`) })
+}
+
+func TestLeaksAndNearDuplicatesInABucketWithADamagedShard(t *testing.T) {
+	bucket, cut := s3test.New(t, "private"), lalttest.File(256, idsOf(fable+"!"), idsOf(riddle))
+	bucket.Put(files{
+		"data/web_000.bin": lalttest.File(256, idsOf(fable), idsOf("So: "+riddle)), "data/web_001.bin": cut[:len(cut)-1],
+		"quiz/a.txt": []byte(riddle), "quiz/b.jsonl": []byte(`{"q":"` + fable + `"}`), "quiz/README.md": []byte(riddle),
+	})
+	s := servePath(t, bucket.URL+"/data", withSettings(catalog.Settings{Tokenizer: "bytes", Against: catalog.Strings{bucket.URL + "/quiz"}}))
+	if got := fetch[leaksReply](s, "web/leaks/quiz"); got.Count != 2 || got.Leaked != 2 || got.Samples != 3 || !strings.Contains(*got.Note, "web is damaged") {
+		t.Errorf("got %+v", got)
+	}
+	s.wantJSON("web/duplicates/0?similarity=0.9", `{"total":2,"next":null,"indices":[0,2]}`)
+	if got := indicesOf(s, "web/samples?match=crow.*water"); !slices.Equal(got, []int64{0, 2}) {
+		t.Errorf("the expression matches %v", got)
+	}
 }

@@ -23,6 +23,9 @@ func TestSearch(t *testing.T) {
 			t.Errorf("%s: %d matches, want %d", query, got, want)
 		}
 	}
+	if got := fetch[struct{ Count int }](s, "a/search?q="+url.QueryEscape(strings.Repeat("天", 4096/3))).Count; got != 0 {
+		t.Errorf("the longest text has %d matches", got)
+	}
 	s.wantProblem("a/search", 400, "either q")
 	s.wantProblem("a/search?q="+strings.Repeat("a", 4097), 400, "limit of 4096")
 	s.wantProblem("a/search?q=a&context=513", 400, "at most 512")
