@@ -14,8 +14,9 @@ import (
 )
 
 type indexCommand struct {
-	Part  share    `placeholder:"I/N" help:"Do only the Ith of N shares of the shards, counting from 0."`
-	Paths []string `arg:"" optional:"" name:"path" help:"What to index."`
+	Part       share    `placeholder:"I/N" help:"Do only the Ith of N shares of the shards, counting from 0."`
+	Similarity string   `placeholder:"SHARE" help:"Also prepare the search for near-duplicates from this similarity up, such as 0.8."`
+	Paths      []string `arg:"" optional:"" name:"path" help:"What to index."`
 }
 
 type share discover.Share
@@ -31,6 +32,10 @@ func (s *share) UnmarshalText(text []byte) error {
 }
 
 func (cmd *indexCommand) Run(ctx context.Context, a *app) error {
+	similarity, err := query.ParseSimilarity(cmd.Similarity)
+	if err != nil {
+		return err
+	}
 	c, err := a.index(ctx, cmd.Paths, discover.Share(cmd.Part))
 	if err != nil {
 		return err
@@ -43,7 +48,7 @@ func (cmd *indexCommand) Run(ctx context.Context, a *app) error {
 	for _, entry := range c.Entries() {
 		if _, err := entry.Wait(ctx); err != nil {
 			failed = errReported // The log has said why.
-		} else if err := cmd.analyze(ctx, a, entry); ctx.Err() != nil || c.Cache().Err() != nil {
+		} else if err := cmd.analyze(ctx, a, entry, similarity); ctx.Err() != nil || c.Cache().Err() != nil {
 			return cmp.Or(ctx.Err(), c.Cache().Err())
 		} else if err != nil {
 			a.log.Error().Str("dataset", entry.Name).Err(err).Msg("cannot be analyzed")
@@ -53,9 +58,13 @@ func (cmd *indexCommand) Run(ctx context.Context, a *app) error {
 	return cmp.Or(c.Cache().Err(), failed)
 }
 
-func (cmd *indexCommand) analyze(ctx context.Context, a *app, entry *catalog.Entry) error {
+func (cmd *indexCommand) analyze(ctx context.Context, a *app, entry *catalog.Entry, similarity query.Similarity) error {
 	_, err := await(ctx, a, "analyzing "+entry.Name, func(ctx context.Context) (struct{}, error) {
-		return struct{}{}, query.Index(ctx, entry, cmd.Part.Of <= 1)
+		err := query.Index(ctx, entry, cmd.Part.Of <= 1)
+		if err == nil && similarity != 0 {
+			err = query.Sketch(ctx, entry, similarity)
+		}
+		return struct{}{}, err
 	})
 	return err
 }
