@@ -16,6 +16,9 @@ func UnitOf(d *dataset.Dataset) dataset.Unit {
 	return dataset.Document
 }
 
+// HoldsDocuments reports whether the samples are documents. Sentences and windows rightly repeat.
+func HoldsDocuments(d *dataset.Dataset) bool { return UnitOf(d) == dataset.Document }
+
 // MostlyOneLength reports whether over half of the samples have the greatest
 // length, as rows cut from one stream do. Each batch of a writer leaves one short row.
 func MostlyOneLength(d *dataset.Dataset) bool {

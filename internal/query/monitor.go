@@ -30,7 +30,8 @@ func NewMonitor() *Monitor { return &Monitor{slots: semaphore.NewWeighted(checks
 func (m *Monitor) Refresh(ctx context.Context, entries []*catalog.Entry) {
 	var started sync.WaitGroup
 	for _, e := range entries {
-		if _, current := (jobs.Job[*checks.Report]{Key: findingsKey(e)}).Peek(e.Scope); current {
+		if report, current := (jobs.Job[*checks.Report]{Key: findingsKey(e)}).Peek(e.Scope); current {
+			e.KeepReport(report)
 			continue
 		}
 		if _, busy := m.working.LoadOrStore(e, true); !busy {

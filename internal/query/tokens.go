@@ -11,11 +11,6 @@ import (
 	"laltweb/internal/dataset"
 )
 
-// Survey is what Duplicates still scans with.
-func Survey(ctx context.Context, e *catalog.Entry) (*analysis.Survey, error) {
-	return analyze(ctx, e, "survey", e.Catalog().Analyzer().Survey)
-}
-
 func resources(e *catalog.Entry) analysis.Resources {
 	return analysis.Resources{Cache: e.Catalog().Cache(), Memory: budget.Analyses}
 }
