@@ -12,7 +12,7 @@ import (
 
 // open indexes the one dataset at path, with no cache.
 func (b *bench) open(path string) (*catalog.Catalog, *dataset.Dataset) {
-	c := must(catalog.Open(b.ctx, catalog.Options{Sources: []catalog.Source{{Path: path}}, Memory: 1 << 30, Log: zerolog.Nop()}))
+	c := must(catalog.Open(b.ctx, catalog.Options{Sources: []catalog.Source{{Path: path}}, Log: zerolog.Nop()}))
 	return c, must(c.Entries()[0].Wait(b.ctx))
 }
 

@@ -13,7 +13,6 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/rs/zerolog"
 
-	"laltweb/internal/budget"
 	"laltweb/internal/catalog"
 	"laltweb/internal/discover"
 	"laltweb/internal/jobs"
@@ -76,7 +75,7 @@ func (a *app) catalogOptions(paths []string) (catalog.Options, error) {
 	setMemoryBudget(a.Memory)
 	options := catalog.Options{
 		Settings: a.Settings, CacheDir: a.CacheDir, CacheSize: int64(a.CacheSize),
-		Memory: budget.Analyses.Limit(), InstanceRole: a.InstanceRole, Log: a.log,
+		InstanceRole: a.InstanceRole, Log: a.log,
 		RequesterPays: a.RequestPayer == "requester", WillScan: a.willScan,
 		Quiet: a.printsStates,
 	}

@@ -56,7 +56,7 @@ func serveFiles(t *testing.T, content files, options ...option) *site {
 
 func servePath(t *testing.T, path string, options ...option) *site {
 	t.Helper()
-	opening := catalog.Options{Sources: []catalog.Source{{Path: path}}, CacheDir: t.TempDir(), Memory: 1 << 30, Watch: true, Log: zerolog.Nop()}
+	opening := catalog.Options{Sources: []catalog.Source{{Path: path}}, CacheDir: t.TempDir(), Watch: true, Log: zerolog.Nop()}
 	serving := Options{Log: zerolog.Nop()}
 	for _, apply := range options {
 		apply(&opening, &serving)

@@ -11,7 +11,6 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"laltweb/internal/analysis"
 	"laltweb/internal/chat"
 	"laltweb/internal/discover"
 	"laltweb/internal/jobs"
@@ -33,8 +32,6 @@ type Options struct {
 	// CacheDir may be empty, for no cache. A positive CacheSize trims it.
 	CacheDir  string
 	CacheSize int64
-	// Memory is the analyses' budget in bytes.
-	Memory int64
 	// InstanceRole lets S3 credentials come from the cloud's metadata service.
 	InstanceRole bool
 	// RequesterPays accepts the charges for reading a requester-pays bucket.
@@ -61,12 +58,11 @@ const datasetsAtOnce = 16
 
 // A Catalog is safe for concurrent use.
 type Catalog struct {
-	options  Options
-	store    *storage.Store
-	cache    *storage.Cache
-	library  *vocab.Library
-	jobs     *jobs.Runner
-	analyzer *analysis.Analyzer
+	options Options
+	store   *storage.Store
+	cache   *storage.Cache
+	library *vocab.Library
+	jobs    *jobs.Runner
 
 	plannedRuns []*plannedRun
 
@@ -114,7 +110,6 @@ func Open(ctx context.Context, options Options) (*Catalog, error) {
 		c.cache, err = c.store.OpenCache(c.lifetime, options.CacheDir, options.CacheSize)
 	}
 	if err == nil {
-		c.analyzer = analysis.New(c.cache, options.Memory)
 		err = c.load(c.store.Snapshot(c.lifetime))
 	}
 	if err != nil {
@@ -168,6 +163,3 @@ func (c *Catalog) Progress() float64 {
 
 // Cache returns the cache, which may be nil.
 func (c *Catalog) Cache() *storage.Cache { return c.cache }
-
-// Analyzer returns what runs the analyses, within the cache and the memory budget.
-func (c *Catalog) Analyzer() *analysis.Analyzer { return c.analyzer }

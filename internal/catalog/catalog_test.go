@@ -25,7 +25,7 @@ func writeLALT(t *testing.T, dir string, names ...string) {
 }
 
 func optionsFor(args ...string) Options {
-	options := Options{Memory: 1 << 30, Log: zerolog.Nop()}
+	options := Options{Log: zerolog.Nop()}
 	for _, arg := range args {
 		options.Sources = append(options.Sources, discover.ParseSource(arg))
 	}
