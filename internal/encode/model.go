@@ -29,6 +29,8 @@ func newModel(m *vocab.Model) (model, error) {
 		return newWordPiece(m), nil
 	case "WordLevel":
 		return wordLevel{newPieces(m)}, nil
+	case "":
+		return nil, errors.New("its model has no type")
 	}
 	return nil, fmt.Errorf("its model %.40q is not implemented", m.Type)
 }

@@ -48,7 +48,7 @@ func startsTokenizer(name string, head []byte) bool {
 }
 
 func isCompanion(name string) bool {
-	return slices.Contains(companionNames, strings.ToLower(name))
+	return isMergeList(name) || slices.Contains(companionNames, strings.ToLower(name))
 }
 
 func hasTellingName(name string) bool {

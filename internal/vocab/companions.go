@@ -17,29 +17,28 @@ const (
 	addedTokensName = "added_tokens.json"
 	specialMapName  = "special_tokens_map.json"
 	configName      = "tokenizer_config.json"
-	mergesName      = "merges.txt"
 	generationName  = "generation_config.json"
 )
 
 // companionNames are in the order of applying: the later file has the last word.
-var companionNames = []string{mergesName, addedTokensName, specialMapName, configName, generationName}
+var companionNames = []string{addedTokensName, specialMapName, configName, generationName}
 
 // standardNames are what transformers calls a tokenizer's main file.
 var standardNames = []string{"tokenizer.json", "tokenizer.model", "spiece.model", "sentencepiece.bpe.model", "vocab.json"}
 
 func hasStandardName(name string) bool { return slices.Contains(standardNames, strings.ToLower(name)) }
 
-// companionsOf returns the settings files that belong to a tokenizer file. They
-// belong to the folder's file of a standard name, if it has one.
-func companionsOf(file *storage.File) []*storage.File {
+// companionsOf returns the other files that belong to a tokenizer file. The
+// settings files belong to the folder's file of a standard name, if it has one.
+func companionsOf(file *storage.File) (files []*storage.File) {
 	folder := file.Folder()
-	present := func(name string) bool { return folder.File(name) != nil }
-	if !hasStandardName(file.Name()) && slices.ContainsFunc(standardNames, present) {
-		return nil
+	present := func(name string) bool { return name != "" && folder.File(name) != nil }
+	names := []string{mergesNameFor(file.Name())}
+	if hasStandardName(file.Name()) || !slices.ContainsFunc(standardNames, present) {
+		names = append(names, companionNames...)
 	}
-	var files []*storage.File
-	for _, name := range companionNames {
-		if present(name) && (name != mergesName || strings.EqualFold(file.Name(), "vocab.json")) {
+	for _, name := range names {
+		if present(name) {
 			files = append(files, folder.File(name))
 		}
 	}
@@ -120,11 +119,12 @@ func (r *role) UnmarshalJSONFrom(in *jsontext.Decoder) error {
 }
 
 func parseCompanion(b *builder, name string, data []byte) error {
+	if isMergeList(name) {
+		return parseMergeList(b, data)
+	}
 	switch strings.ToLower(name) {
 	case addedTokensName:
 		return parseAddedTokens(b, data)
-	case mergesName:
-		return parseMergeList(b, data)
 	case generationName:
 		return parseGenerationConfig(b, data)
 	}

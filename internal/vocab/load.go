@@ -117,7 +117,10 @@ func (b *builder) readFiles(main *storage.File, parse parser, companions []*stor
 	if b.afterCompanions != nil {
 		b.afterCompanions()
 	}
-	return b.err
+	if b.err != nil {
+		return fmt.Errorf("%s: %w", main.Name(), b.err)
+	}
+	return nil
 }
 
 func (b *builder) readFile(file *storage.File, parse parser) error {

@@ -36,7 +36,22 @@ func (m *mergeTable) UnmarshalJSONFrom(in *jsontext.Decoder) error {
 	return err
 }
 
-// merges.txt goes with a vocab.json. After a line with its version, it has one merge on each line.
+// mergesNameFor returns the name of the merges that go with a table of pieces, or "".
+// Megatron's pair is gpt2-vocab.json and gpt2-merges.txt, and OpenAI's is encoder.json and vocab.bpe.
+func mergesNameFor(name string) string {
+	if prefix, ok := strings.CutSuffix(strings.ToLower(name), "vocab.json"); ok {
+		return prefix + "merges.txt"
+	} else if strings.EqualFold(name, "encoder.json") {
+		return "vocab.bpe"
+	}
+	return ""
+}
+
+func isMergeList(name string) bool {
+	return strings.HasSuffix(strings.ToLower(name), "merges.txt") || strings.EqualFold(name, "vocab.bpe")
+}
+
+// In merges.txt, after a line with the version, each line is one merge.
 func parseMergeList(b *builder, data []byte) error {
 	if b.pipeline == nil {
 		return nil

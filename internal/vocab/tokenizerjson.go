@@ -75,6 +75,9 @@ func parseTokenizerJSON(b *builder, data []byte) error {
 	if !b.has(unknown) {
 		unknown = None
 	}
+	if t.Model.Type == "BPE" && !t.Model.Merges.present {
+		b.cannotEncode("its BPE model has no list of merges")
+	}
 	if b.pipeline != nil {
 		*b.pipeline = Pipeline{t.AddedTokens, t.Normalizer.flatten(), t.PreTokenizer.flatten(), Model{
 			Type: t.modelType(), Pieces: t.Model.Vocab.pieces(), Merges: t.Model.Merges.pairs, Unknown: unknown, ModelOptions: t.Model.ModelOptions,
@@ -94,8 +97,10 @@ func (t *tokenizerJSON) modelType() string {
 		return "WordPiece"
 	case t.Model.UnknownToken != "":
 		return "WordLevel"
+	case t.Model.UnknownID != nil:
+		return "Unigram"
 	}
-	return "Unigram"
+	return ""
 }
 
 // decoding returns the decoder's steps. A tokenizer that was saved without a

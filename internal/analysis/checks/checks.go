@@ -60,6 +60,7 @@ func All() []Check {
 		equalPair,
 		leakedSample,
 		repeatedRun,
+		wrongTokenizer,
 		garbledText,
 		doubleBOS,
 		doubleEOS,

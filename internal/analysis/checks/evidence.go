@@ -9,6 +9,7 @@ import (
 	"laltweb/internal/analysis"
 	"laltweb/internal/analysis/duplicates"
 	"laltweb/internal/analysis/embedding"
+	"laltweb/internal/analysis/fit"
 	"laltweb/internal/dataset"
 )
 
@@ -18,6 +19,8 @@ type Evidence struct {
 	// Duplicates is called only if the samples are documents.
 	Duplicates func(context.Context) (*duplicates.Duplicates, error)
 	Embedding  embedding.Embedding
+	// Tokenizers are tried where the dataset's own does not fit. It may be nil.
+	Tokenizers fit.AtHand
 	// Leaks judges leaked_sample, which takes other datasets. It is nil if there is none to check against.
 	Leaks LeakJudge
 

@@ -1,0 +1,50 @@
+package checks
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"laltweb/internal/analysis/fit"
+	"laltweb/internal/vocab"
+)
+
+// minTried is the number of tokens below which a few that were cut apart could pass for another tokenizer.
+const minTried = 200
+
+// WrongTokenizerCode names the check that reads a sample of its own, apart from the pass.
+const WrongTokenizerCode = "wrong_tokenizer"
+
+var wrongTokenizer = Check{
+	Code: WrongTokenizerCode, Severity: Warning,
+	Advice: "Give --tokenizer the one that made the data. If the model uses this one, tokenize again with it, each text in one call.",
+	judge:  judgeTokenizer,
+}
+
+func judgeTokenizer(ctx context.Context, e *Evidence) (*Finding, error) {
+	if e.Data.Vocabulary == nil {
+		return nil, CannotRun("needs --tokenizer")
+	}
+	judge := fit.NewJudge(e.Data, e.Resources.Cache)
+	own, err := judge.Own(ctx)
+	if _, cannot := errors.AsType[vocab.CannotEncode](err); cannot {
+		return nil, CannotRun(fmt.Sprintf("cannot encode with %v", err))
+	}
+	switch {
+	case err != nil || own.Tried == 0 || own.Share() >= fit.Enough:
+		return nil, err
+	case own.Tried < minTried:
+		return nil, CannotRun(fmt.Sprintf("needs %d tokens of text, and there are %d", minTried, own.Tried))
+	}
+	cause := "The data was probably made with another tokenizer, or a word at a time"
+	if e.Tokenizers != nil {
+		other, err := judge.Other(ctx, e.Tokenizers)
+		if err != nil {
+			return nil, err
+		} else if other.Name != "" {
+			cause = fmt.Sprintf("%s fits: it keeps %s", other.Name, fit.Percent(other.Share))
+		}
+	}
+	return (&Finding{Count: 1}).saying("Only %s of %s tokens tried survive decoding and encoding with %s, where its own ids nearly all do. %s.",
+		fit.Percent(own.Share()), number(own.Tried), e.Data.Vocabulary.Name, cause)
+}

@@ -1,0 +1,78 @@
+package fit
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/zeebo/xxh3"
+
+	"laltweb/internal/dataset"
+	"laltweb/internal/encode"
+	"laltweb/internal/storage"
+	"laltweb/internal/vocab"
+)
+
+// judgedTokens is the most tokens of a dataset that a [Judge] tries.
+const judgedTokens = 100_000
+
+// A Judge tries tokenizers on one dataset, and caches the outcomes. It is for one goroutine.
+type Judge struct {
+	data  *dataset.Dataset
+	cache *storage.Cache
+	// key names the shards, and how they are read.
+	key    string
+	sample Sample
+}
+
+// NewJudge reads nothing yet. The cache may be nil.
+func NewJudge(d *dataset.Dataset, cache *storage.Cache) *Judge {
+	var files []*storage.File
+	shards := xxh3.New()
+	for _, shard := range d.Shards {
+		files = append(files, shard.Files...)
+		fmt.Fprintln(shards, shard.Key, shard.Samples().Tokens())
+	}
+	return &Judge{data: d, cache: cache.For(files), key: fmt.Sprintf("fit %x", shards.Sum128().Bytes())}
+}
+
+func (j *Judge) draw(ctx context.Context) (err error) {
+	if j.sample == nil {
+		j.sample, err = Draw(ctx, j.data, judgedTokens)
+	}
+	return err
+}
+
+// Own returns the fit of the dataset's tokenizer. The error may be a [vocab.CannotEncode].
+func (j *Judge) Own(ctx context.Context) (encode.Fit, error) {
+	v := j.data.Vocabulary
+	return storage.Remember(j.cache, j.key+" own "+v.Identity(), func() (encode.Fit, error) {
+		if _, err := encode.For(v); err != nil {
+			return encode.Fit{}, err
+		}
+		if err := j.draw(ctx); err != nil {
+			return encode.Fit{}, err
+		}
+		return j.sample.Under(v)
+	})
+}
+
+// AtHand returns where other tokenizers can be had: the built-in ones, and those that lie near the data.
+type AtHand func() (builtins *vocab.Library, nearby []*vocab.Vocabulary)
+
+// Other returns a tokenizer at hand that fits, if there is one.
+func (j *Judge) Other(ctx context.Context, atHand AtHand) (Trial, error) {
+	builtins, nearby := atHand()
+	key := j.key + " other"
+	for _, v := range nearby {
+		key += " " + v.Identity()
+	}
+	return storage.Remember(j.cache, key, func() (Trial, error) {
+		if err := j.draw(ctx); err != nil {
+			return Trial{}, err
+		}
+		if trial, err := j.sample.Best(nearby); err != nil || trial.Name != "" {
+			return trial, err
+		}
+		return j.sample.Builtin(builtins)
+	})
+}
