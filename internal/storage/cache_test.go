@@ -113,7 +113,7 @@ func TestCacheSharedByWriters(t *testing.T) {
 }
 
 func FuzzCacheEntry(f *testing.F) {
-	f.Add([]byte("laltweb\x01\x00\x00\x00\x00\x00\x00\x00\x00"), []byte("value"))
+	f.Add([]byte("laltweb\x02\x00\x00\x00\x00\x00\x00\x00\x00"), []byte("value"))
 	f.Fuzz(func(t *testing.T, stored, value []byte) {
 		dir := t.TempDir()
 		cache := openCache(t, dir, 0)
