@@ -41,6 +41,7 @@ var suites = []suite{
 	{"chat", (*bench).chat},
 	{"filters", (*bench).filters},
 	{"export", (*bench).exports},
+	{"encoding", (*bench).encoding},
 	{"tensors", (*bench).tensors},
 	{"scale", (*bench).scale},
 	{"load", (*bench).loads},
