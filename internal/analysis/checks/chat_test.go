@@ -305,6 +305,19 @@ func TestRowsCutFromOneStreamPassAndAreJoined(t *testing.T) {
 	})
 }
 
+func TestConversationsBehindLongPaddingAreFound(t *testing.T) {
+	w, r := chattest.NewWriter(t, chattest.Styles()[0]), rand.New(rand.NewPCG(1, 2))
+	var samples, attention rows
+	for _, c := range randomConversations(w, r, 8) {
+		padding := 10_000 - len(c.ids)
+		samples = append(samples, append(slices.Repeat([]int64{w.Vocabulary.EOS}, padding), c.ids...))
+		attention = append(attention, append(make([]int64, padding), slices.Repeat([]int64{1}, len(c.ids))...))
+	}
+	o := analyze(t, resources(nil, 1<<20), opened(t, w, labelled(t, samples, nil, attention)))
+	same(t, "findings", []string{"mostly_padding"}, slices.Collect(maps.Keys(o.counts())))
+	same(t, "a stream", false, o.IsStream())
+}
+
 func TestTruncatedRowsAreNoStream(t *testing.T) {
 	forEachStyle(t, func(t *testing.T, w *chattest.Writer, r *rand.Rand) {
 		const length = 100

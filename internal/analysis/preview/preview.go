@@ -7,21 +7,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"laltweb/internal/analysis"
 	"laltweb/internal/chat"
 	"laltweb/internal/dataset"
 	"laltweb/internal/scan"
 	"laltweb/internal/storage"
-)
-
-// The preview is runSamples samples from each of runs places, up to sampleTokens of each.
-// Runs cost less than scattered samples where a file has pages or is remote.
-const (
-	runs         = 3
-	runSamples   = 24
-	sampleTokens = 4096
 )
 
 // Settings are what the user said of the chat template.
@@ -57,12 +48,12 @@ func Read(ctx context.Context, cache *storage.Cache, d *dataset.Dataset, setting
 	}
 	found, cached := store.GetDataset(d)
 	if !cached {
-		samples, err := readSamples(d.Unpacked())
+		seen, err := readExcerpts(d.Unpacked())
 		if err := cmp.Or(ctx.Err(), err); ctx.Err() != nil || storage.IsTransient(err) {
 			return nil, err
 		}
 		// Samples that cannot be read for good are for a scan to report.
-		if found = settings.judge(d, candidates, samples); err == nil {
+		if found = settings.judge(d, candidates, seen); err == nil {
 			store.PutDataset(d, found)
 		}
 	}
@@ -102,41 +93,16 @@ func compile(f chat.Family, d *dataset.Dataset) *chat.Template {
 	return f.Compile(d.Vocabulary, d.BOS, analysis.EOSIDs(d.Tokenization))
 }
 
-// readSamples returns the runs that can be read, and the first failure.
-func readSamples(d *dataset.Dataset) (samples []dataset.Sample, failure error) {
-	var next int64
-	for run := range int64(runs) {
-		var batch []dataset.Sample
-		for next = max(next, run*d.Len()/runs); next < d.Len() && len(batch) < runSamples; next++ {
-			batch = append(batch, d.Find(next, 0, sampleTokens))
-		}
-		if err := new(dataset.Reader).Read(batch, dataset.Extras{Labels: true}); err != nil {
-			failure = cmp.Or(failure, err)
-		} else {
-			samples = append(samples, batch...)
-		}
-	}
-	return samples, failure
-}
-
-func (s Settings) judge(d *dataset.Dataset, candidates []chat.Family, samples []dataset.Sample) (found record) {
-	var texts [][]int64
-	for _, sample := range samples {
-		if at := slices.Index(sample.Tokens, analysis.ImageID); at >= 0 && sample.Labels != nil && sample.Labels[at] == dataset.IgnoredLabel {
-			found.Images = true
-		}
-		if len(sample.Tokens) > 0 {
-			texts = append(texts, sample.Tokens)
-		}
-	}
+func (s Settings) judge(d *dataset.Dataset, candidates []chat.Family, seen excerpts) record {
+	found := record{Images: seen.hasImages}
 	switch {
 	case len(candidates) == 0:
 		return found
 	case s.Chosen != "":
 		found.Family = 1
 	default:
-		found.Family = 1 + chat.Detect(candidates, d.Vocabulary, texts)
+		found.Family = 1 + chat.Detect(candidates, d.Vocabulary, seen.samples)
 	}
-	found.Stream = found.Family > 0 && isStream(d, compile(candidates[found.Family-1], d), samples)
+	found.Stream = found.Family > 0 && isStream(d, compile(candidates[found.Family-1], d), seen.samples)
 	return found
 }

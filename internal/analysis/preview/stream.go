@@ -1,8 +1,6 @@
 package preview
 
 import (
-	"slices"
-
 	"laltweb/internal/analysis"
 	"laltweb/internal/chat"
 	"laltweb/internal/dataset"
@@ -10,18 +8,20 @@ import (
 
 // isStream reports whether the samples are cuts of one stream of conversations.
 // Truncated conversations also share a length, but are cut at one end only.
-func isStream(d *dataset.Dataset, t *chat.Template, samples []dataset.Sample) bool {
+func isStream(d *dataset.Dataset, t *chat.Template, samples [][]int64) bool {
 	if d.Packed() {
 		return false
 	}
+	tokenization := d.Tokenization
+	tokenization.Chat = t
 	var headless, unfinished, singleTurns, replies int
-	for _, sample := range samples {
-		turns := chat.AppendTurns(nil, t, sample.Tokens)
+	for _, ids := range samples {
+		turns, content := analysis.AppendTurns(nil, &tokenization, ids, nil, nil, dataset.Span{End: int64(len(ids))})
 		n := len(turns)
-		if n == 0 || turns[0].Role == chat.Assistant || startsInside(t, d.BOS, sample.Tokens[:turns[0].Start]) {
+		if n == 0 || turns[0].Role == chat.Assistant || startsInside(t, d.BOS, ids[content.Start:turns[0].Start]) {
 			headless++
 		}
-		if n == 0 || !turns[n-1].Ended && !slices.Contains(sample.Tokens[turns[n-1].Body:], d.Pad) || sample.Truncated() {
+		if n == 0 || !turns[n-1].Ended {
 			unfinished++
 		}
 		if n == 1 {
