@@ -224,6 +224,18 @@ func TestMasksThatTrainEverything(t *testing.T) {
 	})
 }
 
+func TestPlainDocumentsAmongConversationsPass(t *testing.T) {
+	forEachStyle(t, func(t *testing.T, w *chattest.Writer, r *rand.Rand) {
+		conversations := randomConversations(w, r, 20)
+		for range 3 {
+			ids := slices.Concat(w.Encode(w.BOS), w.Messages(r)[0].Words, w.Encode(w.EOS))
+			conversations = append(conversations, conversation{ids: ids, labels: ids})
+		}
+		shard, _ := packed(t, conversations, 1)
+		same(t, "findings", map[string]int64{}, analyze(t, resources(nil, 1<<20), opened(t, w, shard)).counts())
+	})
+}
+
 func TestARepeatInsideAPackedRow(t *testing.T) {
 	w, r := chattest.NewWriter(t, chattest.Styles()[0]), rand.New(rand.NewPCG(1, 2))
 	conversations := randomConversations(w, r, 8)

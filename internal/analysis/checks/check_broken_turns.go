@@ -62,7 +62,7 @@ func (p *pass) howBroken(x *example) (how figure, at stretch) {
 	}
 	ids := x.ids[head.start:max(head.start, head.end)]
 	if len(x.turns) == 0 {
-		if isWhole && !hasBOS && chat.IndexEnd(p.Chat, ids) >= 0 {
+		if end := chat.IndexEnd(p.Chat, ids); isWhole && !hasBOS && end >= 0 && !p.endsPlainText(ids[end:]) {
 			return tails, x.content
 		}
 		return "", at
@@ -89,6 +89,13 @@ func (p *pass) howBroken(x *example) (how figure, at stretch) {
 		return noReply, at
 	}
 	return "", at
+}
+
+// endsPlainText reports whether a sample's last tokens are just an EOS, under a
+// tokenizer that gives a plain document no BOS to tell it from the end of a turn.
+func (p *pass) endsPlainText(last []int32) bool {
+	id := int64(last[0])
+	return len(last) == 1 && p.isEOS(id) && (p.bos == absent || id == p.bos || id == p.pad)
 }
 
 func judgeTurns(_ context.Context, e *Evidence) (*Finding, error) {
