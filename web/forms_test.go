@@ -3,7 +3,6 @@ package web_test
 import (
 	"fmt"
 	"net/http"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -12,6 +11,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"laltweb/internal/pythontest"
 )
 
 func TestTypedValuesApplyWithoutEnter(t *testing.T) {
@@ -35,6 +36,21 @@ func TestTypedValuesApplyWithoutEnter(t *testing.T) {
 	p.typeInto("length", "..4")
 	p.click("button", "Apply")
 	p.waitForView("datasets/pets/samples?length=..4&sort=-length")
+}
+
+func TestSlowAnswerToAnEditBlocksNoControl(t *testing.T) {
+	endless := func(w http.ResponseWriter, r *http.Request) bool {
+		if !strings.HasSuffix(r.URL.Path, "/search") {
+			return false
+		}
+		pending(w, "scanning")
+		return true
+	}
+	p := serve(t, files{"pets.bin": lalt(pets...)}.withTokenizer(), setup{before: endless})
+	p.open("datasets/pets/search")
+	p.typeInto("q", "cat")
+	p.click("#tabs a", "Batch")
+	p.waitForView("datasets/pets/batch")
 }
 
 func TestEscapeLeavesAField(t *testing.T) {
@@ -122,10 +138,7 @@ func TestListFiltersTakeWhatTheListShows(t *testing.T) {
 }
 
 func TestCopiedPythonGivesTheBatchOnScreen(t *testing.T) {
-	python := os.Getenv("LALTWEB_PYTHON")
-	if python == "" {
-		t.Skip("LALTWEB_PYTHON is not set")
-	}
+	python := pythontest.Path(t)
 	p := servePets(t)
 	p.open("datasets/pets/batch?show=matrix&seed=3&where=length>4&where=length<7")
 	shown := eval[string](p.tab, `[...document.querySelectorAll(".grid td")].map((cell) => cell.textContent).join(" ")`)

@@ -1,4 +1,5 @@
 // Shows the view that the URL's fragment names, and redraws it or warns as the data changes.
+// The window gets "viewdrawn" when a view replaces the last, and "viewshown" when all its panels have loaded.
 
 import { drawBanner } from "./banner.js";
 import { drawHeader } from "./header.js";
@@ -48,6 +49,7 @@ async function show() {
   if (!staysPut) scrollTo({ top: scrolls.get(visit.address) ?? 0 });
   restoreFocus();
   drawBanner(visit, show);
+  dispatchEvent(new Event("viewdrawn"));
 
   await visit.settled();
   if (visit !== current) return;

@@ -13,6 +13,18 @@ const POLL_TIMEOUT_MS = 10_000;
 /** @param {Dataset} dataset */
 export const versionOf = ({ name, revision }) => `${name}/${revision}`;
 
+/**
+ * Only the start of the answer is timed, as a long list takes its time over a slow link.
+ * @param {string} address
+ */
+async function fetchList(address) {
+  const [timeout, request] = [AbortSignal.timeout(POLL_TIMEOUT_MS), new AbortController()];
+  timeout.onabort = () => request.abort(timeout.reason);
+  const response = await send(apiURL(address), request.signal);
+  timeout.onabort = null;
+  return response.text();
+}
+
 class Catalog extends EventTarget {
   /** @type {Dataset[]} */
   datasets = [];
@@ -41,8 +53,6 @@ class Catalog extends EventTarget {
   async refresh() {
     const before = this.#answer;
     try {
-      const signal = AbortSignal.timeout(POLL_TIMEOUT_MS);
-      const fetchList = async (/** @type {string} */ list) => (await send(apiURL(list), signal)).text();
       const lists = await Promise.all(["datasets", "tensors", "runs?wait=0"].map(fetchList));
       this.#answer = lists.join();
       ({ datasets: this.datasets, n_passed_over: this.nPassedOver } = parse(lists[0]));

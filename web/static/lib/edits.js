@@ -1,11 +1,14 @@
 // Keeps a view true to its fields: what was typed applies on leaving the field, and before any button acts.
 
-import { around } from "./dom.js";
+import { around, byId } from "./dom.js";
 import { counterpartFinder } from "./focus.js";
 
-/** @type {Promise<unknown> | null} Resolves once the view shows the edits that were last applied. */
+/** @type {Promise<unknown> | null} Resolves once the view of the edits that were last applied is drawn. */
 let applying = null;
 let mouseIsDown = false;
+
+/** @param {string} type */
+const nextEvent = (type) => new Promise((resolve) => addEventListener(type, resolve, { once: true }));
 
 /**
  * Goes to the view that a form's fields describe.
@@ -15,7 +18,7 @@ export function applyEdits(href) {
   const before = location.hash;
   location.assign(href);
   if (location.hash === before) return;
-  applying = new Promise((resolve) => addEventListener("viewshown", resolve, { once: true }));
+  applying = nextEvent("viewdrawn");
   applying.then(() => (applying = null));
 }
 
@@ -38,6 +41,7 @@ async function deferClick(event) {
   if (!applying) return; // The browser is saying which field is invalid.
   const [findControl, address] = [counterpartFinder(control), location.hash];
   await applying;
+  if (!findControl() && byId("main").ariaBusy === "true") await nextEvent("viewshown"); // The control is in a panel that still loads.
   if (location.hash === address) findControl()?.click();
 }
 

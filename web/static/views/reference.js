@@ -46,7 +46,7 @@ function exampleURL({ route, parameters = [] }) {
   const [first, second = first] = catalog.datasets.filter(({ state }) => state !== "failed");
   /** @type {Record<string, string | undefined>} */
   const served = {
-    name: route.includes("/runs/") ? undefined : first?.name,
+    name: route.includes("/runs/") ? catalog.runs[0]?.name : first?.name,
     other: second?.name,
     file: catalog.tensorFiles[0]?.name,
   };
