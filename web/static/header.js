@@ -2,7 +2,7 @@
 
 /** @import {Dataset} from "../types.js" */
 /** @import {Visit} from "./lib/visit.js" */
-import { at, link } from "./lib/address.js";
+import { at, link, path } from "./lib/address.js";
 import { catalog } from "./lib/catalog.js";
 import { byId, fill, h } from "./lib/dom.js";
 import { filterOf } from "./lib/filter.js";
@@ -59,6 +59,7 @@ export function drawHeader(visit) {
   fill(
     byId("tabs"),
     dataset && Object.entries(TABS).map(([title, tabs]) => tabGroup(visit, dataset, title, tabs)),
+    dataset && replayGroup(dataset),
   );
   fill(byId("switcher"), dataset && switcher(names, name, tab));
   restoreFocus();
@@ -71,6 +72,7 @@ export function drawHeader(visit) {
 function sectionLinks(selected) {
   const sections = {
     "": "Datasets",
+    runs: catalog.runs.length > 0 && "Runs",
     tensors: catalog.tensorFiles.length > 0 && "Tensors",
     api: "API",
   };
@@ -100,6 +102,16 @@ function tabGroup(visit, dataset, title, tabs) {
       return h("a", { href, "aria-current": key === selected && "page", "data-focus": filtered && label }, label);
     });
   return links.length > 0 && h("div", { role: "group", "aria-label": title }, links);
+}
+
+/**
+ * Leads to the run that draws on a dataset, or to the list if several do.
+ * @param {Dataset} dataset
+ */
+function replayGroup({ name }) {
+  const runs = catalog.runs.filter(({ sources }) => sources.some(({ dataset }) => dataset === name));
+  const href = link(runs.length === 1 ? path("runs", runs[0].name) : "runs");
+  return runs.length > 0 && h("div", { role: "group", "aria-label": "Replay" }, h("a", { href }, "Run"));
 }
 
 /**
