@@ -15,6 +15,9 @@ const VIEWS = {
   tensors: "tensors",
   "tensors/*": "tensors",
   "tensors/*/*": "tensor",
+  runs: "runs",
+  "runs/*": "run",
+  "runs/*/*/*": "step",
   api: "reference",
   "api/*": "reference",
 };

@@ -20,6 +20,7 @@ import { jumps } from "../parts/jumps.js";
 import { card, heading } from "../parts/layout.js";
 import { columnsCard, textCard } from "../parts/sampledetails.js";
 import { empty, notice } from "../parts/status.js";
+import { seenCard } from "../parts/seen.js";
 import { legend } from "../parts/tokens.js";
 
 const WINDOW = 256;
@@ -97,6 +98,7 @@ export default async function sampleView(visit, dataset, get) {
       !sample.spans && h("p.note", "Start laltweb with ", h("code", "--tokenizer"), " to read these ids as text."),
       pager(visit, longest, size, { name: "start", offset: start, base: 0 }),
     ),
+    seenCard(visit, dataset, index),
     columnsCard(dataset, sample),
     sample.spans && start < length && textCard(visit, dataset, sample),
   ];
