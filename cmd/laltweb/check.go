@@ -35,7 +35,7 @@ func (v verdict) count(severity checks.Severity) (n int) {
 }
 
 func (cmd *checkCommand) Run(ctx context.Context, a *app) error {
-	a.printsStates = true
+	a.printsStates, a.willScan = true, true
 	c, err := a.index(ctx, cmd.Paths, discover.Share{})
 	if err != nil {
 		return err

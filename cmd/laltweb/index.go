@@ -36,6 +36,7 @@ func (cmd *indexCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
+	a.willScan = true
 	c, err := a.index(ctx, cmd.Paths, discover.Share(cmd.Part))
 	if err != nil {
 		return err

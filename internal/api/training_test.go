@@ -14,7 +14,6 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"laltweb/internal/analysis/checks"
 	"laltweb/internal/catalog"
 	"laltweb/internal/storage/s3test"
 	"laltweb/internal/storage/storagetest"
@@ -51,9 +50,6 @@ func forEachCase(t *testing.T, kind string, check func(s *site, name string, wan
 	}
 	for _, want := range cases {
 		t.Run(want.Path, func(t *testing.T) {
-			if want.Findings["wrong_tokenizer"] > 0 && !slices.Contains(checks.Codes(), "wrong_tokenizer") {
-				t.Skip("that check is not written yet")
-			}
 			if strings.Contains(want.Tokenizer, "/") {
 				want.Tokenizer = filepath.Join(folder, want.Tokenizer)
 			}

@@ -21,7 +21,7 @@ func FindingsTag(e *catalog.Entry) string { return heldOutTag(e) }
 func evidence(ctx context.Context, e *catalog.Entry) (*checks.Evidence, error) {
 	observed, err := observe(ctx, e)
 	found := &checks.Evidence{
-		Observations: observed, Embedding: e.Embedding,
+		Observations: observed, Embedding: e.Embedding, Tokenizers: e.Tokenizers,
 		Duplicates: func(ctx context.Context) (*duplicates.Duplicates, error) { return exactDuplicates(ctx, e) },
 	}
 	found.Leaks = leakJudge(e)
@@ -69,6 +69,9 @@ func Index(ctx context.Context, e *catalog.Entry, isWhole bool) error {
 	}
 	if err == nil && isWhole {
 		err = cacheLeaks(ctx, e)
+	}
+	if err == nil && isWhole {
+		err = cacheFit(ctx, e)
 	}
 	return err
 }
