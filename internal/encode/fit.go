@@ -14,18 +14,22 @@ type Fit struct {
 	Tried, Survived int64
 	// Outside are the ids that are not in the vocabulary.
 	Outside int64
+	// Refused are the tokens whose text the encoder failed on.
+	Refused int64
 }
 
 // Add counts more tokens.
 func (f *Fit) Add(more Fit) {
-	f.Tried, f.Survived, f.Outside = f.Tried+more.Tried, f.Survived+more.Survived, f.Outside+more.Outside
+	*f = Fit{f.Tried + more.Tried, f.Survived + more.Survived, f.Outside + more.Outside, f.Refused + more.Refused}
 }
 
 // Share returns the share of the tried tokens that survived, or 0 if none was tried.
 func (f Fit) Share() float64 { return float64(f.Survived) / float64(max(f.Tried, 1)) }
 
-// ShareOfAll is [Fit.Share], with the ids outside the vocabulary counted as lost.
-func (f Fit) ShareOfAll() float64 { return float64(f.Survived) / float64(max(f.Tried+f.Outside, 1)) }
+// ShareOfAll is [Fit.Share], with the outside and the refused ids counted as lost.
+func (f Fit) ShareOfAll() float64 {
+	return float64(f.Survived) / float64(max(f.Tried+f.Outside+f.Refused, 1))
+}
 
 const (
 	// maxRun is how many tokens are tried at once. Few enough that a lost token seldom turns up elsewhere among them.
@@ -79,7 +83,7 @@ func (e *Encoder) fitRun(ids []int64, b *fitBuffers) Fit {
 	b.text = e.vocabulary.AppendText(b.text[:0], ids, false)
 	after, err := e.appendResumed(b.after[:0], string(b.text))
 	if b.after = after; err != nil {
-		return Fit{}
+		return Fit{Refused: fit.Tried}
 	} else if slices.Equal(ids, after) {
 		return Fit{Tried: fit.Tried, Survived: fit.Tried}
 	}

@@ -14,14 +14,15 @@ import (
 
 	"laltweb/internal/encode"
 	"laltweb/internal/encode/encodetest"
+	"laltweb/internal/pythontest"
 	"laltweb/internal/storage/storagetest"
 )
 
 // compareWithLibraries has testdata/oracle.py encode the texts, with the given tokenizers or else with ones that it trains.
 func compareWithLibraries(t *testing.T, texts []string, tokenizers ...string) {
-	python, dir := os.Getenv("LALTWEB_PYTHON"), t.TempDir()
-	if python == "" || testing.Short() {
-		t.Skip("LALTWEB_PYTHON is not set, or the tests are to be short")
+	python, dir := pythontest.Path(t), t.TempDir()
+	if testing.Short() {
+		t.Skip("the oracle takes some seconds")
 	}
 	encoded, _ := json.Marshal(texts)
 	training := encodetest.Prose + manual(t) + strings.Repeat(strings.Join(sentences, "\n")+"\n", 3)

@@ -1,7 +1,6 @@
 package encode
 
 import (
-	"bytes"
 	"strings"
 	"unicode/utf8"
 
@@ -27,6 +26,8 @@ type sentencePieceNormalizer struct {
 	rule        vocab.CharsMap
 	userDefined *trie
 	space       string
+	// plain has the ASCII characters that need no look-up where ASCII follows.
+	plain [256]bool
 }
 
 func newSentencePieceNormalizer(step *vocab.Step, model *vocab.Model) (normalizer, error) {
@@ -34,6 +35,9 @@ func newSentencePieceNormalizer(step *vocab.Step, model *vocab.Model) (normalize
 	n := &sentencePieceNormalizer{SpaceRules: step.Spaces, rule: rule, userDefined: userDefined(model), space: " "}
 	if n.Escape {
 		n.space = metaspace
+	}
+	for b := byte('!'); b <= '~'; b++ {
+		n.plain[b] = rule.LeavesASCII(b) && n.userDefined.child(0, b) == absent
 	}
 	return n.normalize, err
 }
@@ -50,8 +54,8 @@ func (n *sentencePieceNormalizer) normalize(text string, at position) string {
 		normal, text = n.next(normal[:0], text)
 		onlySpaces = onlySpaces && n.RemoveExtra && string(normal) == " "
 		kept := normal
-		if afterSpace && n.RemoveExtra {
-			kept = bytes.TrimLeft(kept, " ")
+		for afterSpace && n.RemoveExtra && len(kept) > 0 && kept[0] == ' ' {
+			kept = kept[1:]
 		}
 		for _, b := range kept {
 			if afterSpace = b == ' '; afterSpace {
@@ -78,10 +82,15 @@ func (n *sentencePieceNormalizer) normalize(text string, at position) string {
 
 // next appends the normal form of the start of text, and returns the rest.
 func (n *sentencePieceNormalizer) next(dst []byte, text string) (_ []byte, rest string) {
-	if !n.userDefined.isEmpty() {
-		if _, size := n.userDefined.longest(text); size > 0 {
-			return append(dst, text[:size]...), text[size:]
-		}
+	plain := 0
+	for plain+1 < len(text) && n.plain[text[plain]] && text[plain+1] < utf8.RuneSelf {
+		plain++
+	}
+	if plain > 0 {
+		return append(dst, text[:plain]...), text[plain:]
+	}
+	if _, size := n.userDefined.longest(text); size > 0 {
+		return append(dst, text[:size]...), text[size:]
 	}
 	if replacement, size := n.rule.Longest(text); size > 0 {
 		return append(dst, replacement...), text[size:]

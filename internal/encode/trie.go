@@ -1,7 +1,6 @@
 package encode
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 )
@@ -15,7 +14,12 @@ type trie struct {
 	children []int32
 	// values has the value of the key that ends at each node, or absent.
 	values []int32
+	// dense has the child for each byte, for the first nodes. They have the most children, and the most visits.
+	dense [][256]int32
 }
+
+// maxDenseNodes covers the root and its children.
+const maxDenseNodes = 257
 
 // absent stands for no node and no value.
 const absent = -1
@@ -46,15 +50,24 @@ func newTrie(keys []trieKey) *trie {
 		}
 	}
 	t.children = append(t.children, int32(len(nodes)))
+	dense := make([][256]int32, min(len(nodes), maxDenseNodes))
+	for node := range dense {
+		for label := range dense[node] {
+			dense[node][label] = t.child(int32(node), byte(label))
+		}
+	}
+	t.dense = dense
 	return t
 }
 
-func (t *trie) isEmpty() bool { return len(t.labels) == 1 }
-
 func (t *trie) child(node int32, label byte) int32 {
-	first := t.children[node]
-	if i := bytes.IndexByte(t.labels[first:t.children[node+1]], label); i >= 0 {
-		return first + int32(i)
+	if int(node) < len(t.dense) {
+		return t.dense[node][label]
+	}
+	for child := t.children[node]; child < t.children[node+1]; child++ {
+		if t.labels[child] == label {
+			return child
+		}
 	}
 	return absent
 }

@@ -64,7 +64,7 @@ func (m CharsMap) match(text string, shortest bool) (replacement []byte, n int) 
 	for i := range len(text) {
 		node ^= uint32(text[i])
 		unit := m.unit(node)
-		if unit&(unitIsValue|0xFF) != uint32(text[i]) {
+		if !isLabelled(unit, text[i]) {
 			break
 		}
 		node ^= offsetOf(unit)
@@ -77,6 +77,23 @@ func (m CharsMap) match(text string, shortest bool) (replacement []byte, n int) 
 	}
 	return replacement, n
 }
+
+// LeavesASCII reports whether the rule leaves a character as it is wherever ASCII or nothing follows.
+func (m CharsMap) LeavesASCII(character byte) bool {
+	node := offsetOf(m.unit(0)) ^ uint32(character)
+	unit := m.unit(node)
+	if !isLabelled(unit, character) {
+		return true
+	}
+	for next := range byte(utf8.RuneSelf) {
+		if isLabelled(m.unit(node^offsetOf(unit)^uint32(next)), next) {
+			return false
+		}
+	}
+	return unit&unitKeyEnds == 0
+}
+
+func isLabelled(unit uint32, label byte) bool { return unit&(unitIsValue|0xFF) == uint32(label) }
 
 // unit reads past the trie's end as a unit that matches nothing.
 func (m CharsMap) unit(index uint32) uint32 {

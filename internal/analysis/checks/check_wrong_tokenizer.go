@@ -31,6 +31,8 @@ func judgeTokenizer(ctx context.Context, e *Evidence) (*Finding, error) {
 		return nil, CannotRun(fmt.Sprintf("cannot encode with %v", err))
 	}
 	switch {
+	case own.Refused > own.Tried:
+		return nil, CannotRun(fmt.Sprintf("most of the text cannot be encoded with %s; /tokenize says why", e.Data.Vocabulary.Name))
 	case err != nil || own.Tried == 0 || own.Share() >= fit.Enough:
 		return nil, err
 	case own.Tried < minTried:
