@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -66,9 +67,9 @@ max_duration = "1ep"
 `
 
 // serveRuns serves only what the config's runs read. Prefix is where its paths start.
-func serveRuns(t *testing.T, content files, prefix string) *site {
+func serveRuns(t *testing.T, content files, prefix string, oldAndNew ...string) *site {
 	t.Helper()
-	content["runs.toml"] = fmt.Appendf(nil, runTables, prefix)
+	content["runs.toml"] = []byte(strings.NewReplacer(oldAndNew...).Replace(fmt.Sprintf(runTables, prefix)))
 	return serveFiles(t, content, withByteTokenizer, func(c *catalog.Options, _ *Options) {
 		config := filepath.Join(c.Sources[0].Path, "runs.toml")
 		if c.Sources = nil; c.ReadConfig(config) != nil {
@@ -151,6 +152,16 @@ func TestAStepInPartsAndAsAMatrix(t *testing.T) {
 	}
 	if !bytes.Equal(s.get("/api/v1/runs/blend/steps/3?format=npy").body, want) || !bytes.Contains(s.get("/api/v1/runs/blend/steps/3?format=npz").body, want) {
 		t.Error("the matrix differs from the JSON")
+	}
+}
+
+func TestALargeStepIsReadInChunks(t *testing.T) {
+	s := serveRuns(t, runFiles(), "", "--global-batch-size 8", "--global-batch-size 12000", "--train-iters 100", "--train-iters 1")
+	whole := stepOf(s, "blend", 1, "").Rows
+	for offset := 0; offset < 12000; offset += 1500 {
+		if part := stepOf(s, "blend", 1, fmt.Sprint("limit=50&offset=", offset)).Rows; !reflect.DeepEqual(part, whole[offset:offset+50]) {
+			t.Errorf("the rows from %d on differ", offset)
+		}
 	}
 }
 

@@ -1,20 +1,25 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync"
 
 	"laltweb/internal/dataset"
+	"laltweb/internal/order"
+	"laltweb/internal/pool"
 )
 
-// chunkTokens is about how many tokens of a step are read at once: enough to keep a bucket's requests busy.
-const chunkTokens = 128 << 10
+// A step is read in chunks of about chunkTokens, several at once: looking up
+// scattered pieces is mostly waiting, for memory or for a bucket.
+const (
+	chunkTokens  = 32 << 10
+	chunksAtOnce = 4
+)
 
 // Memory returns about the bytes that [Step.Each] holds.
 func (s *Step) Memory() int64 {
-	return ReadMemory(int64(len(s.Rows)), min(s.Tokens, chunkTokens+s.Longest)+s.Longest, s.Include.Extras())
+	return ReadMemory(int64(len(s.Rows)), min(s.Tokens, chunksAtOnce*(chunkTokens+s.Longest))+s.Longest, s.Include.Extras())
 }
 
 // A ReadRow is a row with its tokens.
@@ -44,50 +49,79 @@ func (s *Step) Samples(ctx context.Context, extras dataset.Extras) (samples []da
 
 func (r *Replay) each(ctx context.Context, rows []StepRow, maxLen int64, extras dataset.Extras, visit func(*ReadRow) error) error {
 	var read ReadRow
-	for len(rows) > 0 {
-		n, bySource := r.find(rows, maxLen)
-		unvisited := map[int][]dataset.Sample{}
-		for source, buffers := range bySource {
-			if err := cmp.Or(ctx.Err(), buffers.Read(extras)); err != nil {
-				return err
-			}
-			unvisited[source] = buffers.Samples
+	var queue []*chunk
+	for len(rows)+len(queue) > 0 {
+		for len(rows) > 0 && len(queue) < chunksAtOnce {
+			c := newChunk(rows, maxLen)
+			go func() { c.done <- pool.RunAside(ctx, func() error { return c.read(r.Sources, maxLen, extras) }) }()
+			rows, queue = rows[len(c.rows):], append(queue, c)
 		}
-		for _, row := range rows[:n] {
-			parts := unvisited[row.Source]
-			read.StepRow, read.Data = row, r.Sources[row.Source].Data
-			read.Parts, unvisited[row.Source] = parts[:len(row.Pieces)], parts[len(row.Pieces):]
-			read.join()
-			if err := visit(&read); err != nil {
-				return err
-			}
+		if err := queue[0].each(r.Sources, &read, visit); err != nil {
+			return err
 		}
-		for _, buffers := range bySource {
-			rowBuffers.Put(buffers)
-		}
-		rows = rows[n:]
+		queue = queue[1:]
 	}
 	return nil
 }
 
+// A chunk is some rows that are read together.
+type chunk struct {
+	rows []StepRow
+	// bySource has the rows' pieces. Each source has buffers of its own, as one read is of one dataset.
+	bySource map[int]*Buffers
+	done     chan error
+}
+
 var rowBuffers = sync.Pool{New: func() any { return new(Buffers) }}
 
-// find looks up the pieces of the first n rows. Each source gets buffers of its own, as one read is of one dataset.
-func (r *Replay) find(rows []StepRow, maxLen int64) (n int, bySource map[int]*Buffers) {
-	bySource = map[int]*Buffers{}
+// newChunk takes the first of the rows.
+func newChunk(rows []StepRow, maxLen int64) *chunk {
+	n := 0
 	for tokens := int64(0); n < len(rows) && tokens < chunkTokens; n++ {
-		source := rows[n].Source
-		buffers, left := bySource[source], maxLen
+		tokens += min(rows[n].Len(), maxLen)
+	}
+	return &chunk{rows: rows[:n], bySource: map[int]*Buffers{}, done: make(chan error, 1)}
+}
+
+func (c *chunk) read(sources []order.Source, maxLen int64, extras dataset.Extras) error {
+	for _, row := range c.rows {
+		buffers, left := c.bySource[row.Source], maxLen
 		if buffers == nil {
 			buffers = rowBuffers.Get().(*Buffers)
-			bySource[source], buffers.Samples = buffers, buffers.Samples[:0]
+			c.bySource[row.Source], buffers.Samples = buffers, buffers.Samples[:0]
 		}
-		for _, piece := range rows[n].Pieces {
-			part := r.Sources[source].Data.Find(piece.Index, piece.Start, min(piece.End-piece.Start, left))
-			buffers.Samples, left, tokens = append(buffers.Samples, part), left-part.Count(), tokens+part.Count()
+		for _, piece := range row.Pieces {
+			part := sources[row.Source].Data.Find(piece.Index, piece.Start, min(piece.End-piece.Start, left))
+			buffers.Samples, left = append(buffers.Samples, part), left-part.Count()
 		}
 	}
-	return n, bySource
+	for _, buffers := range c.bySource {
+		if err := buffers.Read(extras); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// each waits until the chunk is read, and hands visit its rows, one after another in read.
+func (c *chunk) each(sources []order.Source, read *ReadRow, visit func(*ReadRow) error) error {
+	if err := <-c.done; err != nil {
+		return err
+	}
+	visited := map[int]int{}
+	for _, row := range c.rows {
+		read.StepRow, read.Data = row, sources[row.Source].Data
+		read.Parts = c.bySource[row.Source].Samples[visited[row.Source]:][:len(row.Pieces)]
+		visited[row.Source] += len(row.Pieces)
+		read.join()
+		if err := visit(read); err != nil {
+			return err
+		}
+	}
+	for _, buffers := range c.bySource {
+		rowBuffers.Put(buffers)
+	}
+	return nil
 }
 
 // join sets Joined from Parts. It reuses the memory of the tokens.
