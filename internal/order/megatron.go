@@ -24,14 +24,19 @@ type megatron struct {
 }
 
 func readMegatron(p *planner) trainer {
-	m := &megatron{version: p.Get("version").Version()}
+	version := p.Get("version")
+	if p.Get("renormalize_blend_weights").Given() {
+		version = version.Or("0.10") // Only 0.9 and 0.10 have that setting, and print it.
+	}
+	m := &megatron{version: version.Version()}
 	if v := m.version; v.Before(0, 4) || v.Major > 0 && v != settings.Newest && !m.preCore() {
-		p.Get("version").Failf("Megatron core's, from 0.4 on, or 2.6 for the release from before the core")
+		version.Failf("Megatron core's, from 0.4 on, or 2.6 for the release from before the core")
 	}
 	p.Refuse("replaces the data", "mock_data", "sft", "retro_project_dir", "perform_rl_step", "use_varlen_dataset", "train_weighted_split_paths")
 	p.Refuse("rewrites the rows", "fim_data", "curriculum_learning", "data_efficiency_curriculum_learning")
 	p.Refuse("deals the rows otherwise", "hybrid_context_parallel", "dynamic_context_parallel", "sequence_packing_scheduler")
 	p.Refuse("restarts the order in each phase", "phase_transition_iterations")
+	p.Refuse("puts a file in the place of the flags", "yaml_cfg")
 	p.Refuse("changes the batch size", "decrease_batch_size_if_needed")
 	if p.Get("iterations_to_skip").InUse() {
 		p.assume("the steps in iterations_to_skip are listed, as they consume their rows, but were not trained on")
@@ -42,12 +47,15 @@ func readMegatron(p *planner) trainer {
 	if m.surplus != 0.005 && m.fixedSurplus() {
 		p.Failf("mid_level_dataset_surplus is set, but this version of Megatron has no such setting")
 	} else if m.renormalize && (m.version.Before(0, 9) || !m.version.Before(0, 11)) {
-		p.Failf("renormalize_blend_weights is set, which only core 0.9 and 0.10 have; give the version")
+		p.Failf("renormalize_blend_weights is set, which only core 0.9 and 0.10 have")
 	}
 	if cache := p.Get("data_cache_path"); cache.Given() {
 		m.cacheFolder = p.resolve(cache.Text(), "")
 	}
 	m.readData(p)
+	if m.weights != nil && !version.Given() {
+		p.assume("Megatron core 0.11 or later, as no version is given; earlier ones size a blend a little otherwise")
+	}
 	m.readLoader(p)
 	m.readSchedule(p)
 	return m

@@ -54,7 +54,7 @@ func (m *megatron) readSchedule(p *planner) {
 	switch {
 	case stepped.InUse() && hasRamp:
 		p.Failf("step_batch_size_schedule is set, but Megatron has it only from core 0.18 on")
-	case ramp.InUse() && !p.Get("version").Given():
+	case ramp.InUse() && !hasRamp && !p.Get("version").Given():
 		p.Failf(`rampup_batch_size is set, which Megatron follows up to core 0.17 and ignores from 0.18 on; give the version, such as "0.17"`)
 	case stepped.InUse():
 		m.readThresholds(stepped)

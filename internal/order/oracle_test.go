@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"laltweb/internal/order"
+	"laltweb/internal/pythontest"
 )
 
 // variedRuns returns runs of every trainer, with random sizes and seeds.
@@ -70,10 +71,7 @@ func without(base table, name string) table {
 }
 
 func TestAgainstNaivePython(t *testing.T) {
-	python := os.Getenv("LALTWEB_PYTHON")
-	if python == "" {
-		t.Skip("LALTWEB_PYTHON is not set")
-	}
+	python := pythontest.Path(t)
 	c := newCorpus(t)
 	specs := variedRuns(c)
 	input, _ := json.Marshal(table{"Samples": c.Samples, "Streams": c.Streams, "Runs": specs})

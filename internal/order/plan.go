@@ -112,7 +112,7 @@ func NewPlan(snapshot *storage.Snapshot, spec Spec) (*Plan, error) {
 // gather lays the spec's settings over one another.
 func (p *planner) gather(spec Spec) error {
 	flags := settings.ParseFlags(spec.Flags)
-	for _, name := range slices.Concat(spec.From, configsAmong(flags.Files, p.Trainer)) {
+	for _, name := range slices.Concat(spec.From, configsIn(flags, p.Trainer)) {
 		file, err := p.file(name)
 		if err == nil {
 			err = p.AddFile(file.Name(), Text(file))
@@ -130,12 +130,18 @@ func (p *planner) gather(spec Spec) error {
 	return nil
 }
 
-// configsAmong drops the scripts from the files that a launch command names.
-// Only nanoGPT takes Python files as configs, after its train.py.
-func configsAmong(files []string, trainer string) []string {
-	return slices.DeleteFunc(files, func(file string) bool {
+// configsIn returns the config files that a launch command names. Only nanoGPT
+// takes Python files as configs, after its train.py. The --config_file of
+// accelerate has the number of processes, and TRL takes a --config.
+func configsIn(flags settings.Flags, trainer string) (files []string) {
+	for _, name := range []string{"config_file", "config"} {
+		if file, ok := flags.Values[name].(string); ok && !settings.IsLog(file) {
+			files = append(files, file)
+		}
+	}
+	return append(files, slices.DeleteFunc(flags.Files, func(file string) bool {
 		return strings.HasSuffix(file, ".py") && (trainer != "nanogpt" || baseName(file) == "train.py")
-	})
+	})...)
 }
 
 func (p *planner) assume(format string, args ...any) {

@@ -10,6 +10,7 @@ import (
 	"laltweb/internal/analysis/measure"
 	"laltweb/internal/dataset"
 	"laltweb/internal/jobs"
+	"laltweb/internal/order/losslog"
 )
 
 // An Oddness says how far a row lies from the usual rows of its source.
@@ -118,7 +119,6 @@ func (r *Replay) reference(ctx context.Context) (reference, error) {
 
 // judge holds a row against the median of the usual ones, in deviations that their quartiles give.
 func (usual reference) judge(source int, row traits) *Oddness {
-	const rangePerDeviation = 1.349
 	peers := usual[source]
 	if len(peers) < minReference {
 		peers = usual[-1]
@@ -129,8 +129,8 @@ func (usual reference) judge(source int, row traits) *Oddness {
 			values[i] = c.value(peer)
 		}
 		slices.Sort(values)
-		n := len(values)
-		distance := (c.value(row) - values[n/2]) / max((values[n*3/4]-values[n/4])/rangePerDeviation, c.leastDeviation)
+		median, deviation := losslog.Spread(values)
+		distance := (c.value(row) - median) / max(deviation, c.leastDeviation)
 		if distance > oddness.Score {
 			oddness.Score, oddness.Reason = distance, c.above
 		} else if -distance > oddness.Score && c.below != "" {

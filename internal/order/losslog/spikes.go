@@ -12,8 +12,6 @@ const (
 	minWindow     = 8
 	minDeviations = 6
 	minRise       = 0.05
-	// rangePerDeviation is the distance between the quartiles of normal noise, in standard deviations.
-	rangePerDeviation = 1.349
 )
 
 // A Spike is a run of points that stand out. Its cause is likely at its onset, not at its peak.
@@ -67,14 +65,22 @@ func findSpikes(points []Point) (spikes []Spike) {
 
 // threshold returns the median of some losses, and the loss above which the next stands out.
 func threshold(sorted []float64) (median, limit float64) {
-	n := len(sorted)
-	if n == 0 {
+	if len(sorted) == 0 {
 		return 0, math.Inf(1)
-	} else if median = sorted[n/2]; n < minWindow {
+	}
+	median, deviation := Spread(sorted)
+	if len(sorted) < minWindow {
 		return median, math.Inf(1)
 	}
-	deviation := (sorted[n*3/4] - sorted[n/4]) / rangePerDeviation
 	// Few losses tell their deviation poorly, so they get a wider margin.
-	deviations := minDeviations * (1 + float64(minWindow)/float64(n))
+	deviations := minDeviations * (1 + float64(minWindow)/float64(len(sorted)))
 	return median, median + max(deviations*deviation, minRise*math.Abs(median))
+}
+
+// Spread returns the median of some sorted values, and their standard deviation
+// as the quartiles give it, so that outliers sway neither.
+func Spread(sorted []float64) (median, deviation float64) {
+	const rangePerDeviation = 1.349 // Between the quartiles of a normal distribution.
+	n := len(sorted)
+	return sorted[n/2], (sorted[n*3/4] - sorted[n/4]) / rangePerDeviation
 }

@@ -8,22 +8,27 @@ import json
 import math
 import random
 import sys
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
+
+Settings = dict[str, Any]
+Items = list[Any]
 
 given = json.load(sys.stdin)
 SAMPLES, STREAMS = given["Samples"], given["Streams"]
 
 
-def twister(seed):
+def twister(seed: int) -> Iterator[int]:
     """Yields MT19937's 32-bit draws, from Python's generator in the state that numpy seeds."""
     generator = random.Random()
-    generator.setstate((3, (*map(int, np.random.RandomState(seed).get_state()[1]), 624), None))
+    generator.setstate((3, (*map(int, np.random.RandomState(seed).get_state(legacy=False)["state"]["key"]), 624), None))
     while True:
         yield generator.getrandbits(32)
 
 
-def randperm(n, seed):
+def randperm(n: int, seed: int) -> list[int]:
     draws, items = twister(seed), list(range(n))
     for i in range(n - 1):
         j = i + next(draws) % (n - i)
@@ -31,15 +36,15 @@ def randperm(n, seed):
     return items
 
 
-def chunks(items, n):
+def chunks(items: Items, n: int) -> Items:
     return [items[i : i + n] for i in range(0, len(items), n)]
 
 
-def dealt(rows, micro, ranks):
+def dealt(rows: Items, micro: int, ranks: int) -> Items:
     return [[j // (micro * ranks), j // micro % ranks, row] for j, row in enumerate(rows)]
 
 
-def packed(sequences, wanted, length, seed, may_separate):
+def packed(sequences: Items, wanted: int, length: int, seed: int, may_separate: bool) -> Items:
     held, epochs = sum(map(len, sequences)), 1
     while wanted and epochs * held < wanted * length + 1:
         epochs += 1
@@ -47,10 +52,10 @@ def packed(sequences, wanted, length, seed, may_separate):
     separate = may_separate and epochs > 1 and wanted - early < int(0.8 * ((held - 1) // length))
     generator = np.random.RandomState(seed)
 
-    def shuffled(items):
-        items = np.array(items, dtype=np.int64)
-        generator.shuffle(items)
-        return items.tolist()
+    def shuffled(items: Sequence[int]) -> Items:
+        array = np.array(items, dtype=np.int64)
+        generator.shuffle(array)
+        return list(map(int, array))
 
     numbers = list(range(len(sequences)))
     order = shuffled(numbers * (epochs - 1)) + shuffled(numbers) if separate else shuffled(numbers * epochs)
@@ -60,21 +65,23 @@ def packed(sequences, wanted, length, seed, may_separate):
     return [tokens[k * length : k * length + length + 1] for k in items]
 
 
-def normalized(weights):
-    return (np.array(weights, dtype=np.float64) / np.sum(np.array(weights, dtype=np.float64))).tolist()
+def normalized(weights: Items) -> Items:
+    array = np.array(weights, dtype=np.float64)
+    return list(map(float, array / np.sum(array)))
 
 
-def blended(members, weights, size):
+def blended(members: Items, weights: Items, size: int) -> Items:
     taken, rows = [0] * len(members), []
     for i in range(size):
-        d = int(np.argmax([w * max(i, 1) - t for w, t in zip(weights, taken)]))
+        d = int(np.argmax([w * max(i, 1) - t for w, t in zip(weights, taken, strict=True)]))
         rows.append(members[d][taken[d] if taken[d] < len(members[d]) else taken[d] % (len(members[d]) - 1)])
         taken[d] += 1
     return rows
 
 
-def batch_sizes(s, total):
-    size, sizes = s.get("global_batch_size"), []
+def batch_sizes(s: Settings, total: int) -> Items:
+    size = s["global_batch_size"]
+    sizes: Items = []
     if "step_batch_size_schedule" in s:
         pairs = [tuple(map(int, pair.split(":"))) for pair in s["step_batch_size_schedule"].split()]
         while sum(sizes) < total:
@@ -87,12 +94,12 @@ def batch_sizes(s, total):
     return sizes + [size] * (max(total - sum(sizes), 0) // size)
 
 
-def megatron(s):
+def megatron(s: Settings) -> Items:
     total = s.get("train_samples") or s["train_iters"] * s["global_batch_size"]
     micro, ranks, words = s["micro_batch_size"], s["data_parallel_size"], s["data_path"]
     shares = normalized([float(x) for x in s.get("split", "969,30,1").split(",")])
 
-    def member(name, wanted):
+    def member(name: str, wanted: int) -> Items:
         counts = [round(share * len(SAMPLES[name])) for share in shares]
         end = len(SAMPLES[name]) - sum(counts[1:]) if s.get("version") == "2.6" else counts[0]
         return packed(SAMPLES[name][:end], wanted, s["seq_length"], s["seed"], True)
@@ -100,7 +107,7 @@ def megatron(s):
     if len(words) == 1:
         rows = member(words[0], total)
     elif isinstance(words[0], str):
-        members = [member(name, None) for name in words]
+        members = [member(name, 0) for name in words]
         rows = blended(members, normalized(list(map(len, members))), min(total, sum(map(len, members))))
     else:
         weights = normalized(words[::2])
@@ -113,7 +120,7 @@ def megatron(s):
         part = len(rows) // (micro * ranks) * micro
         turns = (turn for seed in range(50) for turn in chunks(randperm(part, seed), micro))
         rows = [rows[rank * part + i] for turn in turns for rank in range(ranks) for i in turn]
-    steps = []
+    steps: Items = []
     for size in batch_sizes(s, total):
         if len(rows) < size:
             break
@@ -121,18 +128,27 @@ def megatron(s):
     return steps
 
 
-def neox(s):
-    micro, ranks, accumulation = s["train_micro_batch_size_per_gpu"], s["data_parallel_size"], s.get("gradient_accumulation_steps", 1)
+def neox(s: Settings) -> Items:
+    micro, ranks, accumulation = (
+        s["train_micro_batch_size_per_gpu"],
+        s["data_parallel_size"],
+        s.get("gradient_accumulation_steps", 1),
+    )
     size = micro * ranks * accumulation
     total = s.get("train_iters", 0) * size
     if "data_path" in s:
         sequences, shares = SAMPLES[s["data_path"]], [float(x) for x in s["split"].split("/")]
         counts = [round(x / sum(shares) * len(sequences)) for x in shares]
-        rows = packed(sequences[: counts[0] - (sum(counts) - len(sequences))], total, s["seq_length"], s["seed"], False)[:-1]
+        rows = packed(
+            sequences[: counts[0] - (sum(counts) - len(sequences))], total, s["seq_length"], s["seed"], False
+        )[:-1]
     else:
         weights = s.get("train_data_weights", [1.0] * len(s["train_data_paths"]))
         weights = [w / math.fsum(weights) for w in weights]
-        members = [packed(SAMPLES[name], math.ceil(total * w * 1.005), s["seq_length"], s["seed"], False) for name, w in zip(s["train_data_paths"], weights)]
+        members = [
+            packed(SAMPLES[name], math.ceil(total * w * 1.005), s["seq_length"], s["seed"], False)
+            for name, w in zip(s["train_data_paths"], weights, strict=True)
+        ]
         rows = blended(members, normalized(weights), sum(len(m) - 1 for m in members))
     rounds = len(rows) // (micro * ranks)
     endless = itertools.cycle(rows[: rounds * micro * ranks])
@@ -140,13 +156,17 @@ def neox(s):
     return [dealt(list(itertools.islice(endless, size)), micro, ranks) for _ in range(count)]
 
 
-def pythia(s):
+def pythia(s: Settings) -> Items:
     size = s["train_batch_size"]
     return [dealt(rows, size, 1) for rows in chunks(SAMPLES[s["data_path"]], size)[: s["train_iters"]]]
 
 
-def trainer(s):
-    rows = [row[: s.get("max_length")] for row in SAMPLES[s["train_dataset"].removesuffix(".idx")] if row or "max_length" not in s]
+def trainer(s: Settings) -> Items:
+    rows = [
+        row[: s.get("max_length")]
+        for row in SAMPLES[s["train_dataset"].removesuffix(".idx")]
+        if row or "max_length" not in s
+    ]
     micro, ranks, epochs = s["per_device_train_batch_size"], s["world_size"], []
     for epoch in range(40):
         order = randperm(len(rows), s.get("data_seed", s["seed"]) + epoch)
@@ -154,11 +174,18 @@ def trainer(s):
             order.pop()
         if ranks > 1:
             order += (order * 100)[: -len(order) % (micro * ranks)]
-        epochs.append([dealt([rows[i] for i in step], micro, ranks) for step in chunks(order, micro * ranks * s.get("gradient_accumulation_steps", 1))])
-    return sum(epochs, [])[: s.get("max_steps") or math.ceil(s.get("num_train_epochs", 3) * len(epochs[0]))]
+        epochs.append(
+            [
+                dealt([rows[i] for i in step], micro, ranks)
+                for step in chunks(order, micro * ranks * s.get("gradient_accumulation_steps", 1))
+            ]
+        )
+    return list(itertools.chain(*epochs))[
+        : s.get("max_steps") or math.ceil(s.get("num_train_epochs", 3) * len(epochs[0]))
+    ]
 
 
-def nanogpt(s):
+def nanogpt(s: Settings) -> Items:
     width, block, per_rank = s["n_embd"], s["block_size"], []
     linear = [(width, 3 * width), (width, width), (width, 4 * width), (4 * width, width)] * s["n_layer"]
     embeddings, head = [s["meta_vocab_size"] * width, block * width], s["meta_vocab_size"] * width
@@ -169,11 +196,14 @@ def nanogpt(s):
         for _ in range(sum(uniform) + sum(n + 16 * bool(n % 16) for n in normal)):
             next(draws)
 
-        def batch(name, draws=draws):
+        def batch(name: str, draws: Iterator[int] = draws) -> Items:
             tokens = STREAMS[f"text/{name}.bin"]
-            return [tokens[i : i + block + 1] for i in [next(draws) % (len(tokens) - block) for _ in range(s["batch_size"])]]
+            return [
+                tokens[i : i + block + 1] for i in [next(draws) % (len(tokens) - block) for _ in range(s["batch_size"])]
+            ]
 
-        rows, steps = batch("train"), []
+        rows = batch("train")
+        steps: Items = []
         for step in range(s["max_iters"] + 1):
             if rank == 0 and step % s["eval_interval"] == 0:
                 for name in ["train"] * s["eval_iters"] + ["val"] * s["eval_iters"]:
@@ -183,17 +213,17 @@ def nanogpt(s):
                 steps[-1] += [[micro, rank, row] for row in rows]
                 rows = batch("train")
         per_rank.append(steps)
-    return [sorted(sum(step, []), key=lambda row: row[:2]) for step in zip(*per_rank)]
+    return [sorted(itertools.chain(*step), key=lambda row: row[:2]) for step in zip(*per_rank, strict=True)]
 
 
-def llmc(s, python=False):
+def llmc(s: Settings, python: bool = False) -> Items:
     length, ranks = s["T"], s["num_processes"]
     span = s["B"] * length
 
-    def batches(rank):
+    def batches(rank: int) -> Iterator[Items]:
         draws, names = twister(42 + rank), sorted(name for name in STREAMS if name.startswith("shard"))
 
-        def shuffled(items):
+        def shuffled(items: Items) -> Items:
             for i in range(len(items) - 1, 0, -1) if s.get("should_shuffle", not python) else []:
                 j = next(draws) % (i + 1)
                 items[i], items[j] = items[j], items[i]
@@ -208,10 +238,13 @@ def llmc(s, python=False):
                     yield [tokens[i : i + length + 1] for i in range(at, at + span, length)]
 
     loaders, micros = [batches(rank) for rank in range(ranks)], range(s["total_batch_size"] // (span * ranks))
-    return [[[micro, rank, row] for micro in micros for rank in range(ranks) for row in next(loaders[rank])] for _ in range(s["steps"])]
+    return [
+        [[micro, rank, row] for micro in micros for rank in range(ranks) for row in next(loaders[rank])]
+        for _ in range(s["steps"])
+    ]
 
 
-def olmo(s, core=False):
+def olmo(s: Settings, core: bool = False) -> Items:
     length = s["sequence_length" if core else "max_sequence_length"]
     size = s["global_batch_size"] // length if core else s["global_train_batch_size"]
     ranks, unit = s["dp_world_size" if core else "world_size"], s.get("max_target_sequence_length", length)
@@ -226,7 +259,7 @@ def olmo(s, core=False):
     return steps
 
 
-TRAINERS = {
+TRAINERS: dict[str, Callable[[Settings], Items]] = {
     "megatron": megatron,
     "gpt-neox": neox,
     "pythia": pythia,
