@@ -42,6 +42,7 @@ var suites = []suite{
 	{"filters", (*bench).filters},
 	{"export", (*bench).exports},
 	{"encoding", (*bench).encoding},
+	{"replay", (*bench).replay},
 	{"tensors", (*bench).tensors},
 	{"scale", (*bench).scale},
 	{"load", (*bench).loads},
