@@ -91,7 +91,9 @@ func (r *LeakReport) summary(set TestSet) string {
 
 func leakFinding(d *dataset.Dataset, places []leaks.Place, leaked []string) *checks.Finding {
 	const mostExamples = 10
-	slices.SortFunc(places, func(a, b leaks.Place) int { return cmp.Or(cmp.Compare(a.Index, b.Index), cmp.Compare(a.Start, b.Start)) })
+	slices.SortFunc(places, func(a, b leaks.Place) int {
+		return cmp.Or(cmp.Compare(a.Index, b.Index), cmp.Compare(a.Start, b.Start))
+	})
 	places = slices.Clone(slices.CompactFunc(places, func(a, b leaks.Place) bool { return a.Index == b.Index }))
 	example := func(p leaks.Place) checks.Example { return checks.Example{Sample: p.Index, Position: p.Start, End: p.End} }
 	f := &checks.Finding{Count: int64(len(places))}

@@ -109,7 +109,7 @@ func (r *passageReader) lookUpWords() {
 		}
 	}
 	r.firstWord += int64(ngrams)
-	r.splitter.words = append(words[:0], words[ngrams:]...)
+	r.splitter.words = words[:copy(words, words[ngrams:])]
 }
 
 // extend adds an n-gram, which starts at some word and lies in some tokens, to the passage of its part.

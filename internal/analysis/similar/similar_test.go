@@ -111,11 +111,12 @@ func TestAgreesWithAllPairs(tb *testing.T) {
 		for a := range samples {
 			for b := range a {
 				similarity := naiveSimilarity(samples[a], samples[b])
-				if linked(g, a, b) {
+				switch {
+				case linked(g, a, b):
 					best[a], best[b] = max(best[a], similarity), max(best[b], similarity)
-				} else if similarity == 1 {
+				case similarity == 1:
 					t.Fatalf("the copies %d and %d are apart", a, b)
-				} else if similarity >= threshold+0.1 {
+				case similarity >= threshold+0.1:
 					missed++
 				}
 				if similarity >= threshold+0.1 {

@@ -81,7 +81,8 @@ func parseRows(text []byte, delimiter rune, lazyQuotes bool, limit int) (rows []
 			break
 		} else if err != nil {
 			return rows, err
-		} else if filledCells(row) > 0 {
+		}
+		if filledCells(row) > 0 {
 			rows = append(rows, row)
 		}
 	}

@@ -38,7 +38,8 @@ func (m *Machine) Step(class Class, place int64) (match Match, found, empty bool
 		t = m.build(m.current, class)
 	}
 	fresh := len(m.claims)
-	claims := append(m.claims, Match{m.matches, place})
+	claims := m.claims
+	claims = append(claims, Match{m.matches, place})
 	if found, empty = t.winner != noMatch, t.winner == fresh; found {
 		match = claims[t.winner]
 		if m.matches = match.Number + 1; !empty {
