@@ -192,6 +192,19 @@ func TestFromASpikeToTheRowsBehindIt(t *testing.T) {
 	}
 }
 
+func TestTheLogOfTheSettingsHasTheLossesToo(t *testing.T) {
+	content := runFiles()
+	content["train.log"] = []byte("  seed ........ 7\n")
+	s := serveRuns(t, content, "", `log = "loss.csv"`, `from = "train.log"`)
+	if timeline := fetch[query.Timeline](s, "/api/v1/runs/blend/timeline"); timeline.Log != nil || len(timeline.Assumed) > 0 {
+		t.Errorf("before the first step: %v, %v", timeline.Log, timeline.Assumed)
+	}
+	storagetest.Write(t, s.dir, files{"train.log": append(content["train.log"], " iteration  1/  500 | lm loss: 1.1E+01 | loss scale: 1.0 |\n"...)})
+	if timeline := fetch[query.Timeline](s, "/api/v1/runs/blend/timeline"); *timeline.Bins[0].Loss != 11 || !strings.Contains(timeline.Assumed[0], "plans 500 steps") {
+		t.Errorf("after it: %+v, %v", timeline.Bins[0], timeline.Assumed)
+	}
+}
+
 func TestRunProblems(t *testing.T) {
 	s := serveRuns(t, runFiles(), "")
 	const blend = "/api/v1/runs/blend"

@@ -169,7 +169,7 @@ def trainer(s: Settings) -> Items:
     ]
     micro, ranks, epochs = s["per_device_train_batch_size"], s["world_size"], []
     for epoch in range(40):
-        order = randperm(len(rows), s.get("data_seed", s["seed"]) + epoch)
+        order = randperm(len(rows), s["data_seed" if "data_seed" in s else "seed"] + epoch)
         while s.get("dataloader_drop_last") and len(order) % (micro * ranks):
             order.pop()
         if ranks > 1:
@@ -247,7 +247,7 @@ def llmc(s: Settings, python: bool = False) -> Items:
 def olmo(s: Settings, core: bool = False) -> Items:
     length = s["sequence_length" if core else "max_sequence_length"]
     size = s["global_batch_size"] // length if core else s["global_train_batch_size"]
-    ranks, unit = s["dp_world_size" if core else "world_size"], s.get("max_target_sequence_length", length)
+    ranks, unit = s["dp_world_size" if core else "world_size"], s.get("max_target_sequence_length") or length
     units, steps = [chunks(u, length) for name in s["paths"] for u in chunks(STREAMS[name], unit) if len(u) == unit], []
     for epoch in range(core, core + s["epochs"]):
         order = np.arange(len(units), dtype=np.uint32)
