@@ -140,7 +140,10 @@ function controls(visit, dataset, index, { rank, total, linkTo, entry }) {
  * @param {Sample} entry
  */
 function faultIn(dataset, { position, original }) {
-  const where = position == null ? "It concerns this sample as a whole." : `In this sample, it is marked, from position ${count(position)}.`;
+  const where =
+    position == null
+      ? "It concerns this sample as a whole."
+      : `In this sample it starts at position ${count(position)}, marked below.`;
   return [
     where,
     original != null && [
