@@ -2,11 +2,7 @@ package jsonl
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"slices"
-	"strings"
 
 	"laltweb/internal/dataset"
 	"laltweb/internal/format"
@@ -18,9 +14,6 @@ import (
 	"laltweb/internal/tensor"
 )
 
-// maxNamed bounds the bad lines that a problem names.
-const maxNamed = 10
-
 // stretchSize is the bytes of one task of the indexing. Tests lower it.
 var stretchSize int64 = 8 << 20
 
@@ -28,81 +21,69 @@ var stretchSize int64 = 8 << 20
 type stretch struct {
 	builder *rowwise.Builder
 	row     jsonvalue.Type
-	// lines counts all, and bad those that are no samples.
-	lines, bad int64
-	// firstBad has the first few, numbered within the stretch.
-	firstBad []badLine
-	// stopped is set when the file does not go on.
-	stopped error
-}
-
-type badLine struct {
-	number  int64
-	err     error
-	unended bool
+	damage
 }
 
 func (t *table) IndexLists(ctx context.Context, task *format.Task, names []string) (*dataset.Layout, error) {
-	stretches, err := t.readStretches(ctx, task, names)
+	var joiner rowwise.Joiner
+	var row jsonvalue.Type
+	var all damage
+	err := t.eachStretch(ctx, task, names, func(s *stretch) {
+		joiner.Add(s.builder)
+		row.Merge(&s.row)
+		all.append(s.damage)
+	})
 	if err != nil {
 		return nil, err
-	}
-	var row jsonvalue.Type
-	var builders []*rowwise.Builder
-	for _, s := range stretches {
-		row.Merge(&s.row)
-		builders = append(builders, s.builder)
 	}
 	dtypes := make([]tensor.DType, len(names))
 	for i, name := range names {
 		// A list may have been null or absent in every sound line.
-		row.Merge(&jsonvalue.Type{Members: []jsonvalue.Member{{Name: name, Type: &jsonvalue.Type{Kinds: jsonvalue.List, Element: &jsonvalue.Type{}}}}})
-		if row.Member(name) == nil {
+		emptyList := &jsonvalue.Type{Kinds: jsonvalue.List, Element: &jsonvalue.Type{}}
+		if row.Merge(&jsonvalue.Type{Members: []jsonvalue.Member{{Name: name, Type: emptyList}}}); row.Member(name) == nil {
 			return nil, fmt.Errorf("its lines have too many different keys before %q", name)
 		}
 		dtypes[i] = rowwise.TextDType(row.Member(name).Element.Kinds)
 	}
-	layout, err := rowwise.Finish(builders, names, dtypes, row)
-	if err != nil {
-		return nil, err
-	}
+	layout, err := joiner.Finish(names, dtypes, row)
 	layout.Fields = fieldsOf(&row)
-	layout.Problem, layout.LastingProblem = t.describeDamage(stretches)
+	layout.Problem, layout.LastingProblem = t.describe(all)
 	if row.Overflowed() {
 		layout.Assumed = []string{fmt.Sprintf("only the first %d keys are columns; an export as JSONL keeps the others too", len(row.Members))}
 	}
-	return layout, nil
+	return layout, err
 }
 
-// readStretches goes through the file in parallel. The size of a packed one is not known, so it goes in rounds.
-func (t *table) readStretches(ctx context.Context, task *format.Task, names []string) (all []*stretch, err error) {
+// eachStretch reads the file in rounds of parallel stretches, and hands them to visit in order.
+func (t *table) eachStretch(ctx context.Context, task *format.Task, names []string, visit func(*stretch)) error {
 	done, err := t.content.TakeTurn(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer done()
-	count := int(t.content.File.Size()/stretchSize) + 1
-	if t.content.Packed {
-		count = 4 * pool.Workers()
-	}
-	for {
+	for start := int64(0); ; {
+		count := 8 * int64(pool.Workers())
+		if !t.content.Packed {
+			count = min(count, (t.content.File.Size()-start)/stretchSize+1)
+		}
 		round := make([]*stretch, count)
-		err := pool.Parallel(ctx, count, func(_, i int) error {
-			from := int64(len(all)+i) * stretchSize
+		err := pool.Parallel(ctx, len(round), func(_, i int) error {
+			from := start + int64(i)*stretchSize
 			round[i] = t.readStretch(from, from+stretchSize, names)
-			task.Advance(t.progressOf(stretchSize))
-			if storage.IsReadError(round[i].stopped) {
+			if task.Advance(t.progressOf(stretchSize)); storage.IsReadError(round[i].stopped) {
 				return round[i].stopped
 			}
 			return nil
 		})
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if last := slices.IndexFunc(round, func(s *stretch) bool { return s.stopped != nil }); last >= 0 {
-			return append(all, round[:last+1]...), nil
+		for _, s := range round {
+			if visit(s); s.stopped != nil {
+				return nil
+			}
 		}
-		all = append(all, round...)
+		start += count * stretchSize
 	}
 }
 
@@ -164,38 +145,4 @@ func findList(parser *jsonvalue.Parser, name string, holdsIDs bool, offset int64
 		return rowwise.Extent{}, fmt.Errorf("it has no %q", name)
 	}
 	return rowwise.Extent{Offset: offset}, nil
-}
-
-// describeDamage names the bad lines, counting from 1 as editors do, and says why a packed file ends early.
-// Lasting leaves out what a writer may yet finish.
-func (t *table) describeDamage(stretches []*stretch) (problem, lasting string) {
-	var lines, bad int64
-	var named []badLine
-	for _, s := range stretches {
-		for _, b := range s.firstBad[:min(len(s.firstBad), maxNamed-len(named))] {
-			named = append(named, badLine{lines + b.number, b.err, b.unended})
-		}
-		lines, bad = lines+s.lines, bad+s.bad
-	}
-	var problems []string
-	if bad > 0 {
-		problems = append(problems, fmt.Sprintf("%s %d is left out: %v", t.noun, named[0].number, named[0].err))
-	}
-	if bad > 1 {
-		var others []string
-		for _, b := range named[1:] {
-			others = append(others, fmt.Sprint(t.noun, " ", b.number))
-		}
-		if bad > maxNamed {
-			others = append(others, fmt.Sprintf("and %d more", bad-maxNamed))
-		}
-		problems = append(problems, "also left out: "+strings.Join(others, ", "))
-	}
-	if bad > 0 && !named[0].unended {
-		lasting = strings.Join(problems, "; ")
-	}
-	if stopped := stretches[len(stretches)-1].stopped; !errors.Is(stopped, io.EOF) {
-		problems = append(problems, fmt.Sprintf("nothing can be read from %s %d on: %s", t.noun, lines+1, rowwise.DescribeUnpackError(t.content.File, stopped)))
-	}
-	return strings.Join(problems, "; "), lasting
 }

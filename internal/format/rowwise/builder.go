@@ -2,7 +2,6 @@ package rowwise
 
 import (
 	"encoding/json"
-	"errors"
 
 	"laltweb/internal/dataset"
 	"laltweb/internal/tensor"
@@ -32,7 +31,11 @@ type offsetsBuilder struct {
 
 // NewBuilder returns a builder for rows with so many lists.
 func NewBuilder(lists int) *Builder {
-	return &Builder{offsets: make([]offsetsBuilder, 1+lists), lengths: make([]dataset.IndexBuilder, lists)}
+	b := &Builder{offsets: make([]offsetsBuilder, 1+lists), lengths: make([]dataset.IndexBuilder, lists)}
+	for k := range b.offsets {
+		b.offsets[k].distances.NoTally = true
+	}
+	return b
 }
 
 // Len returns the number of rows so far.
@@ -65,68 +68,61 @@ type private struct {
 	Format json.RawMessage
 }
 
-// Finish joins stretches, in order, into a layout. The format gets own back from [Load].
-func Finish(stretches []*Builder, names []string, dtypes []tensor.DType, own any) (*dataset.Layout, error) {
-	var filled []*Builder
-	for _, b := range stretches {
-		if b.rows > 0 {
-			filled = append(filled, b)
-		}
-	}
-	layout, kept := &dataset.Layout{}, private{First: make([]int64, 1+len(names)), Longest: make([]int64, 1+len(names))}
-	for k := range kept.First {
-		var distances []*dataset.Index
-		for i, b := range filled {
-			o := &b.offsets[k]
-			if i+1 < len(filled) {
-				o.lastSize = filled[i+1].offsets[k].first - o.last
-			}
-			o.distances.Add(o.lastSize)
-			distances = append(distances, o.distances.Finish())
-			kept.First[k], kept.Longest[k] = filled[0].offsets[k].first, max(kept.Longest[k], o.longest)
-		}
-		layout.Offsets = append(layout.Offsets, dataset.Join(distances...))
-	}
-	for k, name := range names {
-		var lengths []*dataset.Index
-		for _, b := range filled {
-			lengths = append(lengths, b.lengths[k].Finish())
-		}
-		layout.Lists = append(layout.Lists, dataset.List{Name: name, DType: dtypes[k], Lengths: dataset.Join(lengths...)})
-	}
-	var ownErr, err error
-	kept.Format, ownErr = json.Marshal(own)
-	layout.Private, err = json.Marshal(kept)
-	return layout, errors.Join(ownErr, err)
-}
-
-// Rows reads the rows of an indexed file, and their lists.
-type Rows struct {
-	content Content
-	layout  *dataset.Layout
+// A Joiner makes a layout of stretches, given in order. It keeps only the last one's builder. The zero value is ready to use.
+type Joiner struct {
+	last *Builder
+	// distances and lengths have a run for each stretch before the last.
+	distances, lengths [][]*dataset.Index
 	private
 }
 
-// Load opens a layout that [Finish] made, and fills in the format's own part. It reads nothing.
-func Load(content Content, layout *dataset.Layout, own any) (*Rows, error) {
-	r := &Rows{content: content, layout: layout}
-	n := 1 + len(layout.Lists)
-	if json.Unmarshal(layout.Private, &r.private) != nil || len(r.First) != n || len(r.Longest) != n || len(layout.Offsets) != n {
-		return nil, errors.New("malformed table of rows")
+// Add appends a stretch, whose builder must not be used again.
+func (j *Joiner) Add(next *Builder) {
+	if j.last == nil {
+		j.distances, j.lengths = make([][]*dataset.Index, len(next.offsets)), make([][]*dataset.Index, len(next.lengths))
+		j.First, j.Longest = make([]int64, len(next.offsets)), make([]int64, len(next.offsets))
 	}
-	return r, json.Unmarshal(r.Format, own)
+	switch {
+	case j.last == nil || j.last.rows == 0:
+		for k := range next.offsets {
+			j.First[k] = next.offsets[k].first
+		}
+	case next.rows == 0:
+		return
+	default:
+		for k := range next.offsets {
+			j.last.offsets[k].lastSize = next.offsets[k].first - j.last.offsets[k].last
+		}
+		j.closeLast()
+	}
+	j.last = next
 }
 
-// places finds the rows, or one of their lists.
-type places struct {
-	distances      *dataset.Index
-	first, longest int64
+func (j *Joiner) closeLast() {
+	for k := range j.last.offsets {
+		o := &j.last.offsets[k]
+		o.distances.Add(o.lastSize)
+		j.distances[k], j.Longest[k] = append(j.distances[k], o.distances.Finish()), max(j.Longest[k], o.longest)
+	}
+	for k := range j.last.lengths {
+		j.lengths[k] = append(j.lengths[k], j.last.lengths[k].Finish())
+	}
 }
 
-func (r *Rows) places(k int) places { return places{r.layout.Offsets[k], r.First[k], r.Longest[k]} }
-
-// at returns where a row's bytes start, and a size that covers them.
-func (p places) at(row int64) (offset, size int64) {
-	offset, size = p.distances.Span(row)
-	return p.first + offset, min(size, p.longest)
+// Finish returns the layout of one stretch or more. The format gets own back from [Load].
+func (j *Joiner) Finish(names []string, dtypes []tensor.DType, own any) (layout *dataset.Layout, err error) {
+	if j.last.rows > 0 {
+		j.closeLast()
+	}
+	layout = &dataset.Layout{}
+	for _, runs := range j.distances {
+		layout.Offsets = append(layout.Offsets, dataset.Join(runs...))
+	}
+	for k, name := range names {
+		layout.Lists = append(layout.Lists, dataset.List{Name: name, DType: dtypes[k], Lengths: dataset.Join(j.lengths[k]...)})
+	}
+	if j.Format, err = json.Marshal(own); err == nil {
+		layout.Private, err = json.Marshal(j.private)
+	}
+	return layout, err
 }

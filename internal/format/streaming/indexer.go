@@ -147,7 +147,9 @@ func (x *indexer) finish(names []string) (*dataset.Layout, error) {
 			dtypes[len(dtypes)-1] = rowwise.TextDType(c.JSON.Element.Kinds)
 		}
 	}
-	layout, err := rowwise.Finish([]*rowwise.Builder{x.builder}, names, dtypes, x.schema)
+	var joiner rowwise.Joiner
+	joiner.Add(x.builder)
+	layout, err := joiner.Finish(names, dtypes, x.schema)
 	layout.Fields, layout.Assumed = x.fields(), x.Assumed
 	return layout, err
 }
