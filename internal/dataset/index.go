@@ -135,6 +135,9 @@ func before(ends []int64, k int) int64 {
 // An IndexBuilder makes an [Index] from the samples' lengths, in order. The
 // zero value is ready to use.
 type IndexBuilder struct {
+	// NoTally saves counting the lengths, for an index whose [Index.Lengths] nobody asks for.
+	NoTally bool
+
 	coded   lorenzo.Builder
 	tally   Tally
 	samples int64
@@ -173,7 +176,9 @@ func (b *IndexBuilder) Len() int64 { return b.samples + int64(b.held) }
 // flush turns the pending lengths into the samples' starts and codes those.
 func (b *IndexBuilder) flush() {
 	batch, tokens := b.pending[:b.held], b.tokens
-	b.tally.AddEach(batch)
+	if !b.NoTally {
+		b.tally.AddEach(batch)
+	}
 	for i, length := range batch {
 		batch[i] = tokens
 		tokens += length
