@@ -190,6 +190,7 @@ func (o *Opener) load(shard *dataset.Shard, m Member, key string) bool {
 func (o *Opener) index(ctx context.Context, shard *dataset.Shard, m Member, task *Task) (err error) {
 	for _, file := range m.Files {
 		file.FlushWriters()
+		defer file.KeepFetched()()
 	}
 	if err := shard.Check(); err != nil {
 		return err
