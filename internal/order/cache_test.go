@@ -82,6 +82,7 @@ func TestCachedIndexes(t *testing.T) {
 		"cut short":                  {"megatron", single, cut, false, "damaged"},
 		"of the data before it grew": {"megatron", single, megatronCache(sequences[:50], stem, with(own, "dataset_path", "a")), true, "they are used"},
 		"GPT-NeoX's, another split":  {"gpt-neox", with(without(shortNeoX, "train_data_paths"), "data_path", "a", "split", "1,1,0"), neoX("a_train_indexmap_8ns_16sl_1234s_"), true, "they are used"},
+		"of too little data":         {"megatron", with(single, "data_path", "1 a"), megatronCache(sequences[:4], stem, with(own, "dataset_path", "a", "num_samples", 17)), false, "refused: the blend asks a for more"},
 		"of other data":              {"megatron", single, megatronCache(reversed, stem, own), false, "refused: the trainer's cached indexes for a do not fit"},
 		"GPT-NeoX's":                 {"gpt-neox", shortNeoX, neoX("a_train_0_indexmap_9ns_16sl_1234s_packedpi_ac_"), true, "they are used"},
 		"GPT-NeoX 1.0's":             {"gpt-neox", shortNeoX, neoX("a_train_0_indexmap_9ns_16sl_1234s_"), true, "they are used"},

@@ -110,13 +110,18 @@ func (m *megatron) build(b *builder) (loader, error) {
 	if err := cache.useForBlend(b, mix); err != nil {
 		return nil, err
 	}
-	for position, member := range mix.memberAt {
-		if s := mix.members[member]; int64(mix.itemAt[position]) >= s.samples {
-			return nil, fmt.Errorf("the blend asks %s for more than its %d samples, so Megatron fails; mid_level_dataset_surplus is too small",
-				s.file.Dataset, s.samples)
+	return l, checkOverrun(mix, reached)
+}
+
+// checkOverrun returns an error if one of a blend's first positions is past the end of its dataset.
+func checkOverrun(mix *blend, positions int64) error {
+	for position := range positions {
+		if i, item := mix.at(position); item >= mix.members[i].samples {
+			return fmt.Errorf("the blend asks %s for more than its %d samples, so Megatron fails; mid_level_dataset_surplus is too small, or a cached index is stale",
+				mix.members[i].file.Dataset, mix.members[i].samples)
 		}
 	}
-	return l, nil
+	return nil
 }
 
 type megatronLoader struct {
