@@ -40,19 +40,19 @@ func TestReads(t *testing.T) {
 	}
 }
 
-func TestSkim(t *testing.T) {
+func TestViewOnce(t *testing.T) {
 	content := map[string][]byte{"a": []byte("0123456789")}
 	for _, file := range []*storage.File{storagetest.Folder(t, content).File("a"), storagetest.Memory(t, content).File("a")} {
-		for range 2 { // The first skim releases the pages that the second needs.
+		for range 2 { // The first view releases the pages that the second needs.
 			var got []byte
-			must(t, file.Skim([]storage.Extent{{Offset: 7, Length: 3}, {Offset: 10}, {Length: 2}}, func(windows [][]byte) {
+			must(t, file.ViewOnce([]storage.Extent{{Offset: 7, Length: 3}, {Offset: 10}, {Length: 2}}, func(windows [][]byte) {
 				got = bytes.Join(windows, []byte("|"))
 			}))
 			if string(got) != "789||01" {
-				t.Errorf("skimmed %q", got)
+				t.Errorf("viewed %q", got)
 			}
 		}
-		if err := file.Skim([]storage.Extent{{Offset: 8, Length: 3}}, nil); err == nil || !strings.Contains(err.Error(), "need 3 bytes") {
+		if err := file.ViewOnce([]storage.Extent{{Offset: 8, Length: 3}}, nil); err == nil || !strings.Contains(err.Error(), "need 3 bytes") {
 			t.Errorf("past the end: %v", err)
 		}
 	}
@@ -78,8 +78,8 @@ func TestChangesAreErrors(t *testing.T) {
 			last[0].Dst[0] = data[len(data)-1]
 			return nil
 		})
-		skimErr := file.Skim([]storage.Extent{{Length: file.Size()}}, func(windows [][]byte) { last[0].Dst[0] = windows[0][file.Size()-1] })
-		for _, err := range []error{viewErr, skimErr, file.Gather(last), file.ReadFull(last[0].Dst, 9)} {
+		onceErr := file.ViewOnce([]storage.Extent{{Length: file.Size()}}, func(windows [][]byte) { last[0].Dst[0] = windows[0][file.Size()-1] })
+		for _, err := range []error{viewErr, onceErr, file.Gather(last), file.ReadFull(last[0].Dst, 9)} {
 			if err != nil && !errors.Is(err, storage.ErrChanged) || err == nil && name == "cut to nothing" {
 				t.Errorf("%s: a read gives %v", name, err)
 			}

@@ -8,7 +8,7 @@ const (
 	NotCached Caching = iota
 	// InSmallPages costs as much to map as to copy.
 	InSmallPages
-	// InLargePages is cheap to map, which makes [File.Skim] worth while.
+	// InLargePages is cheap to map, which makes [File.ViewOnce] worth while.
 	InLargePages
 )
 
@@ -23,9 +23,9 @@ func (f *File) Caching() Caching {
 // An Extent is Length bytes at Offset.
 type Extent struct{ Offset, Length int64 }
 
-// Skim is [File.View] for several extents at once. Afterwards they no longer
+// ViewOnce is [File.View] for several extents at once. Afterwards they no longer
 // count as the process's memory, so a pass over a whole file stays small.
-func (f *File) Skim(extents []Extent, use func(windows [][]byte)) error {
+func (f *File) ViewOnce(extents []Extent, use func(windows [][]byte)) error {
 	for _, e := range extents {
 		if err := f.Holds(e.Offset, e.Length); err != nil {
 			return err

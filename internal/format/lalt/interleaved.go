@@ -40,7 +40,7 @@ func (r *reader) walkInterleaved(ctx context.Context, bounds []int64, advance fu
 		for i, c := range live {
 			extents[i] = storage.Extent{Offset: c.at, Length: min(chainWindow, c.stop+lengthSize-1-c.at)}
 		}
-		err := r.file.Skim(extents, func(windows [][]byte) { found.collect(windows, r.shift()) })
+		err := r.file.ViewOnce(extents, func(windows [][]byte) { found.collect(windows, r.shift()) })
 		if err := cmp.Or(ctx.Err(), err); err != nil {
 			return nil, err
 		}
