@@ -58,12 +58,12 @@ func TestReplayPrintsTheJSONOfTheAPI(t *testing.T) {
 func TestReplayRefuses(t *testing.T) {
 	inRunFolder(t)
 	for command, want := range map[string]string{
-		"hf-trainer --step 4":                          "there is no step 4",
-		"hf-trainer --seen 10":                         "no sample 10",
-		"hf-trainer --limit 1":                         "give --step",
-		"hf-trainer --step 1 --trainer-version 4.45.2": "before 4.46",
-		"lalmodel":                                     "clock",
-		"megatron":                                     "seq_length is missing",
+		"hf-trainer --step 4":                 "there is no step 4",
+		"hf-trainer --seen 10":                "no sample 10",
+		"hf-trainer --limit 1":                "give --step",
+		"hf-trainer --trainer-version 4.45.2": "before 4.46",
+		"lalmodel":                            "clock",
+		"megatron":                            "seq_length is missing",
 	} {
 		if code, _, stderr := laltweb(t, append(strings.Fields("replay "+command), launchFlags...)...); code != exitUsage || !strings.Contains(stderr, want) {
 			t.Errorf("%s: exit %d, %s; want %q", command, code, stderr, want)

@@ -105,11 +105,8 @@ func (b *builder) source(file File) int {
 	return i
 }
 
-// add gives the run a stream, and returns its place.
-func (b *builder) add(s stream) int32 {
-	b.run.streams = append(b.run.streams, s)
-	return int32(len(b.run.streams) - 1)
-}
+// add gives the run a stream. Slots name streams by the order in which they were added.
+func (b *builder) add(s stream) { b.run.streams = append(b.run.streams, s) }
 
 func (b *builder) assume(format string, args ...any) {
 	b.run.Assumed = append(b.run.Assumed, fmt.Sprintf(format, args...))

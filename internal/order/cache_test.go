@@ -45,8 +45,8 @@ func unshuffledIndexes(sequences [][]int64, seqLength int, documents, samples, s
 	}
 }
 
-func megatronDescription(path string, samples, seed int) table {
-	return table{"dataset_path": path, "num_samples": samples, "index_split": "train", "random_seed": seed, "sequence_length": 16, "split": "1,0,0"}
+func megatronDescription(path string, samples int) table {
+	return table{"dataset_path": path, "num_samples": samples, "index_split": "train", "random_seed": 1234, "sequence_length": 16, "split": "1,0,0"}
 }
 
 func megatronCache(sequences [][]int64, stem string, description table) map[string][]byte {
@@ -59,7 +59,7 @@ func TestCachedIndexes(t *testing.T) {
 	const stem = "cache/0f-GPTDataset-train-"
 	sequences := newCorpus(t).Samples["a"]
 	single := with(megatronRun, "data_path", "a", "split", "1,0,0", "train_iters", 2, "data_cache_path", "cache")
-	own := megatronDescription("/old/place/a", 16, 1234)
+	own := megatronDescription("/old/place/a", 16)
 	cut := megatronCache(sequences, stem, own)
 	cut[stem+"shuffle_index.npy"] = cut[stem+"shuffle_index.npy"][:200]
 	reversed := slices.Clone(sequences)
@@ -113,7 +113,7 @@ func TestCachedIndexes(t *testing.T) {
 func TestACachedBlendIsUsed(t *testing.T) {
 	c := newCorpus(t)
 	description, _ := json.Marshal(table{
-		"datasets": []table{megatronDescription("a", 5, 1234), megatronDescription("b", 5, 1234)}, "weights": []float64{0.5, 0.5}, "size": 8,
+		"datasets": []table{megatronDescription("a", 5), megatronDescription("b", 5)}, "weights": []float64{0.5, 0.5}, "size": 8,
 	})
 	storagetest.Write(t, c.folder, map[string][]byte{
 		"cache/0f-BlendedDataset-train-description.txt":          description,
@@ -173,7 +173,7 @@ func TestOLMoCoreCachesEachEpoch(t *testing.T) {
 // Blends often have files of one name in different folders, and only some may be cached.
 func TestTheCacheOfANamesakeIsNotUsed(t *testing.T) {
 	c := newCorpus(t)
-	storagetest.Write(t, c.folder, megatronCache(c.Samples["b"], "cache/0f-GPTDataset-train-", megatronDescription("/elsewhere/a", 16, 1234)))
+	storagetest.Write(t, c.folder, megatronCache(c.Samples["b"], "cache/0f-GPTDataset-train-", megatronDescription("/elsewhere/a", 16)))
 	spec := c.spec("megatron", with(megatronRun, "data_path", filepath.Join(c.folder, "a"), "split", "1,0,0", "train_iters", 2, "data_cache_path", "cache"))
 	if !slices.Equal(transcript(mustReplay(t, spec)), transcript(mustReplay(t, spec, withoutCache))) {
 		t.Error("the order follows it")

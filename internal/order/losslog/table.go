@@ -74,11 +74,12 @@ func newReader(text io.Reader, separator rune) *csv.Reader {
 func readRows(log *Log, reader *csv.Reader, headerLine, stepColumn, lossColumn int) error {
 	for {
 		row, err := reader.Read()
-		if errors.Is(err, io.EOF) {
+		switch {
+		case errors.Is(err, io.EOF):
 			return nil
-		} else if err != nil {
+		case err != nil:
 			return err
-		} else if len(row) <= max(stepColumn, lossColumn) {
+		case len(row) <= max(stepColumn, lossColumn):
 			continue
 		}
 		stepText, lossText := strings.TrimSpace(row[stepColumn]), strings.TrimSpace(row[lossColumn])

@@ -35,7 +35,7 @@ func TestTheLastLayerWinsUnderAnyName(t *testing.T) {
 }
 
 func TestMisspellings(t *testing.T) {
-	for name, want := range map[string]bool{"seqlength": true, "seq_lenght": true, "seq_lengt": true, "seq_lengths": true, "seq_len": false, "lr": false} {
+	for name, want := range map[string]bool{"seqlength": true, "sqe_length": true, "seq_lengt": true, "seq_lengths": true, "seq_len": false, "lr": false} {
 		s := New()
 		s.AddTable(map[string]any{name: 1})
 		s.Get("seq_length")
