@@ -19,6 +19,9 @@ import (
 	"testing"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/zeebo/xxh3"
+
 	"laltweb/internal/catalog"
 	"laltweb/internal/format/lalt/lalttest"
 	"laltweb/internal/storage/storagetest"
@@ -42,7 +45,9 @@ type soak struct {
 	*site
 	cacheDir string
 	// generations has the one that each revision has shown.
-	generations                 sync.Map
+	generations sync.Map
+	// answers has the hash of each recent answer, by revision and route.
+	answers                     *lru.Cache[[2]string, uint64]
 	answered, refused, rewrites atomic.Int64
 }
 
@@ -53,6 +58,7 @@ func TestSoak(t *testing.T) {
 		t.Skip("Windows lets nobody cut a mapped file")
 	}
 	s := &soak{}
+	s.answers, _ = lru.New[[2]string, uint64](4096)
 	s.site = serveFiles(t, files{"live.bin": soakFile(1), "still.bin": soakFile(2)}, withByteTokenizer,
 		func(c *catalog.Options, _ *Options) { s.cacheDir = c.CacheDir })
 	s.Client().Transport.(*http.Transport).MaxIdleConnsPerHost = 64
@@ -109,6 +115,10 @@ var soakRoutes = []string{
 	"", "/samples/%d", "/samples/%d?include=text,spans", "/batch?seed=%d&size=64", "/batch?seed=%d&format=npz",
 	"/samples?sort=-length&length=..%d&limit=20", "/histogram?bins=1%d", "/packing?seq_len=1%d", "/export?length=%d..",
 	"/findings", "/duplicates", "/tokens?limit=2", "/search?ids=%d", "/search?q=%d&wait=0", "/compare/still",
+	"/samples?where=trained<%d&sort=-repeated&include=measures&limit=20", "/samples?not_in=still&not_match=%d&limit=5",
+	"/histogram?of=trained&bins=1%d", "/groups?by=length&limit=1000", "/map?bins=1%d", "/training",
+	"/export?format=parquet&length=..%d&shuffle=1", "/export?format=megatron&dry_run=true&where=index<%d",
+	"/search?regex=[a-z]%d", "/duplicates?similarity=0.8", "/leaks/still?limit=3", "/tokenize?text=%d",
 }
 
 // ask sends one request. Clients of kind 0 hang up early, and those of kind 1 read slowly.
@@ -147,9 +157,47 @@ func (s *soak) ask(ctx context.Context, random *rand.Rand, kind uint64) {
 }
 
 func (s *soak) verify(route, revision string, body []byte) {
-	if !strings.HasPrefix(route, "/samples") && !strings.HasPrefix(route, "/export") && !strings.HasSuffix(route, "size=64") {
-		return
+	hash := xxh3.Hash(body)
+	if earlier, seen, _ := s.answers.PeekOrAdd([2]string{revision, route}, hash); seen && earlier != hash {
+		s.Errorf("%s has a second answer for one revision: %.500s", route, body)
 	}
+	switch {
+	case strings.HasPrefix(route, "/samples"), strings.HasPrefix(route, "/export?length"), strings.HasSuffix(route, "size=64"):
+		s.verifySamples(route, revision, body)
+	case strings.HasPrefix(route, "/histogram"), strings.HasPrefix(route, "/groups"), strings.HasPrefix(route, "/map"), route == "/training":
+		s.verifyTotals(route, revision, body)
+	}
+}
+
+// verifyTotals checks that an answer's samples and tokens add up to those of its revision's generation.
+func (s *soak) verifyTotals(route, revision string, body []byte) {
+	var got struct {
+		Counts, Tokens []int64
+		Groups, Bins   []group
+		Samples        int64 `json:"n_examples"`
+		Trained        int64 `json:"n_trained_tokens"`
+	}
+	if err := json.Unmarshal(body, &got); err != nil {
+		s.Errorf("%s: %v", route, err)
+	}
+	samples, tokens := got.Samples, got.Trained
+	for i := range got.Counts {
+		samples, tokens = samples+got.Counts[i], tokens+got.Tokens[i]
+	}
+	for _, part := range append(got.Groups, got.Bins...) {
+		samples, tokens = samples+part.Samples, tokens+part.Tokens
+	}
+	if generation, known := s.generations.Load(revision); known {
+		for i := range samples {
+			tokens -= soakLength(generation.(int64), i)
+		}
+		if tokens != 0 {
+			s.Errorf("%s is off by %d tokens in generation %d", route, tokens, generation)
+		}
+	}
+}
+
+func (s *soak) verifySamples(route, revision string, body []byte) {
 	for line := range bytes.Lines(body) {
 		var got struct {
 			sampleJSON
