@@ -26,14 +26,14 @@ random = np.random.default_rng(1)
 
 
 def documents_of(source: Array, tokens: int) -> list[Array]:
-    """Every 50th document is an earlier one with a token added."""
+    """Every 50th document is an earlier one with a token added. The first ones, which get the leaks, have no copies."""
     lengths = np.maximum(random.lognormal(np.log(450) - 0.32, 0.8, tokens // 450), 100).astype(int) // RUN_TOKENS
     documents: list[Array] = []
     for i, runs in enumerate(lengths):
         starts = random.integers(len(source) - RUN_TOKENS, size=runs)
         ids = source[(starts[:, None] + np.arange(RUN_TOKENS)).ravel()]
-        if i % NEAR_DUPLICATE_EVERY == NEAR_DUPLICATE_EVERY - 1:
-            ids = np.append(documents[random.integers(i)], ids[0])
+        if i > LEAKED_ITEMS and i % NEAR_DUPLICATE_EVERY == 0:
+            ids = np.append(documents[random.integers(LEAKED_ITEMS, i)], ids[0])
         documents.append(ids)
     return documents
 

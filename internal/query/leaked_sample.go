@@ -95,7 +95,9 @@ func leakFinding(d *dataset.Dataset, places []leaks.Place, leaked []string) *che
 		return cmp.Or(cmp.Compare(a.Index, b.Index), cmp.Compare(a.Start, b.Start))
 	})
 	places = slices.Clone(slices.CompactFunc(places, func(a, b leaks.Place) bool { return a.Index == b.Index }))
-	example := func(p leaks.Place) checks.Example { return checks.Example{Sample: p.Index, Position: p.Start, End: p.End} }
+	example := func(p leaks.Place) checks.Example {
+		return checks.Example{Sample: p.Index, Position: p.Start, End: p.End}
+	}
 	f := &checks.Finding{Count: int64(len(places))}
 	for _, place := range places[:min(len(places), mostExamples)] {
 		f.Examples = append(f.Examples, example(place))
