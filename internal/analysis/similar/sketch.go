@@ -40,14 +40,25 @@ func bandingFor(threshold float64) banding {
 // A sketch is a one-permutation MinHash: a span's hash picks a bin, and each bin keeps its least hash.
 type sketch [nBins]uint64
 
-// add is most of the work of a scan. It returns the sum of the spans' hashes.
+// add returns the sum of the spans' hashes. It is unrolled by hand, as it is most of the work of a scan.
 func (s *sketch) add(ids []int32) (sum uint64) {
-	for text := tensor.Bytes(ids); len(text) >= spanBytes; text = text[4:] {
-		hash := hashSpan((*[spanBytes]byte)(text))
-		bin := &s[hash>>(64-binBits)]
-		*bin, sum = min(*bin, hash), sum+hash
+	text := tensor.Bytes(ids)
+	for ; len(text) >= spanBytes+12; text = text[16:] {
+		a, b := hashSpan((*[spanBytes]byte)(text)), hashSpan((*[spanBytes]byte)(text[4:]))
+		c, d := hashSpan((*[spanBytes]byte)(text[8:])), hashSpan((*[spanBytes]byte)(text[12:]))
+		sum += s.keep(a) + s.keep(b) + s.keep(c) + s.keep(d)
+	}
+	for ; len(text) >= spanBytes; text = text[4:] {
+		sum += s.keep(hashSpan((*[spanBytes]byte)(text)))
 	}
 	return sum
+}
+
+// keep puts a hash in its bin if it is the least there, and returns it.
+func (s *sketch) keep(hash uint64) uint64 {
+	bin := &s[hash>>(64-binBits)]
+	*bin = min(*bin, hash)
+	return hash
 }
 
 // densify fills each empty bin from the first filled one in a fixed, scattered
