@@ -2,12 +2,10 @@ package fit
 
 import (
 	"context"
-	"fmt"
-
-	"github.com/zeebo/xxh3"
 
 	"laltweb/internal/dataset"
 	"laltweb/internal/encode"
+	"laltweb/internal/scan"
 	"laltweb/internal/storage"
 	"laltweb/internal/vocab"
 )
@@ -17,22 +15,25 @@ const judgedTokens = 100_000
 
 // A Judge tries tokenizers on one dataset, and caches the outcomes. It is for one goroutine.
 type Judge struct {
-	data  *dataset.Dataset
-	cache *storage.Cache
-	// key names the shards, and how they are read.
-	key    string
+	data   *dataset.Dataset
+	cache  *storage.Cache
 	sample Sample
 }
 
 // NewJudge reads nothing yet. The cache may be nil.
-func NewJudge(d *dataset.Dataset, cache *storage.Cache) *Judge {
-	var files []*storage.File
-	shards := xxh3.New()
-	for _, shard := range d.Shards {
-		files = append(files, shard.Files...)
-		fmt.Fprintln(shards, shard.Key, shard.Samples().Tokens())
+func NewJudge(d *dataset.Dataset, cache *storage.Cache) *Judge { return &Judge{data: d, cache: cache} }
+
+// remember returns the dataset's result under key, from the cache or else from work.
+func remember[R any](j *Judge, key string, work func() (R, error)) (R, error) {
+	store := scan.Store[R]{Cache: j.cache, Key: key}
+	if result, ok := store.GetDataset(j.data); ok {
+		return result, nil
 	}
-	return &Judge{data: d, cache: cache.For(files), key: fmt.Sprintf("fit %x", shards.Sum128().Bytes())}
+	result, err := work()
+	if err == nil {
+		store.PutDataset(j.data, result)
+	}
+	return result, err
 }
 
 func (j *Judge) draw(ctx context.Context) (err error) {
@@ -45,7 +46,7 @@ func (j *Judge) draw(ctx context.Context) (err error) {
 // Own returns the fit of the dataset's tokenizer. The error may be a [vocab.CannotEncode].
 func (j *Judge) Own(ctx context.Context) (encode.Fit, error) {
 	v := j.data.Vocabulary
-	return storage.Remember(j.cache, j.key+" own "+v.Identity(), func() (encode.Fit, error) {
+	return remember(j, "own fit "+v.Identity(), func() (encode.Fit, error) {
 		if _, err := encode.For(v); err != nil {
 			return encode.Fit{}, err
 		}
@@ -62,11 +63,11 @@ type AtHand func() (builtins *vocab.Library, nearby []*vocab.Vocabulary)
 // Other returns a tokenizer at hand that fits, if there is one.
 func (j *Judge) Other(ctx context.Context, atHand AtHand) (Trial, error) {
 	builtins, nearby := atHand()
-	key := j.key + " other"
+	key := "other fit"
 	for _, v := range nearby {
 		key += " " + v.Identity()
 	}
-	return storage.Remember(j.cache, key, func() (Trial, error) {
+	return remember(j, key, func() (Trial, error) {
 		if err := j.draw(ctx); err != nil {
 			return Trial{}, err
 		}
