@@ -12,7 +12,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"laltweb/internal/format"
 	"laltweb/internal/format/streaming"
 	"laltweb/internal/storage"
 )
@@ -60,8 +59,8 @@ type searcher struct {
 	mu     sync.Mutex
 	found  Found
 	shards []foundShard
-	// unrelated are the files in no known format.
-	unrelated []*format.Candidate
+	// unrelated are the files that are no data, and that probably never will be.
+	unrelated []unrelatedFile
 }
 
 // Run probes all that the sources match. It goes on past a faulty source.
@@ -80,8 +79,8 @@ func (s Search) Run(snapshot *storage.Snapshot) (Found, error) {
 			mustYield = append(mustYield, source)
 		}
 	}
-	r.watchNewestUnrelated()
 	r.group()
+	r.watchNewestUnrelated()
 	r.settlePassedOver()
 	for _, source := range mustYield {
 		failures = append(failures, r.checkYields(source))

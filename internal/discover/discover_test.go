@@ -2,12 +2,16 @@ package discover
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"laltweb/internal/format/lalt/lalttest"
 	"laltweb/internal/storage"
+	"laltweb/internal/storage/storagetest"
 )
 
 type files map[string][]byte
@@ -115,5 +119,28 @@ func TestWhatIsPassedOverIsListed(t *testing.T) {
 	}
 	if got := summary(found); got != "input_ids:1 part-a:1" || len(found.PassedOver) != len(want) {
 		t.Errorf("found %s, and passed over %v", got, found.PassedOver)
+	}
+}
+
+func TestOldUnrelatedFilesAreNotPolled(t *testing.T) {
+	dir, store := t.TempDir(), storage.NewStore()
+	defer store.Close()
+	all := laltFiles("a.bin")
+	for i := range maxWatchedUnrelated + 1 {
+		all[fmt.Sprint(i, ".pt")] = []byte("?")
+	}
+	storagetest.Write(t, dir, all)
+	if err := os.Chtimes(filepath.Join(dir, "0.pt"), time.Time{}, time.Unix(1, 0)); err != nil {
+		t.Fatal(err)
+	}
+	snapshot := store.Snapshot(t.Context())
+	if _, err := (Search{Sources: []Source{{Path: dir}}}).Run(snapshot); err != nil {
+		t.Fatal(err)
+	}
+	if storagetest.Write(t, dir, files{"0.pt": []byte("longer")}); snapshot.Stale(t.Context(), false) {
+		t.Error("the oldest is polled")
+	}
+	if storagetest.Write(t, dir, files{"1.pt": []byte("longer")}); !snapshot.Stale(t.Context(), false) {
+		t.Error("a new one is not polled")
 	}
 }

@@ -18,7 +18,7 @@ var otherData = []string{
 }
 
 const (
-	// maxWatchedUnrelated bounds the files in no known format that are polled, in case they are data in the making.
+	// maxWatchedUnrelated bounds the unrelated files that are polled, in case they are data in the making.
 	maxWatchedUnrelated = 128
 	// A file's first line is taken to be complete once it has longLine bytes.
 	longLine = 1 << 20
@@ -32,6 +32,12 @@ type PassedOver struct {
 
 	file   *storage.File
 	source *Source
+}
+
+type unrelatedFile struct {
+	*storage.File
+	// head, if set, is the bytes that settle that it is no data, whatever follows them.
+	head []byte
 }
 
 func (r *searcher) passOver(source *Source, root *storage.Folder, file *storage.File, reason error) {
@@ -48,13 +54,19 @@ func (r *searcher) passOverUnread(source *Source, root *storage.Folder, file *st
 
 // noteOther deals with a file in a folder that no format takes.
 func (r *searcher) noteOther(source *Source, c *format.Candidate, reason error) {
-	switch name := c.File.Name(); {
+	name := c.File.Name()
+	switch {
 	case errors.Is(reason, errTokenizer) || isManifest(name):
 		c.File.Watch()
-	case errors.Is(reason, errUnknownFormat) && !hasExtension(name, otherData):
-		r.unrelated = append(r.unrelated, c)
-	default:
+		return
+	case hasExtension(name, usuallyData):
 		c.File.Watch()
+	case len(c.Head) < format.HeadSize:
+		r.unrelated = append(r.unrelated, unrelatedFile{File: c.File})
+	default:
+		r.unrelated = append(r.unrelated, unrelatedFile{c.File, c.Head})
+	}
+	if !errors.Is(reason, errUnknownFormat) || hasExtension(name, otherData) {
 		r.passOver(source, c.Root, c.File, reason)
 	}
 }
@@ -64,7 +76,7 @@ func (r *searcher) keepOrPassOver(shard foundShard, reason error) {
 	file := shard.Files[0]
 	// Lines that follow cannot give ids to a log whose first line has none.
 	if reason != nil && shard.head != nil && (bytes.Contains(shard.head, []byte("}\n")) || file.Size() > longLine) {
-		file.WatchHead(shard.head)
+		r.unrelated = append(r.unrelated, unrelatedFile{file, shard.head})
 	} else {
 		file.Watch()
 	}
@@ -77,12 +89,12 @@ func (r *searcher) keepOrPassOver(shard foundShard, reason error) {
 
 // watchNewestUnrelated keeps a large tree from costing a poll of each file.
 func (r *searcher) watchNewestUnrelated() {
-	slices.SortFunc(r.unrelated, func(a, b *format.Candidate) int { return b.File.ModTime().Compare(a.File.ModTime()) })
-	for _, c := range r.unrelated[:min(len(r.unrelated), maxWatchedUnrelated)] {
-		if len(c.Head) < format.HeadSize {
-			c.File.Watch()
+	slices.SortFunc(r.unrelated, func(a, b unrelatedFile) int { return b.ModTime().Compare(a.ModTime()) })
+	for _, file := range r.unrelated[:min(len(r.unrelated), maxWatchedUnrelated)] {
+		if file.head == nil {
+			file.Watch()
 		} else {
-			c.File.WatchHead(c.Head)
+			file.WatchHead(file.head)
 		}
 	}
 }

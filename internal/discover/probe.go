@@ -19,8 +19,11 @@ import (
 
 // neverData are the extensions that a search passes over unopened.
 var neverData = []string{
-	".txt", ".md", ".log", ".out", ".err", ".yaml", ".yml", ".toml", ".csv", ".tsv", ".html",
-	".py", ".pyc", ".ipynb", ".sh", ".go", ".c", ".h", ".js", ".png", ".jpg", ".jpeg", ".pdf", ".lock", ".tmp", ".laltweb",
+	".txt", ".md", ".log", ".out", ".err", ".yaml", ".yml", ".toml", ".csv", ".tsv", ".html", ".xml", ".css", ".pdf",
+	".py", ".pyc", ".ipynb", ".sh", ".go", ".c", ".h", ".cc", ".cpp", ".cu", ".rs", ".java", ".js", ".o", ".so",
+	".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".bmp", ".tif", ".tiff",
+	".wav", ".mp3", ".flac", ".ogg", ".opus", ".m4a", ".mp4", ".mkv", ".webm", ".avi", ".mov",
+	".lock", ".tmp", ".laltweb",
 }
 
 // usuallyData are the extensions of files that count as a failed dataset when
