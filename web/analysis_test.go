@@ -164,3 +164,12 @@ func TestTokenContextsAndNeighbours(t *testing.T) {
 	p.wantCount(".hit", 4)
 	p.waitForText(".card:last-child tbody tr:first-child", "dog1")
 }
+
+func TestTokenSaysWhyItHasNoEmbedding(t *testing.T) {
+	header := script(`{"a":{"dtype":"U8","shape":[%[1]v,1],"data_offsets":[0,%[1]v]},`+
+		`"b":{"dtype":"U8","shape":[%[1]v,1],"data_offsets":[%[1]v,%[2]v]}}`, vocabSize, 2*vocabSize)
+	twoTables := pack(uint64(len(header)), []byte(header), make([]byte, 2*vocabSize))
+	p := serve(t, files{"pets.bin": lalt(pets...), "two.safetensors": twoTables}.withTokenizer(), setup{model: "two.safetensors"})
+	p.open("datasets/pets/tokens/4")
+	p.waitForText(".card .note", "--embedding")
+}

@@ -54,8 +54,11 @@ func tokenizerJSON(more ...string) []byte {
 		added = append(added, object{"id": vocabSize + i, "content": piece, "special": true})
 	}
 	data, _ := json.Marshal(object{
-		"added_tokens": added,
-		"model":        object{"type": "BPE", "vocab": ids, "byte_fallback": true, "unk_token": "<unk>"},
+		"added_tokens":  added,
+		"pre_tokenizer": object{"type": "Metaspace", "replacement": "▁", "prepend_scheme": "never", "split": true},
+		"model": object{
+			"type": "BPE", "vocab": ids, "merges": []string{}, "ignore_merges": true, "byte_fallback": true, "unk_token": "<unk>",
+		},
 		"decoder": object{"type": "Sequence", "decoders": []object{
 			{"type": "Replace", "pattern": object{"String": "▁"}, "content": " "}, {"type": "ByteFallback"},
 		}},
