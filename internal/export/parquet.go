@@ -21,8 +21,8 @@ import (
 const (
 	// parquetPageBytes is small, because a reader decodes a whole page to reach one row.
 	parquetPageBytes = 256 << 10
-	// maxRowGroupBytes is near the 100 MB that Hugging Face aims at.
-	maxRowGroupBytes = 64 << 20
+	// maxRowGroupBytes is of encoded data. Decoded, that is near the 100 MB that Hugging Face aims at.
+	maxRowGroupBytes = 24 << 20
 	// arrowSchemaKey has the types that Parquet's own schema cannot tell apart, such as list and large_list.
 	arrowSchemaKey = "ARROW:schema"
 )

@@ -11,12 +11,8 @@ import (
 	"slices"
 )
 
-const (
-	// maxOpenDrafts keeps an output of many shards within a low limit on open files.
-	maxOpenDrafts = 96
-	// writebackStep is how many bytes gather in the page cache before the disk is asked to take them.
-	writebackStep = 8 << 20
-)
+// maxOpenDrafts keeps an output of many shards within a low limit on open files.
+const maxOpenDrafts = 96
 
 // A draft is a file that is not yet in its place. Where the filesystem allows,
 // it has no name while it stays open, so that not even a killed process leaves
@@ -27,8 +23,7 @@ type draft struct {
 	linkUnnamed func(name string) error
 	hidden      string
 	// shown is the path that errors give.
-	shown            string
-	written, started int64
+	shown string
 }
 
 func hiddenName(folder string) string { return folder + ".laltweb-" + rand.Text() + ".tmp" }
@@ -44,22 +39,17 @@ func newDraft(unnamed func(folder string) (*draft, error), folder, shown string)
 	return d, cannotWrite(shown, err)
 }
 
-// Write starts the disk's work early, so that the final sync has little left to wait for.
-func (d *draft) Write(p []byte) (int, error) {
-	n, err := d.file.Write(p)
-	if d.written += int64(n); d.written-d.started >= writebackStep {
-		startWriteback(d.file, d.started, d.written-d.started)
-		d.started = d.written
-	}
-	return n, cannotWrite(d.shown, err)
-}
-
 // fill writes the file to the disk, with the permissions of the target that it will replace.
 func (d *draft) fill(write func(io.Writer) error, target string, mayStayOpen bool) error {
 	if replaced, err := os.Stat(target); err == nil {
 		_ = d.file.Chmod(replaced.Mode().Perm()) // Not every filesystem has modes.
 	}
-	if err := write(d); err != nil {
+	out := newBlockWriter(d.file, d.shown)
+	defer out.release()
+	if err := write(out); err != nil {
+		return err
+	}
+	if err := out.finish(); err != nil {
 		return err
 	}
 	if err := d.file.Sync(); err != nil || d.linkUnnamed != nil && mayStayOpen {

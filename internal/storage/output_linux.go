@@ -14,7 +14,7 @@ func createUnnamed(folder string) (*draft, error) {
 		return nil, err
 	}
 	// Without privileges, /proc is the only way to name it.
-	self := fmt.Sprint("/proc/self/fd/", file.Fd())
+	self := procPath(file)
 	if _, err := os.Stat(self); err != nil {
 		file.Close()
 		return nil, err
@@ -27,4 +27,20 @@ func createUnnamed(folder string) (*draft, error) {
 // startWriteback asks the disk to take a range, and does not wait. The final sync reports any failure.
 func startWriteback(file *os.File, offset, length int64) {
 	_ = unix.SyncFileRange(int(file.Fd()), offset, length, unix.SYNC_FILE_RANGE_WRITE)
+}
+
+func procPath(file *os.File) string { return fmt.Sprint("/proc/self/fd/", file.Fd()) }
+
+// startDirect has writes bypass the page cache, and reports whether they will. Over a network, the cache hides the latency.
+func startDirect(file *os.File) bool {
+	if filesystemKindOf(procPath(file)) != onDisk {
+		return false
+	}
+	_, err := unix.FcntlInt(file.Fd(), unix.F_SETFL, unix.O_DIRECT)
+	return err == nil
+}
+
+func stopDirect(file *os.File) error {
+	_, err := unix.FcntlInt(file.Fd(), unix.F_SETFL, 0)
+	return err
 }

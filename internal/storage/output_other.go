@@ -10,3 +10,7 @@ import (
 func createUnnamed(string) (*draft, error) { return nil, errors.ErrUnsupported }
 
 func startWriteback(*os.File, int64, int64) {}
+
+func startDirect(*os.File) bool { return false }
+
+func stopDirect(*os.File) error { return nil }
