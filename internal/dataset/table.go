@@ -19,6 +19,8 @@ type Field struct {
 	// DType is 0 unless the values are numbers or booleans.
 	DType tensor.DType `json:",omitempty"`
 	Text  bool         `json:",omitempty"`
+	// Decimal is set for one decimal number a row.
+	Decimal bool `json:",omitempty"`
 	// Wrapped says that the format can index the column as lists of numbers, if
 	// each row wraps just one: [[7, 9]], as a tokenizer returns for a batch of one.
 	Wrapped bool `json:",omitempty"`
@@ -27,7 +29,7 @@ type Field struct {
 }
 
 // Scalar reports whether each row has one number, boolean or string.
-func (f Field) Scalar() bool { return f.Depth == 0 && (f.DType != 0 || f.Text) }
+func (f Field) Scalar() bool { return f.Depth == 0 && (f.DType != 0 || f.Text || f.Decimal) }
 
 // A List is a column of lists of numbers, as stored.
 type List struct {

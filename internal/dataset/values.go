@@ -2,7 +2,9 @@ package dataset
 
 import (
 	"context"
-	"math"
+	"encoding/json"
+	"slices"
+	"strconv"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -15,7 +17,7 @@ type Kind uint8
 const (
 	Null    Kind = iota
 	Boolean      // in Int and Float, as 0 or 1
-	Integer      // in Int, and rounded in Float
+	Integer      // in Int, where a uint64 wraps around, and rounded in Float
 	Real         // in Float
 	String       // in Text
 )
@@ -38,14 +40,27 @@ func (s *Shard) EachValue(ctx context.Context, column string, samples Run, visit
 	}
 	sample, rows := samples.First, Run{s.Row(samples.First), s.Row(samples.End-1) + 1}
 	row := rows.First
+	holdsJSON := slices.ContainsFunc(s.Fields, func(f Field) bool { return f.Name == column && f.Type == "json" })
 	return s.Records(ctx, rows, []string{column}, func(batch arrow.RecordBatch) error {
 		valueAt := valueReader(batch.Column(0))
 		for end := row + batch.NumRows(); sample < samples.End && s.Row(sample) < end; sample++ {
-			visit(sample, valueAt(int(s.Row(sample)-row)))
+			value := valueAt(int(s.Row(sample) - row))
+			if holdsJSON {
+				value.Text = unquoted(value.Text)
+			}
+			visit(sample, value)
 		}
 		row += batch.NumRows()
 		return nil
 	})
+}
+
+// unquoted returns the string that some JSON spells, and any other JSON as it is.
+func unquoted(text string) (spelled string) {
+	if text == "null" || json.Unmarshal([]byte(text), &spelled) != nil {
+		return text
+	}
+	return spelled
 }
 
 // valueReader returns a function that gives the values of an array.
@@ -93,6 +108,11 @@ func nonNullReader(column arrow.Array) func(i int) Value {
 		return func(i int) Value { return Value{Kind: Real, Float: float64(column.Value(i))} }
 	case *array.Float64:
 		return func(i int) Value { return Value{Kind: Real, Float: column.Value(i)} }
+	case *array.Decimal32, *array.Decimal64, *array.Decimal128, *array.Decimal256:
+		return func(i int) Value {
+			number, _ := strconv.ParseFloat(column.ValueStr(i), 64) // A decimal's digits always parse.
+			return Value{Kind: Real, Float: number}
+		}
 	case *array.Dictionary:
 		entry := valueReader(column.Dictionary())
 		return func(i int) Value { return entry(column.GetValueIndex(i)) }
@@ -102,9 +122,6 @@ func nonNullReader(column arrow.Array) func(i int) Value {
 
 func integerReader[T arrow.IntType | arrow.UintType](values []T) func(i int) Value {
 	return func(i int) Value {
-		if values[i] > 0 && uint64(values[i]) > math.MaxInt64 {
-			return Value{Kind: Real, Float: float64(values[i])}
-		}
 		return Value{Kind: Integer, Int: int64(values[i]), Float: float64(values[i])}
 	}
 }

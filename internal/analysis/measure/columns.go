@@ -33,7 +33,7 @@ func KindOf(field dataset.Field) (Kind, bool) {
 		return Whole, field.Scalar()
 	case field.DType == tensor.Float32:
 		return Real32, field.Scalar()
-	case field.DType != 0:
+	case field.DType != 0 || field.Decimal:
 		return Real, field.Scalar()
 	}
 	return Text, field.Scalar()
@@ -110,7 +110,7 @@ func (c *columnBuilder) add(_ int64, value dataset.Value) {
 	case value.Kind == dataset.String:
 		number = c.placeOf(value.Text)
 	case value.Kind == dataset.Integer && c.asText:
-		number = c.placeOf(strconv.FormatInt(value.Int, 10))
+		number = c.placeOf(fmt.Sprint(exactly(value.Int, value.Float)))
 	case c.asText:
 		number = c.placeOf(strconv.FormatFloat(value.Float, 'g', -1, 64))
 	case value.Kind == dataset.Integer && math.Abs(number) >= largestExact:

@@ -120,8 +120,8 @@ func (k Kind) valueAt(v Values, i int64) any {
 		return strconv.FormatFloat(number, 'g', -1, 64)
 	case k == Real32:
 		return float32(number)
-	case v.Exact != nil && float64(v.Exact[i]) == number:
-		return v.Exact[i]
+	case v.Exact != nil:
+		return exactly(v.Exact[i], number)
 	case k == Whole && math.Abs(number) < math.MaxInt64:
 		return int64(number)
 	default:

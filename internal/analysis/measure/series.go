@@ -33,7 +33,7 @@ type Values struct {
 	// Numbers is NaN where a sample has no value. With Texts, a number is a place in them.
 	Numbers []float64
 	Texts   []string
-	// Exact is set only if Numbers had to round an integer, and then has them all.
+	// Exact is set only if Numbers had to round an integer, and then has the bits of all: see exact.go.
 	Exact []int64
 }
 

@@ -9,28 +9,37 @@ import (
 	"laltweb/internal/dataset"
 )
 
-// A ranked sample has its value as a key that sorts as integers do.
+// A key is a value in a form that sorts as unsigned integers do.
+type key struct {
+	number        uint64
+	roundingError uint16
+}
+
+func (k key) less(other key) bool {
+	return k.number < other.number || k.number == other.number && k.roundingError < other.roundingError
+}
+
 type ranked struct {
-	key    uint64
+	key    key
 	sample int64
 }
 
 func compareRanked(a, b ranked) int {
-	return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(a.sample, b.sample))
+	return cmp.Or(cmp.Compare(a.key.number, b.key.number), cmp.Compare(a.key.roundingError, b.key.roundingError), cmp.Compare(a.sample, b.sample))
 }
 
 // sortKey keeps the order of numbers, or reverses it. Either way NaN comes last.
-func sortKey(number float64, descending bool) uint64 {
+func sortKey(number float64, roundingError int16, descending bool) key {
 	if math.IsNaN(number) {
-		return math.MaxUint64
+		return key{number: math.MaxUint64}
 	} else if descending {
-		number = -number
+		number, roundingError = -number, -roundingError
 	}
-	key := math.Float64bits(number)
+	bits := math.Float64bits(number) | 1<<63
 	if number < 0 {
-		return ^key
+		bits = ^bits
 	}
-	return key | 1<<63
+	return key{bits, uint16(roundingError) ^ 1<<15}
 }
 
 // Sort returns up to n samples, from rank from on, of the order by value and then
@@ -39,7 +48,7 @@ func (s *Series) Sort(ctx context.Context, selected *dataset.Selection, descendi
 	eachKey := func(visit func(ranked)) error {
 		return s.each(ctx, func(r run) error {
 			for sample, number := range r.among(selected) {
-				visit(ranked{sortKey(number, descending), sample})
+				visit(ranked{sortKey(number, r.roundingErrorAt(sample-r.first), descending), sample})
 			}
 			return nil
 		})
@@ -49,7 +58,7 @@ func (s *Series) Sort(ctx context.Context, selected *dataset.Selection, descendi
 		return nil, err
 	}
 	var best []ranked
-	highest, full := uint64(0), false
+	highest, full := key{}, false
 	trim := func() {
 		slices.SortFunc(best, compareRanked)
 		if full = len(best) >= n; full {
@@ -58,7 +67,7 @@ func (s *Series) Sort(ctx context.Context, selected *dataset.Selection, descendi
 	}
 	err = eachKey(func(r ranked) {
 		switch {
-		case r.key < lowest || full && r.key >= highest:
+		case r.key.less(lowest) || full && !r.key.less(highest):
 		case r.key == lowest && tiesToSkip > 0:
 			tiesToSkip--
 		default:
@@ -77,25 +86,27 @@ func (s *Series) Sort(ctx context.Context, selected *dataset.Selection, descendi
 
 // keyAtRank is a radix select, 16 bits a pass. It returns the key that has a
 // rank, which must exist, and how many equal keys come before it.
-func keyAtRank(eachKey func(func(ranked)) error, rank int64) (key uint64, ties int64, err error) {
+func keyAtRank(eachKey func(func(ranked)) error, rank int64) (found key, ties int64, err error) {
 	if rank == 0 {
-		return 0, 0, nil // No key is below this one.
+		return key{}, 0, nil // No key is below this one.
 	}
-	for shift := 48; shift >= 0; shift -= 16 {
+	// nextDigit counts the keys that start as found does by their next digit, and returns the digit that the rank falls in.
+	nextDigit := func(digitOf func(key) (digit uint16, startsAlike bool)) (digit uint16) {
 		counts := make([]int64, 1<<16)
-		err := eachKey(func(r ranked) {
-			if digit := (r.key ^ key) >> shift; digit < 1<<16 {
+		err = cmp.Or(err, eachKey(func(r ranked) {
+			if digit, startsAlike := digitOf(r.key); startsAlike {
 				counts[digit]++
 			}
-		})
-		if err != nil {
-			return 0, 0, err
-		}
-		digit := 0
-		for ; digit < len(counts)-1 && rank >= counts[digit]; digit++ {
+		}))
+		for ; digit < math.MaxUint16 && rank >= counts[digit]; digit++ {
 			rank -= counts[digit]
 		}
-		key |= uint64(digit) << shift
+		return digit
 	}
-	return key, rank, nil
+	for shift := 48; shift >= 0; shift -= 16 {
+		digit := nextDigit(func(k key) (uint16, bool) { return uint16(k.number >> shift), (k.number^found.number)>>shift < 1<<16 })
+		found.number |= uint64(digit) << shift
+	}
+	found.roundingError = nextDigit(func(k key) (uint16, bool) { return k.roundingError, k.number == found.number })
+	return found, rank, err
 }

@@ -23,11 +23,11 @@ type Comparison struct {
 
 // operators tell, for each spelling, whether a value that is below, equal to or above the operand is kept.
 var operators = map[string][3]bool{
-	"=": {false, true, false}, "==": {false, true, false}, "!=": {true, false, true},
+	"=": {false, true, false}, "==": {false, true, false}, "!=": {true, false, true}, "<>": {true, false, true},
 	"<": {true, false, false}, "<=": {true, true, false}, ">": {false, false, true}, ">=": {false, true, true},
 }
 
-var comparisonSyntax = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^(.+?)(==|!=|<=|>=|=|<|>)(.*)$`) })
+var comparisonSyntax = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^(.+?)(==|!=|<>|<=|>=|=|<|>)(.*)$`) })
 
 // ParseComparison reads NAME, an operator and a value. Spaces around the three, and quotes around the value, are left out.
 func ParseComparison(text string) (Comparison, error) {
@@ -67,9 +67,9 @@ type test struct {
 	// keeps is 1 for each outcome that is kept: below, equal, above, and no value.
 	keeps [4]uint64
 	text  string
-	// number is NaN if the operand is none. integer is set if it is a whole one.
-	number  float64
-	integer *int64
+	// number is NaN if the operand is none.
+	number        float64
+	roundingError int16
 }
 
 const noValue = 3
@@ -77,10 +77,10 @@ const noValue = 3
 func (s *Series) newTest(c Comparison) (test, error) {
 	t := test{text: c.Operand, number: parseNumber(c.Operand)}
 	kept := operators[c.Operator]
-	below, equal := kept[0], kept[1]
-	outcomes := [4]bool{kept[0], kept[1], kept[2], c.Operator == "!="}
+	below, equal, above := kept[0], kept[1], kept[2]
+	outcomes := [4]bool{below, equal, above, below && above}
 	switch {
-	case !c.quoted && strings.EqualFold(c.Operand, "null") && below == kept[2]:
+	case !c.quoted && strings.EqualFold(c.Operand, "null") && below == above:
 		t.number, outcomes = 0, [4]bool{below, below, below, equal}
 	case s.Kind == Boolean:
 		truth, err := strconv.ParseBool(strings.ToLower(c.Operand))
@@ -94,8 +94,8 @@ func (s *Series) newTest(c Comparison) (test, error) {
 	case s.Kind == Real32:
 		t.number = float64(float32(t.number))
 	}
-	if integer, err := strconv.ParseInt(c.Operand, 10, 64); err == nil {
-		t.integer = &integer
+	if bits, ok := parseBits(c.Operand); ok {
+		t.roundingError = roundingError(bits, t.number)
 	}
 	for i, keeps := range outcomes {
 		if keeps {
@@ -114,7 +114,7 @@ func parseNumber(text string) float64 {
 
 // mark sets the bit of each of the run's samples that the test keeps.
 func (t *test) mark(kept dataset.Bitmap, r run) {
-	if r.Texts == nil && (r.Exact == nil || t.integer == nil) {
+	if r.Texts == nil && r.Exact == nil {
 		t.markNumbers(kept, r)
 		return
 	}
@@ -129,7 +129,7 @@ func (t *test) mark(kept dataset.Bitmap, r run) {
 		case r.Texts != nil:
 			outcome = 1 + orders[int(number)]
 		default:
-			outcome = 1 + cmp.Compare(r.Exact[sample-r.first], *t.integer)
+			outcome = 1 + cmp.Or(cmp.Compare(number, t.number), cmp.Compare(r.roundingErrorAt(sample-r.first), t.roundingError))
 		}
 		if t.keeps[outcome] != 0 {
 			kept.Set(sample)

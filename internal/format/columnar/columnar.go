@@ -9,6 +9,7 @@ package columnar
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -25,6 +26,15 @@ var dtypes = map[arrow.Type]tensor.DType{
 	arrow.UINT64: tensor.Uint64, arrow.INT64: tensor.Int64,
 	arrow.FLOAT16: tensor.Float16, arrow.FLOAT32: tensor.Float32, arrow.FLOAT64: tensor.Float64,
 }
+
+// The names of Arrow's extension types that Parquet has logical types for.
+const (
+	UUIDExtension = "arrow.uuid"
+	JSONExtension = "arrow.json"
+)
+
+// UUIDSize is in bytes.
+const UUIDSize = 16
 
 // StorageOf returns the type in which an extension type's values are stored, and any other type as it is.
 func StorageOf(t arrow.DataType) arrow.DataType {
@@ -63,6 +73,7 @@ func Describe(field arrow.Field) dataset.Field {
 	described.DType = dtypes[t.ID()]
 	described.Wrapped = described.Depth == 2 && described.DType != 0 && !ragged
 	described.Text = isText(t) || described.Depth == 0 && readsAsText(t)
+	described.Decimal = described.Depth == 0 && arrow.IsDecimal(t.ID())
 	return described
 }
 
@@ -73,11 +84,7 @@ func isText(t arrow.DataType) bool {
 
 // readsAsText reports whether a type's values, such as dates, are best compared and grouped as their text.
 func readsAsText(t arrow.DataType) bool {
-	switch t.ID() {
-	case arrow.DATE32, arrow.DATE64, arrow.TIME32, arrow.TIME64, arrow.TIMESTAMP:
-		return true
-	}
-	return arrow.IsDecimal(t.ID())
+	return slices.Contains([]arrow.Type{arrow.DATE32, arrow.DATE64, arrow.TIME32, arrow.TIME64, arrow.TIMESTAMP}, t.ID())
 }
 
 // typeName leaves out what makes no difference to the values, such as the width of a list's offsets.
