@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -19,14 +20,12 @@ func newFilterFlags() filterFlags {
 	var fields []reflect.StructField
 	for i, p := range query.FilterParameters() {
 		tag := fmt.Sprintf(`group:"Filters" name:%q placeholder:%q help:%q`, flagName(p), p.Placeholder, p.Help)
-		fieldType := reflect.TypeFor[string]()
-		switch p.Form {
-		case query.Switch:
+		// A flag that takes one value gathers them all too, as kong would keep only the last.
+		fieldType := reflect.TypeFor[[]string]()
+		if p.Form == query.Switch {
 			fieldType = reflect.TypeFor[bool]()
-		case query.List:
-			fieldType = reflect.TypeFor[[]string]()
-		case query.Repeated:
-			fieldType, tag = reflect.TypeFor[[]string](), tag+` sep:"none"`
+		} else if p.Form != query.List {
+			tag += ` sep:"none"`
 		}
 		fields = append(fields, reflect.StructField{Name: fmt.Sprint("Flag", i), Type: fieldType, Tag: reflect.StructTag(tag)})
 	}
@@ -45,13 +44,14 @@ func (f filterFlags) given() query.Values {
 		switch value := flags.Field(i).Interface().(type) {
 		case bool:
 			values[p.Name] = nil
-		case string:
-			values[p.Name] = []string{value}
 		case []string:
 			if p.Form == query.List {
 				value = trimmed(value)
 			}
-			values[p.Name] = value
+			if p.Form == query.Single && slices.Equal(value, []string{""}) {
+				continue
+			}
+			values[p.Name] = slices.Clone(value)
 		}
 	}
 	return values
@@ -61,9 +61,16 @@ func (f filterFlags) given() query.Values {
 func (f filterFlags) values() (query.Values, error) {
 	values := f.given()
 	for _, p := range query.FilterParameters() {
-		if path := values[p.Name]; p.Form == query.SampleNumbers && path != nil {
+		given, namesFile := values[p.Name], p.Form == query.SampleNumbers || p.Form == query.OtherDataset
+		switch {
+		case given == nil || p.Form == query.List || p.Form == query.Repeated:
+		case len(given) > 1:
+			return nil, fmt.Errorf("--%s is given %d times; give it once", flagName(p), len(given))
+		case namesFile && given[0] == "": // As from a shell's variable that is not set.
+			return nil, fmt.Errorf("--%s is empty; give it a %s, or leave it out", flagName(p), p.Placeholder)
+		case p.Form == query.SampleNumbers:
 			var err error
-			if values[p.Name], err = readSampleNumbers(discover.ExpandHome(path[0])); err != nil {
+			if values[p.Name], err = readSampleNumbers(discover.ExpandHome(given[0])); err != nil {
 				return nil, fmt.Errorf("--%s: %w", flagName(p), err)
 			}
 		}

@@ -22,8 +22,9 @@ func readSampleNumbers(path string) ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	text := strings.ReplaceAll(string(decoded), ";", ",")
-	inColumn := !strings.HasPrefix(strings.TrimSpace(text), "[") && strings.Contains(strings.TrimSpace(text), "\n")
+	text := strings.NewReplacer(";", ",", "\r\n", "\n", "\r", "\n").Replace(string(decoded))
+	isList := strings.HasPrefix(strings.TrimSpace(text), "[")
+	inColumn := !isList && strings.Contains(strings.TrimSpace(text), "\n")
 	numbers := []string{}
 	for i, line := range strings.Split(text, "\n") {
 		items := query.SplitList(line)
@@ -33,7 +34,7 @@ func readSampleNumbers(path string) ([]string, error) {
 		for _, item := range items {
 			if _, ok := query.ParseInteger(item); ok {
 				numbers = append(numbers, item)
-			} else if isHeading := inColumn && i == 0 && !strings.ContainsAny(item[:1], "0123456789-"); !isHeading {
+			} else if isHeading := i == 0 && len(items) == 1 && !isList && !strings.ContainsAny(item[:1], "0123456789-"); !isHeading {
 				return nil, fmt.Errorf("%s: line %d has %.60q, which is no sample number", path, i+1, item)
 			}
 		}

@@ -61,11 +61,16 @@ func TestShowFiltersAndSorts(t *testing.T) {
 func TestSampleNumbersAsPeopleSaveThem(t *testing.T) {
 	files := map[string][]byte{
 		"lines": []byte("3\n1\n"), "excel": []byte("\uFEFFindex\r\n1\r\n\r\n3\r\n"), "json": []byte("[\n 1, 3,\n 3]"), "row": []byte("1; 3"),
+		"mac":     []byte("index\r1\r3\r"),
 		"savetxt": []byte("1.000000000000000000e+00\n3.000000000000000000e+00\n"), "powershell": []byte("\xff\xfe1\x00\r\x00\n\x003\x00"),
 	}
 	good := slices.Collect(maps.Keys(files))
 	files["table"], files["typo"] = []byte(",index\n0,1\n1,3\n"), []byte("1\n3x\n")
+	files["none"] = []byte("index\n")
 	inFolderOfTexts(t, files, "a", "b", "c", "d")
+	if rest := shownIndices(t, "--drop", "none"); len(rest) != 4 {
+		t.Errorf("a heading alone leaves %v", rest)
+	}
 	for _, name := range good {
 		if kept, rest := shownIndices(t, "--keep", name), shownIndices(t, "--drop", name); !slices.Equal(append(kept, rest...), []int64{1, 3, 0, 2}) {
 			t.Errorf("%s keeps %v and leaves %v", name, kept, rest)

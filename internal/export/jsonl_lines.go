@@ -27,7 +27,7 @@ func (s *outputShard) newLineWriter() *lineWriter {
 		key := field.Name
 		used := s.anyShard(func(shard *dataset.Shard) bool { return isUsed(shard, key) })
 		switch {
-		case used && w.include.hasKey(key), !used && w.include.Columns, s.anyShard(func(shard *dataset.Shard) bool { return isTokens(shard, key) }):
+		case used && w.include.hasKey(key), !used && w.include.Columns, s.isTokens(key):
 			key = ""
 		case w.include.hasKey(key):
 			key = "columns." + key
@@ -37,10 +37,11 @@ func (s *outputShard) newLineWriter() *lineWriter {
 	return w
 }
 
-// isTokens reports whether a column is what a line has as its tokens. Ids under
-// any other name go along, so that the flag which chose them works on the copy.
-func isTokens(shard *dataset.Shard, name string) bool {
-	return name == idsColumn && len(shard.Lists) > 0 && shard.Lists[0].Name == name
+// isTokens reports whether a column is what a line has as its tokens. Ids under any other name go
+// along, so that the flag which chose them works on the copy. So do ids that keep their padding.
+func (p *Plan) isTokens(column string) bool {
+	return column == idsColumn && !p.rows.keepsPadding &&
+		p.anyShard(func(s *dataset.Shard) bool { return len(s.Lists) > 0 && s.Lists[0].Name == column })
 }
 
 func (w *lineWriter) encode(ctx context.Context, reader *pieceReader, p *piece, loaded *records) error {

@@ -6,8 +6,11 @@ import (
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/schema"
+
+	"laltweb/internal/format/columnar"
 )
 
 // A step leads from a nested array towards one of its leaves.
@@ -84,6 +87,12 @@ func (b *schemaBuilder) node(field arrow.Field, path []step, at step) (schema.No
 	if logical == nil {
 		return nil, fmt.Errorf("it has no type for %s", t)
 	}
+	switch extension := extensionName(field); {
+	case extension == columnar.UUIDExtension && width == columnar.UUIDSize:
+		logical = schema.UUIDLogicalType{}
+	case extension == columnar.JSONExtension && physical == parquet.Types.ByteArray:
+		logical = schema.JSONLogicalType{}
+	}
 	b.leaves = append(b.leaves, &leaf{path: path, integers: arrow.IsInteger(t.ID())})
 	return schema.NewPrimitiveNodeLogical(field.Name, repetition, logical, physical, width, noFieldID)
 }
@@ -105,6 +114,15 @@ func repeatedGroup(name string, repetition parquet.Repetition, inner string, chi
 		return nil, err
 	}
 	return schema.NewGroupNodeLogical(name, repetition, schema.FieldList{repeated}, logical, noFieldID)
+}
+
+// extensionName is empty for a plain type. arrow-go leaves an extension that it does not know in the metadata.
+func extensionName(field arrow.Field) string {
+	if extension, ok := field.Type.(arrow.ExtensionType); ok {
+		return extension.ExtensionName()
+	}
+	name, _ := field.Metadata.GetValue(ipc.ExtensionTypeKeyName)
+	return name
 }
 
 // storedType looks through dictionaries and extensions, which only the Arrow schema records.

@@ -41,6 +41,9 @@ func (p *Plan) keepsLabels() bool { return !p.IDsOnly && p.Data.MaskName() != ""
 // checkCapacity refuses to lose what training needs, and notes the other columns that are left out.
 func (p *Plan) checkCapacity() error {
 	if p.IDsOnly {
+		if p.Data.Side != "" {
+			p.note("only the %s side of each pair is written", p.Data.Side)
+		}
 		return nil
 	}
 	holds := p.format.holds

@@ -20,7 +20,7 @@ const (
 	// rowTokenBytes allows for ids, labels, masks and text, as they are read and as they are gathered.
 	rowTokenBytes = 40
 	// rowPieceTokens is large, so that few of the input's pages are split between two pieces.
-	rowPieceTokens = 1 << 20
+	rowPieceTokens = 512 << 10
 	// shuffledBatchRows is what Hugging Face puts in a batch.
 	shuffledBatchRows = 1000
 )
@@ -32,8 +32,10 @@ type rowLayout struct {
 	// copied are the input's columns that go along.
 	copied []arrow.Field
 	// cuts is set where a sample is a part of its row, so a list with a value for each token is cut to match.
-	cuts   bool
-	schema *arrow.Schema
+	cuts bool
+	// keepsPadding is set where rows are copied whole although their samples lack the padding.
+	keepsPadding bool
+	schema       *arrow.Schema
 }
 
 // layOutRows copies the stored rows where they are the samples, and otherwise makes the ids and the labels anew.
@@ -48,7 +50,7 @@ func (p *Plan) layOutRows() (err error) {
 	case whole && remakes && !p.IDsOnly:
 		return wouldLose("the shards are of different kinds, so their pairs or packed rows cannot be copied; export them apart")
 	case whole && l.cuts && !remakes:
-		l.cuts = false
+		l.cuts, l.keepsPadding = false, true
 		p.note("pairs and packed rows are copied whole, with their padding")
 	}
 	if remakes {

@@ -1,13 +1,9 @@
 package export
 
 import (
-	"bytes"
-	"fmt"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"laltweb/internal/dataset"
 )
@@ -79,62 +75,4 @@ func listElement(t arrow.DataType) (arrow.DataType, bool) {
 func numberList(t arrow.DataType) (arrow.DataType, bool) {
 	element, ok := listElement(t)
 	return element, ok && (arrow.IsInteger(element.ID()) || arrow.IsFloating(element.ID()) || element.ID() == arrow.BOOL)
-}
-
-// commonType returns a type that holds the values of both, or nil.
-func commonType(a, b arrow.DataType) arrow.DataType {
-	both := func(is func(arrow.Type) bool) bool { return is(a.ID()) && is(b.ID()) }
-	elementA, isListA := listElement(a)
-	elementB, isListB := listElement(b)
-	switch {
-	case arrow.TypeEqual(a, b) || b.ID() == arrow.NULL:
-		return a
-	case a.ID() == arrow.NULL:
-		return b
-	case both(func(t arrow.Type) bool { return arrow.IsInteger(t) && t != arrow.UINT64 }):
-		return arrow.PrimitiveTypes.Int64
-	case both(func(t arrow.Type) bool { return arrow.IsInteger(t) || t == arrow.FLOAT64 }) && !both(arrow.IsInteger):
-		return arrow.PrimitiveTypes.Float64
-	case both(func(t arrow.Type) bool { return t == arrow.STRING || t == arrow.LARGE_STRING || t == arrow.STRING_VIEW }):
-		return arrow.BinaryTypes.LargeString
-	case both(func(t arrow.Type) bool { return t == arrow.STRUCT }):
-		return commonStruct(a.(*arrow.StructType), b.(*arrow.StructType))
-	case isListA && isListB:
-		if element := commonType(elementA, elementB); element != nil {
-			return arrow.ListOf(element)
-		}
-	}
-	return nil
-}
-
-// commonStruct returns a struct with the fields of both, or nil.
-func commonStruct(a, b *arrow.StructType) arrow.DataType {
-	var fields []arrow.Field
-	for _, field := range slices.Concat(a.Fields(), b.Fields()) {
-		if i := indexOfField(fields, field.Name); i < 0 {
-			fields = append(fields, arrow.Field{Name: field.Name, Type: field.Type, Nullable: true})
-		} else if fields[i].Type = commonType(fields[i].Type, field.Type); fields[i].Type == nil {
-			return nil
-		}
-	}
-	return arrow.StructOf(fields...)
-}
-
-// convert returns a column in a [commonType]. Shards seldom differ, so it goes the simple way, through JSON.
-func convert(column arrow.Array, to arrow.DataType) (arrow.Array, error) {
-	if arrow.TypeEqual(column.DataType(), to) {
-		return column, nil
-	}
-	text := []byte{'['}
-	for i := range column.Len() {
-		if i > 0 {
-			text = append(text, ',')
-		}
-		text = dataset.AppendJSON(text, column, i)
-	}
-	converted, _, err := array.FromJSON(memory.DefaultAllocator, to, bytes.NewReader(append(text, ']')))
-	if err != nil {
-		return nil, fmt.Errorf("cannot convert a column from %s to %s: %w", column.DataType(), to, err)
-	}
-	return converted, nil
 }

@@ -56,6 +56,9 @@ def source() -> Any:
 
 def make() -> None:
     table = source()
+    named = {"input_ids": [[1, 2, 3]], "source": ["web"], "price": [decimal.Decimal("0.50")]}
+    extensions = {"id": pa.array([bytes(range(16))], pa.uuid()), "meta": pa.array(["{}"], pa.json_())}
+    pq.write_table(pa.table(named | extensions), "logical.parquet", store_schema=False)
     pq.write_table(table, "in.parquet", row_group_size=700, data_page_size=2000)
     extras = {
         "kind": table["source"].combine_chunks().dictionary_encode(),
@@ -114,6 +117,8 @@ def check_tables(want: Any) -> None:
     assert shuffled["row"] != want["row"]
     assert_same(shuffled.sort_by("row"), want)
     assert list(datasets.load_from_disk("shuffled_folder")["row"]) == shuffled["row"].to_pylist()
+
+    assert_same(pq.read_table("from_logical.parquet"), pq.read_table("logical.parquet"))
 
     rich = kept(pa.ipc.open_stream("in.arrow").read_all())
     pq.write_table(rich, "by_pyarrow.parquet")

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/parquet-go/parquet-go/deprecated"
 	pq "github.com/parquet-go/parquet-go/format"
 
@@ -88,7 +89,7 @@ func (p *schemaParser) children(parent *pq.SchemaElement, s scope, hints []arrow
 			hint = hints[i]
 		}
 		n := p.field(p.next(), s, hint.Type)
-		if hint.Type != nil && n.Type.ID() == hint.Type.ID() {
+		if hint.Type != nil && n.Type.ID() == hint.Type.ID() && hint.HasMetadata() {
 			n.Metadata = hint.Metadata
 		}
 		nodes = append(nodes, n)
@@ -117,6 +118,7 @@ func (p *schemaParser) value(element *pq.SchemaElement, s scope, hint arrow.Data
 	case element.NumChildren.V == 0 && element.Type.Valid:
 		n.leaf = &leaf{column: p.leaves, depth: uint32(s.highest.repetition), inList: uint32(s.slot.definition), present: uint32(n.present)}
 		n.Type, n.isJSON = withHint(n.leaf.setType(element), hint), isJSON(element)
+		n.Metadata = extensionOf(element, n.Type)
 		p.leaves++
 		return n
 	case wraps && isList(element):
@@ -188,6 +190,19 @@ func isMap(element *pq.SchemaElement) bool {
 func isJSON(element *pq.SchemaElement) bool {
 	_, logical := element.LogicalType.Value.(*pq.JsonType)
 	return logical || isConverted(element, deprecated.Json)
+}
+
+// extensionOf returns the metadata by which Arrow knows a column of UUIDs or of JSON.
+func extensionOf(element *pq.SchemaElement, t arrow.DataType) arrow.Metadata {
+	var name string
+	if _, isUUID := element.LogicalType.Value.(*pq.UUIDType); isUUID && element.TypeLength.V == columnar.UUIDSize && t.ID() == arrow.FIXED_SIZE_BINARY {
+		name = columnar.UUIDExtension
+	} else if isJSON(element) && (t.ID() == arrow.STRING || t.ID() == arrow.LARGE_STRING) {
+		name = columnar.JSONExtension
+	} else {
+		return arrow.Metadata{}
+	}
+	return arrow.NewMetadata([]string{ipc.ExtensionTypeKeyName, ipc.ExtensionMetadataKeyName}, []string{name, ""})
 }
 
 func isConverted(element *pq.SchemaElement, t deprecated.ConvertedType) bool {
