@@ -8,8 +8,8 @@ import (
 	"laltweb/internal/tensor"
 )
 
-// each yields a value for each of the shard's samples, in order.
-func (s *outputShard) each(value func(index, length int64) int64) iter.Seq[int64] {
+// perSample yields a value for each of the shard's samples, in order.
+func (s *outputShard) perSample(value func(index, length int64) int64) iter.Seq[int64] {
 	return func(yield func(int64) bool) {
 		for index, length := range s.inOrder(s.shardExtent) {
 			if !yield(value(index, length)) {

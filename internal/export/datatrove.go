@@ -23,7 +23,7 @@ var datatroveFormat = &format{
 	},
 }
 
-func datatroveName(shard shardName) string { return shard.without(".ds", ".bin") + ".ds" }
+func datatroveName(shard shardName) string { return shard.trimExtension(".ds", ".bin") + ".ds" }
 
 func datatroveFiles(s *outputShard) []File {
 	name := datatroveName(s.name)
@@ -38,7 +38,7 @@ func datatroveFiles(s *outputShard) []File {
 }
 
 func (s *outputShard) writeDatatroveIndex(ctx context.Context, out io.Writer) error {
-	return writeArray[int64](ctx, out, runningTotals(s.each(lengthOf), 1, s.samples))
+	return writeArray[int64](ctx, out, runningTotals(s.perSample(lengthOf), 1, s.samples))
 }
 
 // toLossMask turns labels into 1 and 0, in place.

@@ -17,8 +17,8 @@ type documentTable struct {
 	empty []int64
 }
 
-// joins reports whether two samples, in the file's order, are in one document. A nil table joins none.
-func (t *documentTable) joins(earlier, later int64) bool {
+// sameDocument reports whether two samples, in the file's order, are in one document. With a nil table, none are.
+func (t *documentTable) sameDocument(earlier, later int64) bool {
 	if t == nil || later <= earlier {
 		return false
 	}

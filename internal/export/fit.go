@@ -159,14 +159,14 @@ func (p *Plan) unfitExtra(part scan.Part, b *dataset.Block) unfit {
 	if b.Attention != nil && slices.Contains(b.Attention, 0) {
 		if index, position, _, found := p.firstInBlock(part, b, func(at int32) bool { return b.Attention[at] == 0 }); found {
 			return unfit{refusal: wouldLose("%s cannot hold the attention mask, which marks position %d of sample %d as padding; give --strip-padding, choose the format %s",
-				p.Format, position, index, holding(holdsColumns))}
+				p.Format, position, index, formatsHolding(holdsColumns))}
 		}
 	}
 	if b.Labels != nil {
 		differs := func(at int32) bool { return b.Labels[at] != b.IDs[at] && b.Labels[at] != dataset.IgnoredLabel }
 		if index, position, _, found := p.firstInBlock(part, b, differs); found {
 			return unfit{refusal: wouldLose("%s holds only a mask, and the label at position %d of sample %d is neither its id nor -100; choose the format %s",
-				p.Format, position, index, holding(holdsLabels))}
+				p.Format, position, index, formatsHolding(holdsLabels))}
 		}
 	}
 	return unfit{}

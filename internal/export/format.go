@@ -69,8 +69,8 @@ func namesOf(wanted func(*format) bool) (names []string) {
 	return names
 }
 
-// holding lists, for a message, the formats with at least this capacity.
-func holding(least capacity) string {
+// formatsHolding lists, for a message, the formats with at least this capacity.
+func formatsHolding(least capacity) string {
 	return alternatives(namesOf(func(f *format) bool { return f.holds >= least }))
 }
 

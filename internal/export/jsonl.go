@@ -33,7 +33,7 @@ func prepareJSONL(_ context.Context, p *Plan) error {
 
 // copiesLines reports whether the input's lines are the output's.
 func (p *Plan) copiesLines() bool {
-	return p.Include == Include{} && len(p.rows.made) == 0 && !p.rows.cuts && !p.anyShard(func(s *dataset.Shard) bool {
+	return p.Include == Include{} && len(p.rows.made) == 0 && !p.rows.cutsLists && !p.anyShard(func(s *dataset.Shard) bool {
 		_, hasLines := s.Table.(dataset.LineTable)
 		return !hasLines && s.Samples().Len() > 0
 	})

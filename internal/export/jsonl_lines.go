@@ -52,7 +52,7 @@ func (w *lineWriter) encode(ctx context.Context, reader *pieceReader, p *piece, 
 	// With no output, the encoder only appends.
 	e, i := &reader.json, 0
 	e.out, e.buf, e.err = nil, loaded.data, nil
-	err = reader.each(ctx, w.Data, p, need{w.include.Extras(), w.include.Source}, func(sample *dataset.Sample) {
+	err = reader.each(ctx, w.Data, p, sampleParts{w.include.Extras(), w.include.Source}, func(sample *dataset.Sample) {
 		e.Sample(w.Data, sample, w.include, members(i)...)
 		e.Raw("\n")
 		loaded.bounds, i = append(loaded.bounds, len(e.buf)), i+1

@@ -25,7 +25,7 @@ var megatronFormat = &format{
 	},
 }
 
-func megatronStem(shard shardName) string { return shard.without(".bin", ".idx") }
+func megatronStem(shard shardName) string { return shard.trimExtension(".bin", ".idx") }
 
 func megatronFiles(s *outputShard) (files []File) {
 	stem := megatronStem(s.name)
@@ -61,20 +61,20 @@ func (s *outputShard) megatronIndex(stem string, dtype tensor.DType) File {
 		}
 		if structure.Legacy {
 			return cmp.Or(
-				writeArray[int64](ctx, out, runningTotals(s.each(func(_, _ int64) int64 { return 1 }), 0, s.samples)),
-				writeArray[int64](ctx, out, runningTotals(s.each(lengthOf), 0, s.samples)),
-				writeArray[int64](ctx, out, s.each(lengthOf)),
+				writeArray[int64](ctx, out, runningTotals(s.perSample(func(_, _ int64) int64 { return 1 }), 0, s.samples)),
+				writeArray[int64](ctx, out, runningTotals(s.perSample(lengthOf), 0, s.samples)),
+				writeArray[int64](ctx, out, s.perSample(lengthOf)),
 				writeArray[int64](ctx, out, s.documentEntries()))
 		}
 		width := int64(dtype.Size())
 		err := cmp.Or(
-			writeArray[int32](ctx, out, s.each(lengthOf)),
-			writeArray[int64](ctx, out, runningTotals(s.each(func(_, length int64) int64 { return length * width }), 0, s.samples-1)),
+			writeArray[int32](ctx, out, s.perSample(lengthOf)),
+			writeArray[int64](ctx, out, runningTotals(s.perSample(func(_, length int64) int64 { return length * width }), 0, s.samples-1)),
 			writeArray[int64](ctx, out, s.documentEntries()))
 		if err != nil || !structure.Modes {
 			return err
 		}
-		return writeArray[int8](ctx, out, s.each(s.mode))
+		return writeArray[int8](ctx, out, s.perSample(s.mode))
 	}}
 }
 

@@ -13,8 +13,8 @@ type shardName struct{ stem, extension string }
 
 func (n shardName) String() string { return n.stem + n.extension }
 
-// without returns the name less its extension, if that is one of these.
-func (n shardName) without(extensions ...string) string {
+// trimExtension returns the name less its extension, if that is one of these.
+func (n shardName) trimExtension(extensions ...string) string {
 	if slices.Contains(extensions, strings.ToLower(n.extension)) {
 		return n.stem
 	}

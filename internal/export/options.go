@@ -44,7 +44,7 @@ func (o Options) Resolve(d *dataset.Dataset) (Options, error) {
 	}
 	switch f := findFormat(o.Format); {
 	case f == nil && o.Format == in.ownFormat():
-		return o, fmt.Errorf("the input's format, %s, has no writer; give --format %s", o.Format, holding(holdsIDs))
+		return o, fmt.Errorf("the input's format, %s, has no writer; give --format %s", o.Format, formatsHolding(holdsIDs))
 	case f == nil:
 		return o, fmt.Errorf("format is %.60q; give %s", o.Format, alternatives(Names()))
 	case f != jsonlFormat && o.Include != (Include{}):
@@ -61,8 +61,8 @@ func (o Options) Resolve(d *dataset.Dataset) (Options, error) {
 
 func holdsSentences(s *dataset.Shard) bool { return s.Unit == dataset.Sentence }
 
-// misleading are the extensions that promise something which they do not choose, each with the one format that may use it.
-var misleading = map[string]string{
+// reservedExtensions choose no format, but suggest one. Each has the format that may use it, or "".
+var reservedExtensions = map[string]string{
 	".arrow": "arrow", ".ds": "datatrove", ".idx": "megatron", ".json": "jsonl",
 	".gz": "jsonl", ".zst": "jsonl", ".zstd": "jsonl", ".csv": "", ".npy": "", ".tar": "", ".zip": "",
 }
@@ -75,7 +75,7 @@ func FormatFor(name string, d *dataset.Dataset) (string, error) {
 			return f.name, nil
 		}
 	}
-	if suited, ok := misleading[extension]; ok && suited != own {
+	if suited, ok := reservedExtensions[extension]; ok && suited != own {
 		return "", fmt.Errorf("the name %s does not suit the input's format, %s; give another name, or --format", name, own)
 	}
 	return Same, nil

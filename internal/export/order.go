@@ -80,9 +80,9 @@ func (p *Plan) inOrder(extent shardExtent) iter.Seq2[int64, int64] {
 	}
 }
 
-// cut divides the output into shards of at most ShardTokens, between documents.
+// cutIntoShards divides the output into shards of at most ShardTokens, between documents.
 // A longer document gets a shard to itself.
-func (p *Plan) cut(ctx context.Context) error {
+func (p *Plan) cutIntoShards(ctx context.Context) error {
 	whole := shardExtent{samples: p.Len(), tokens: p.Data.Tokens()}
 	if p.ShardTokens == 0 {
 		if p.Selection != nil {
@@ -118,7 +118,7 @@ func (p *Plan) documentsOf(extent shardExtent) iter.Seq[shardExtent] {
 	return func(yield func(shardExtent) bool) {
 		document, previous := shardExtent{rank: extent.rank}, int64(0)
 		for index, length := range p.inOrder(extent) {
-			if document.samples > 0 && !p.documents.joins(previous, index) {
+			if document.samples > 0 && !p.documents.sameDocument(previous, index) {
 				if !yield(document) {
 					return
 				}

@@ -38,5 +38,5 @@ func (p *piece) denseRun() (run dataset.Run, dense bool) {
 	run = dataset.Run{First: p.indices[0] - p.base, End: p.indices[len(p.indices)-1] - p.base + 1}
 	start, _ := p.shard.Samples().Span(run.First)
 	lastStart, lastLength := p.shard.Samples().Span(run.End - 1)
-	return run, !p.long() && lastStart+lastLength-start+run.End-run.First <= sparseness*(p.tokens+int64(len(p.indices)))
+	return run, !p.long() && lastStart+lastLength-start+run.End-run.First <= maxOverread*(p.tokens+int64(len(p.indices)))
 }

@@ -28,7 +28,7 @@ type slot[T any] struct {
 	loaded T
 }
 
-// A stretch is the samples of a slot from one place in it up to another.
+// A stretch is the samples [from, to) of a slot.
 type stretch[T any] struct {
 	*slot[T]
 	from, to int

@@ -84,7 +84,7 @@ func Prepare(ctx context.Context, in Input, options Options, progress *dataset.P
 	if err := p.readDocuments(ctx); err != nil {
 		return nil, err
 	}
-	if err := p.cut(ctx); err != nil {
+	if err := p.cutIntoShards(ctx); err != nil {
 		return nil, err
 	}
 	if prepare := p.format.prepare; prepare != nil {

@@ -12,8 +12,8 @@ import (
 	"laltweb/internal/tensor/kernel"
 )
 
-// sparseness is how many tokens a scan may read for each that is wanted, before look-ups are faster.
-const sparseness = 4
+// maxOverread is how many tokens a scan may read for each that is wanted, before look-ups are faster.
+const maxOverread = 4
 
 // A pieceReader is the memory in which a piece is read and encoded. Only the
 // pool's tasks hold one, so their number does not grow with that of the exports.
@@ -29,16 +29,16 @@ type pieceReader struct {
 
 var pieceReaders = sync.Pool{New: func() any { return new(pieceReader) }}
 
-// A need is what a writer wants of each sample besides its ids.
-type need struct {
+// sampleParts are what a writer wants of each sample besides its ids.
+type sampleParts struct {
 	dataset.Extras
 	// found asks for all that [dataset.Dataset.Find] fills in, such as the sample's offset.
 	found bool
 }
 
 // each calls visit with the piece's samples, in order. A nil result also means that their files are unchanged.
-func (r *pieceReader) each(ctx context.Context, d *dataset.Dataset, p *piece, wanted need, visit func(*dataset.Sample)) error {
-	if run, dense := p.denseRun(); dense && wanted == (need{}) {
+func (r *pieceReader) each(ctx context.Context, d *dataset.Dataset, p *piece, wanted sampleParts, visit func(*dataset.Sample)) error {
+	if run, dense := p.denseRun(); dense && wanted == (sampleParts{}) {
 		sample := dataset.Sample{Shard: p.shard}
 		return r.scan(ctx, p, run, func(b *dataset.Block, indices []int64) {
 			ids, first := r.exactIDs(b), p.base+b.First

@@ -57,11 +57,11 @@ func (p *Plan) checkCapacity() error {
 	case holds == holdsColumns:
 		return nil
 	case p.Data.Side != "":
-		return wouldLose("%s holds one sequence a sample, and these are pairs; choose the format %s", p.Format, holding(holdsColumns))
+		return wouldLose("%s holds one sequence a sample, and these are pairs; choose the format %s", p.Format, formatsHolding(holdsColumns))
 	case p.Data.Packed():
-		return wouldLose("%s cannot hold the boundaries of packed rows; give --unpack, choose the format %s", p.Format, holding(holdsColumns))
+		return wouldLose("%s cannot hold the boundaries of packed rows; give --unpack, choose the format %s", p.Format, formatsHolding(holdsColumns))
 	case holds < holdsMask && p.keepsLabels():
-		return wouldLose("%s cannot hold labels or masks, and the data has %s; choose the format %s", p.Format, p.Data.MaskName(), holding(holdsMask))
+		return wouldLose("%s cannot hold labels or masks, and the data has %s; choose the format %s", p.Format, p.Data.MaskName(), formatsHolding(holdsMask))
 	}
 	if index, found := p.firstMisfit(); found {
 		return wouldLose("sample %d has too few or too many labels, which %s cannot hold; give --exclude bad_labels,bad_mask", index, p.Format)

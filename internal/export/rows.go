@@ -31,8 +31,8 @@ type rowLayout struct {
 	made []arrow.Field
 	// copied are the input's columns that go along.
 	copied []arrow.Field
-	// cuts is set where a sample is a part of its row, so a list with a value for each token is cut to match.
-	cuts bool
+	// cutsLists is set where a sample is a part of its row, so a list with a value for each token is cut to match.
+	cutsLists bool
 	// keepsPadding is set where rows are copied whole although their samples lack the padding.
 	keepsPadding bool
 	schema       *arrow.Schema
@@ -41,19 +41,19 @@ type rowLayout struct {
 // layOutRows copies the stored rows where they are the samples, and otherwise makes the ids and the labels anew.
 func (p *Plan) layOutRows() (err error) {
 	hasRows := func(s *dataset.Shard) bool { return s.Samples().Len() > 0 }
-	remakes := p.IDsOnly || p.anyShard(func(s *dataset.Shard) bool {
+	fromSamples := p.IDsOnly || p.anyShard(func(s *dataset.Shard) bool {
 		return hasRows(s) && (s.Table == nil || s.Samples().Len() != s.Index.Len())
 	})
 	whole := p.Data.Side != "" || p.Data.Packed() // Cutting would spoil the other side, or the boundaries.
-	l := &rowLayout{cuts: p.anyShard(func(s *dataset.Shard) bool { return hasRows(s) && !s.ServesRows() })}
+	l := &rowLayout{cutsLists: p.anyShard(func(s *dataset.Shard) bool { return hasRows(s) && !s.ServesRows() })}
 	switch {
-	case whole && remakes && !p.IDsOnly:
+	case whole && fromSamples && !p.IDsOnly:
 		return wouldLose("the shards are of different kinds, so their pairs or packed rows cannot be copied; export them apart")
-	case whole && l.cuts && !remakes:
-		l.cuts, l.keepsPadding = false, true
+	case whole && l.cutsLists && !fromSamples:
+		l.cutsLists, l.keepsPadding = false, true
 		p.note("pairs and packed rows are copied whole, with their padding")
 	}
-	if remakes {
+	if fromSamples {
 		l.made = append(l.made, arrow.Field{Name: idsColumn, Type: arrow.ListOf(p.idType()), Nullable: true})
 		if p.keepsLabels() {
 			l.made = append(l.made, arrow.Field{Name: "labels", Type: arrow.ListOf(arrow.PrimitiveTypes.Int64), Nullable: true})
@@ -61,7 +61,7 @@ func (p *Plan) layOutRows() (err error) {
 	}
 	var stored arrow.Metadata
 	if !p.IDsOnly {
-		if l.copied, stored, err = p.commonColumns(l, remakes); err != nil {
+		if l.copied, stored, err = p.commonColumns(l, fromSamples); err != nil {
 			return err
 		}
 	}
@@ -113,7 +113,7 @@ func (s *outputShard) writeBatches(ctx context.Context, write func(arrow.RecordB
 			perBatch = shuffledBatchRows
 		}
 		for group := range slices.Chunk(stretches, perBatch) {
-			gathered := make(gatherer, s.rows.schema.NumFields())
+			gathered := make(columnSlices, s.rows.schema.NumFields())
 			for _, each := range group {
 				gathered.add(each.loaded, each.from, each.to)
 			}
@@ -143,7 +143,7 @@ func (s *outputShard) makeColumns(ctx context.Context, p *piece) (columns []arro
 		types[i], _ = tensor.ParseDType(field.Type.(*arrow.ListType).Elem().Name())
 		values[i] = make([]byte, 0, int(p.tokens)*types[i].Size())
 	}
-	err = reader.each(ctx, s.Data, p, need{Extras: dataset.Extras{Labels: len(made) > 1}}, func(sample *dataset.Sample) {
+	err = reader.each(ctx, s.Data, p, sampleParts{Extras: dataset.Extras{Labels: len(made) > 1}}, func(sample *dataset.Sample) {
 		offsets = append(offsets, offsets[len(offsets)-1]+int32(sample.Length))
 		if values[0] = appendValues(values[0], types[0], sample.Tokens); len(made) > 1 {
 			values[1] = appendValues(values[1], types[1], labelsOf(sample))

@@ -13,7 +13,7 @@ import (
 	"laltweb/internal/dataset"
 )
 
-// nearbyTokens is the most that are read in vain to get two rows in one run.
+// nearbyTokens is the largest gap between two wanted rows that one read passes over.
 const nearbyTokens = 32 << 10
 
 // rows returns the stored row of each of the piece's samples.
@@ -40,24 +40,24 @@ func firstRun(shard *dataset.Shard, rows []int64) dataset.Run {
 	return run
 }
 
-// A gatherer has, for each column, the slices that are to be joined.
-type gatherer [][]arrow.Array
+// A columnSlices value has, for each column, the slices that are to be joined.
+type columnSlices [][]arrow.Array
 
-func (g gatherer) add(columns []arrow.Array, from, to int) {
+func (g columnSlices) add(columns []arrow.Array, from, to int) {
 	for i, column := range columns {
 		g[i] = append(g[i], array.NewSlice(column, int64(from), int64(to)))
 	}
 }
 
-func (g gatherer) join() ([]arrow.Array, error) {
+func (g columnSlices) join() ([]arrow.Array, error) {
 	if len(g) == 0 || len(g[0]) > 1 {
 		return g.copy()
 	}
 	return slices.Concat(g...), nil
 }
 
-// copy is join that lets go of the arrays which the slices are of.
-func (g gatherer) copy() (columns []arrow.Array, err error) {
+// copy is join that always copies, so that the larger arrays behind the slices can be freed.
+func (g columnSlices) copy() (columns []arrow.Array, err error) {
 	columns = make([]arrow.Array, len(g))
 	for i := 0; i < len(g) && err == nil; i++ {
 		columns[i], err = array.Concatenate(g[i], memory.DefaultAllocator)
@@ -67,12 +67,12 @@ func (g gatherer) copy() (columns []arrow.Array, err error) {
 
 // readRows returns the named columns of some rows, which are in order and may repeat.
 func readRows(ctx context.Context, shard *dataset.Shard, rows []int64, names []string) ([]arrow.Array, error) {
-	all := make(gatherer, len(names))
+	all := make(columnSlices, len(names))
 	for len(rows) > 0 && len(names) > 0 {
 		run := firstRun(shard, rows)
 		first := run.First
 		err := shard.Records(ctx, run, names, func(batch arrow.RecordBatch) error {
-			wanted, kept := make(gatherer, len(names)), int64(0)
+			wanted, kept := make(columnSlices, len(names)), int64(0)
 			for end := first + batch.NumRows(); len(rows) > 0 && rows[0] < end; {
 				n := 1
 				for n < len(rows) && rows[n] == rows[0]+int64(n) && rows[n] < end {
@@ -82,7 +82,7 @@ func readRows(ctx context.Context, shard *dataset.Shard, rows []int64, names []s
 				rows, kept = rows[n:], kept+int64(n)
 			}
 			first += batch.NumRows()
-			if kept > 0 && sparseness*kept < batch.NumRows() {
+			if kept > 0 && maxOverread*kept < batch.NumRows() {
 				columns, err := wanted.copy()
 				if err == nil {
 					all.add(columns, 0, int(kept))
@@ -115,7 +115,7 @@ func (s *outputShard) storedColumns(ctx context.Context, p *piece) ([]arrow.Arra
 	columns := make([]arrow.Array, len(s.rows.copied))
 	for i := 0; i < len(names) && err == nil; i++ {
 		column := stored[i]
-		if element, ok := numberList(column.DataType()); ok && s.rows.cuts {
+		if element, ok := numberList(column.DataType()); ok && s.rows.cutsLists {
 			column, err = cutLists(p, column.(array.ListLike), element)
 		}
 		columns[indexOfField(s.rows.copied, names[i])] = column

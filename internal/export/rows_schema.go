@@ -30,7 +30,7 @@ func (p *Plan) commonColumns(l *rowLayout, onlyOthers bool) (fields []arrow.Fiel
 			if onlyOthers && (isUsed(shard, field.Name) || indexOfField(l.made, field.Name) >= 0) {
 				continue
 			}
-			if element, ok := numberList(field.Type); ok && l.cuts {
+			if element, ok := numberList(field.Type); ok && l.cutsLists {
 				field.Type = arrow.ListOf(element)
 			}
 			i := indexOfField(fields, field.Name)

@@ -41,7 +41,7 @@ func (s *outputShard) tokenFile(name string, f tokenFile) File {
 				f.addBlock(loaded, b, reader.encodedIDs(b, f.dtype), p.base, indices)
 			})
 		}
-		return reader.each(ctx, s.Data, p, need{Extras: extras}, func(sample *dataset.Sample) {
+		return reader.each(ctx, s.Data, p, sampleParts{Extras: extras}, func(sample *dataset.Sample) {
 			loaded.data = f.appendWindow(loaded.data, sample)
 			loaded.endSample()
 		})

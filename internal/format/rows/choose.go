@@ -26,9 +26,10 @@ type choice struct {
 	fields []dataset.Field
 	// lists have only their names and roles.
 	lists []dataset.List
-	// notes say what was passed over, and lost that labels or a mask were among it.
+	// notes say which columns were passed over.
 	notes []string
-	lost  bool
+	// maskLost is set if labels or a mask were among them.
+	maskLost bool
 }
 
 // Sides implements [format.TableReader].
@@ -77,9 +78,9 @@ func (c *choice) addSample(reading format.Reading) error {
 	if err := c.addMasks(ids, reading.MaskColumn); err != nil {
 		return err
 	}
-	c.offer(companionOf(ids, attentionName), roleAttention)
+	c.addIfSuited(companionOf(ids, attentionName), roleAttention)
 	for _, boundary := range boundaryNames {
-		c.offer(companionOf(ids, boundary.name), boundary.role)
+		c.addIfSuited(companionOf(ids, boundary.name), boundary.role)
 	}
 	return nil
 }
@@ -136,17 +137,17 @@ func (c *choice) addMasks(ids, userMask string) error {
 		c.add(name, role)
 		return nil
 	}
-	if c.offer(companionOf(ids, labelsName), roleLabels) {
+	if c.addIfSuited(companionOf(ids, labelsName), roleLabels) {
 		return nil
 	}
 	for _, name := range maskNames {
-		c.offer(companionOf(ids, name), roleMask)
+		c.addIfSuited(companionOf(ids, name), roleMask)
 	}
 	return nil
 }
 
-// offer takes a column if the table has it and it suits the role.
-func (c *choice) offer(name, role string) bool {
+// addIfSuited takes a column if the table has it and it suits the role.
+func (c *choice) addIfSuited(name, role string) bool {
 	field, ok := c.field(name)
 	switch {
 	case !ok || name == c.lists[0].Name:
@@ -155,7 +156,7 @@ func (c *choice) offer(name, role string) bool {
 		return true
 	default:
 		c.notes = append(c.notes, leftOut(name, "it holds "+contents(field)))
-		c.lost = c.lost || field.Depth > 0 && (role == roleLabels || role == roleMask)
+		c.maskLost = c.maskLost || field.Depth > 0 && (role == roleLabels || role == roleMask)
 	}
 	return false
 }

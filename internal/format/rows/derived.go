@@ -15,21 +15,21 @@ type derived func(ranges []storage.Range, fetch fetcher) error
 // A fetcher fills ranges of a column. Their offsets count from its first value, and it may change them.
 type fetcher func(column dataset.Column, ranges []storage.Range) error
 
-func (d derived) Gather(ranges []storage.Range) error { return d(ranges, lookUp) }
+func (d derived) Gather(ranges []storage.Range) error { return d(ranges, fetchScattered) }
 
 func (d derived) ReadFull(dst []byte, offset int64) error {
-	return d([]storage.Range{{Offset: offset, Dst: dst}}, scan)
+	return d([]storage.Range{{Offset: offset, Dst: dst}}, fetchInOrder)
 }
 
-func lookUp(column dataset.Column, ranges []storage.Range) error {
+func fetchScattered(column dataset.Column, ranges []storage.Range) error {
 	for i := range ranges {
 		ranges[i].Offset += column.Offset
 	}
 	return column.Source.Gather(ranges)
 }
 
-// scan fills ranges that are in order and close together, with one read.
-func scan(column dataset.Column, ranges []storage.Range) error {
+// fetchInOrder fills ranges that are in order and close together, with one read.
+func fetchInOrder(column dataset.Column, ranges []storage.Range) error {
 	if len(ranges) == 0 {
 		return nil
 	}
@@ -56,8 +56,9 @@ func borrow(size int) *[]byte {
 
 func giveBack(buffer *[]byte) { buffers.Put(buffer) }
 
-// alongside fetches a column's values for ranges of values that are size bytes wide, and hands use each range with them.
-func alongside(column dataset.Column, ranges []storage.Range, size int, fetch fetcher, use func(dst, stored []byte)) error {
+// fetchMatching reads a column at the same positions as some ranges, whose own values
+// are size bytes wide. It calls use with each range and the column's bytes for it.
+func fetchMatching(column dataset.Column, ranges []storage.Range, size int, fetch fetcher, use func(dst, stored []byte)) error {
 	storedSize, total := column.DType.Size(), 0
 	for _, r := range ranges {
 		total += len(r.Dst) / size * storedSize
@@ -81,7 +82,7 @@ func alongside(column dataset.Column, ranges []storage.Range, size int, fetch fe
 // mapped returns a column whose values convert makes from another's.
 func mapped(column dataset.Column, dtype tensor.DType, convert func(dst, stored []byte)) dataset.Column {
 	return dataset.Column{DType: dtype, Source: derived(func(ranges []storage.Range, fetch fetcher) error {
-		return alongside(column, ranges, dtype.Size(), fetch, convert)
+		return fetchMatching(column, ranges, dtype.Size(), fetch, convert)
 	})}
 }
 

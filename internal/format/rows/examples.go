@@ -21,7 +21,7 @@ func (x *indexer) findExamples(ctx context.Context) error {
 			lists = append(lists, i)
 		}
 	}
-	if attention := find(x.Layout, roleAttention); attention >= 0 && lists == nil {
+	if attention := listWithRole(x.Layout, roleAttention); attention >= 0 && lists == nil {
 		if numbered, err := x.numbersExamples(attention); err != nil || !numbered {
 			return err
 		}
@@ -124,7 +124,7 @@ func (x *indexer) checkRemainder(row int64, examples []dataset.Span, tokens int6
 	if end == tokens {
 		return "", nil
 	}
-	if attention := find(x.Layout, roleAttention); attention >= 0 {
+	if attention := listWithRole(x.Layout, roleAttention); attention >= 0 {
 		var value [1]int64
 		if start, length := x.Lists[attention].Lengths.Span(row); end < length {
 			if err := readValues(value[:], x.values[attention], start+end); err != nil || value[0] == 0 {

@@ -78,7 +78,7 @@ func (x *indexer) takeChoice(c *choice) {
 	if x.DType == 0 {
 		x.DType = x.Lists[0].DType
 	}
-	x.Assumed, x.Mask.Lost = append(c.notes, x.Assumed...), c.lost
+	x.Assumed, x.Mask.Lost = append(c.notes, x.Assumed...), c.maskLost
 	for i := range x.Lists {
 		list := &x.Lists[i]
 		if list.Role = c.lists[i].Role; list.Problem != "" && list.Role != rolePartner {
@@ -86,7 +86,7 @@ func (x *indexer) takeChoice(c *choice) {
 		}
 	}
 	x.Index = x.Lists[0].Lengths
-	if prompt := find(x.Layout, rolePrompt); prompt >= 0 {
+	if prompt := listWithRole(x.Layout, rolePrompt); prompt >= 0 {
 		var joined dataset.IndexBuilder
 		for _, lengths := range x.Index.Zip(x.Lists[prompt].Lengths) {
 			joined.Add(lengths[0] + lengths[1])
@@ -103,8 +103,8 @@ func (x *indexer) leaveOut(list *dataset.List, reason string) {
 	list.Role, list.Problem = "", reason
 }
 
-// find returns the number of the first list that has a role, or -1.
-func find(layout *dataset.Layout, role string) int {
+// listWithRole returns the number of the first list that has a role, or -1.
+func listWithRole(layout *dataset.Layout, role string) int {
 	return slices.IndexFunc(layout.Lists, func(list dataset.List) bool { return list.Role == role })
 }
 

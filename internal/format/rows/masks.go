@@ -45,7 +45,7 @@ func intersected(masks []dataset.Column) dataset.Column {
 	return dataset.Column{DType: tensor.Int32, Source: derived(func(ranges []storage.Range, fetch fetcher) error {
 		var next []int32
 		for k, mask := range masks {
-			err := alongside(mask, ranges, size, fetch, func(dst, stored []byte) {
+			err := fetchMatching(mask, ranges, size, fetch, func(dst, stored []byte) {
 				next = tensor.Resize(next, len(dst)/size)
 				if tensor.Convert(next, mask.DType, stored); k == 0 {
 					copy(dst, tensor.Bytes(next))

@@ -22,7 +22,7 @@ type maskedRows struct {
 // newMaskedRows returns nil unless the table has NeMo's columns.
 func (x *indexer) newMaskedRows() *maskedRows {
 	list := slices.IndexFunc(x.Lists, isLossMask)
-	if list < 0 || find(x.Layout, roleStarts) < 0 {
+	if list < 0 || listWithRole(x.Layout, roleStarts) < 0 {
 		return nil
 	}
 	return &maskedRows{indexer: x, list: list, ids: x.newValueReader(0), mask: x.newValueReader(list)}
