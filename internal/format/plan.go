@@ -50,7 +50,7 @@ func (o *Opener) Plan(ctx context.Context, members []Member) (plan Plan, err err
 		return plan, nil
 	}
 	key := fmt.Sprintf("plan %x %+v", identities.Sum128().Bytes(), o.Settings)
-	if cached, ok := o.Cache.Get(key); ok && len(cached) == 1 && json.Unmarshal(cached[0], &plan) == nil {
+	if cached, ok := o.Cache.For(files).Get(key); ok && len(cached) == 1 && json.Unmarshal(cached[0], &plan) == nil {
 		return plan, nil
 	}
 	for _, file := range files {
@@ -70,7 +70,7 @@ func (o *Opener) Plan(ctx context.Context, members []Member) (plan Plan, err err
 	// A file that cannot be checked fails only its own shard, but a plan made from it is not cached.
 	encoded, err := json.Marshal(plan)
 	if unchecked == nil && err == nil {
-		o.Cache.Put(key, encoded)
+		o.Cache.For(files).Put(key, encoded)
 	}
 	return plan, err
 }
