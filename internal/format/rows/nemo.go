@@ -48,7 +48,7 @@ type writerTraits struct {
 }
 
 func (m *maskedRows) sampleTraits() (*writerTraits, error) {
-	h, starts := &writerTraits{}, find(m.Layout, roleStarts)
+	h, starts := &writerTraits{}, listWithRole(m.Layout, roleStarts)
 	reader := m.newValueReader(starts)
 	for row := int64(0); row < min(m.Index.Len(), sampledExamples) && h.examples < sampledExamples; row++ {
 		ids, mask, err := m.read(row)
