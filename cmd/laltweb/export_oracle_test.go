@@ -31,6 +31,7 @@ func TestPythonReadsFilteredExports(t *testing.T) {
 		"in.parquet -o shuffled_folder --shuffle 0 --shard-tokens 5000 --format arrow --memory 1MB",
 		"in.arrow -o from_arrow.parquet",
 		"in.arrow -o from_arrow",
+		"categories.arrow -o from_categories",
 		"logical.parquet -o from_logical.parquet --where price=0.5",
 		"in.parquet -o out.jsonl",
 		"in.jsonl -o lines.jsonl.gz",

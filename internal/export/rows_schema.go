@@ -33,6 +33,9 @@ func (p *Plan) commonColumns(l *rowLayout, onlyOthers bool) (fields []arrow.Fiel
 			if element, ok := numberList(field.Type); ok && l.cutsLists {
 				field.Type = arrow.ListOf(element)
 			}
+			if p.Format == "arrow" {
+				field.Type = loadableType(field.Type)
+			}
 			i := indexOfField(fields, field.Name)
 			if i < 0 {
 				field.Nullable = field.Nullable || first != nil

@@ -46,6 +46,14 @@ func commonType(a, b arrow.DataType) arrow.DataType {
 	return nil
 }
 
+// loadableType replaces the type of Polars' categories, a dictionary of string views, which load_from_disk fails on.
+func loadableType(t arrow.DataType) arrow.DataType {
+	if dictionary, ok := t.(*arrow.DictionaryType); ok && dictionary.ValueType.ID() == arrow.STRING_VIEW {
+		return &arrow.DictionaryType{IndexType: dictionary.IndexType, ValueType: arrow.BinaryTypes.String, Ordered: dictionary.Ordered}
+	}
+	return t
+}
+
 // commonStruct returns a struct with the fields of both, or nil.
 func commonStruct(a, b *arrow.StructType) arrow.DataType {
 	var fields []arrow.Field

@@ -59,6 +59,10 @@ def make() -> None:
     named = {"input_ids": [[1, 2, 3]], "source": ["web"], "price": [decimal.Decimal("0.50")]}
     extensions = {"id": pa.array([bytes(range(16))], pa.uuid()), "meta": pa.array(["{}"], pa.json_())}
     pq.write_table(pa.table(named | extensions), "logical.parquet", store_schema=False)
+    views = pa.DictionaryArray.from_arrays(pa.array([0], pa.uint32()), pa.array(["web"], pa.string_view()))
+    categories = pa.table({"input_ids": [[1, 2, 3]], "source": views})
+    with pa.ipc.new_stream("categories.arrow", categories.schema) as stream:
+        stream.write_table(categories)
     pq.write_table(table, "in.parquet", row_group_size=700, data_page_size=2000)
     extras = {
         "kind": table["source"].combine_chunks().dictionary_encode(),
@@ -118,6 +122,7 @@ def check_tables(want: Any) -> None:
     assert_same(shuffled.sort_by("row"), want)
     assert list(datasets.load_from_disk("shuffled_folder")["row"]) == shuffled["row"].to_pylist()
 
+    assert datasets.load_from_disk("from_categories")[0]["source"] == "web"
     assert_same(pq.read_table("from_logical.parquet"), pq.read_table("logical.parquet"))
 
     rich = kept(pa.ipc.open_stream("in.arrow").read_all())
