@@ -110,7 +110,7 @@ func TestManyFilesStayWithinTheLimit(t *testing.T) {
 		})
 	}
 	readers.Wait()
-	if open, err := os.ReadDir("/proc/self/fd"); err == nil && len(open) > 600 {
+	if open, err := os.ReadDir("/proc/self/fd"); err == nil && len(open) >= n {
 		t.Errorf("%d files are open", len(open))
 	}
 }
