@@ -41,18 +41,25 @@ func (s Store[R]) GetDataset(d *dataset.Dataset) (result R, ok bool) {
 	if len(d.Shards) == 0 {
 		return result, false
 	}
-	return s.get(lastShard(d), digest(d))
+	return s.get(allFiles(d), digest(d))
 }
 
 // PutDataset caches a result that depends on all of a dataset's shards. It
-// replaces the result for the dataset's earlier versions, if the last shard is what changed.
+// replaces the result for the dataset's earlier versions that had the same files.
 func (s Store[R]) PutDataset(d *dataset.Dataset, result R) {
 	if len(d.Shards) > 0 {
-		s.put(lastShard(d), digest(d), result)
+		s.put(allFiles(d), digest(d), result)
 	}
 }
 
-func lastShard(d *dataset.Dataset) *dataset.Shard { return d.Shards[len(d.Shards)-1] }
+// allFiles returns a shard that stands for the dataset in the cache: it has every shard's files.
+func allFiles(d *dataset.Dataset) *dataset.Shard {
+	whole := &dataset.Shard{Layout: &dataset.Layout{Index: d.Index}}
+	for _, shard := range d.Shards {
+		whole.Files = append(whole.Files, shard.Files...)
+	}
+	return whole
+}
 
 func digest(d *dataset.Dataset) string {
 	shards := xxh3.New()
