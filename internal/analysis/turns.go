@@ -1,6 +1,8 @@
 package analysis
 
 import (
+	"slices"
+
 	"laltweb/internal/chat"
 	"laltweb/internal/dataset"
 	"laltweb/internal/vocab"
@@ -31,32 +33,58 @@ func SampleTurns(t dataset.Tokenization, s *dataset.Sample) []chat.Turn {
 // their places in ids. It also returns the span less its padding. labels and
 // attention run parallel to ids, or are nil.
 func AppendTurns[T chat.ID](turns []chat.Turn, t *dataset.Tokenization, ids, labels, attention []T, example dataset.Span) ([]chat.Turn, dataset.Span) {
-	marks, padding := ids, t.Pad
-	if attention != nil {
-		marks, padding = attention, 0
-	}
-	lo, hi, first := int(example.Start), int(example.End), len(turns)
-	for lo < hi && int64(marks[hi-1]) == padding {
-		hi--
-	}
-	for lo < hi && int64(marks[lo]) == padding {
-		lo++
-	}
+	lo, hi := trimPadding(t, ids, labels, attention, int(example.Start), int(example.End))
+	first := len(turns)
 	turns = chat.AppendTurns(turns, t.Chat, ids[lo:hi])
-	// Without a mask, the first pad id after the content may be the conversation's own last token.
-	if last := len(turns) - 1; attention == nil && last >= first && hi < int(example.End) && chat.IndexEnd(t.Chat, ids[hi:hi+1]) == 0 {
-		switch turn := &turns[last]; {
-		case !turn.Ended:
-			turn.Ended = true
-			fallthrough
-		case labels != nil && labels[hi] != dataset.IgnoredLabel, labels == nil && t.Pad == t.EOS:
-			turn.End++
-			hi++
-		}
-	}
 	for i := first; i < len(turns); i++ {
 		turn := &turns[i]
 		turn.Start, turn.End, turn.Body, turn.BodyEnd = turn.Start+lo, turn.End+lo, turn.Body+lo, turn.BodyEnd+lo
 	}
+	if attention == nil && len(turns) > first {
+		last := &turns[len(turns)-1]
+		recoverEnd(last, t, ids[:example.End], labels)
+		hi = last.End
+	}
 	return turns, dataset.Span{Start: int64(lo), End: int64(hi)}
+}
+
+// trimPadding narrows the places from lo to hi until neither end can be padding. Without
+// an attention mask, that is the pad id or an untrained EOS: many writers pad with EOS, whatever the tokenizer says.
+func trimPadding[T chat.ID](t *dataset.Tokenization, ids, labels, attention []T, lo, hi int) (int, int) {
+	isPadding := func(at int, leads bool) bool {
+		id := int64(ids[at])
+		switch {
+		case attention != nil:
+			return attention[at] == 0
+		case id == t.Pad:
+			return true
+		case leads && id == t.BOS, labels == nil && !leads, labels != nil && labels[at] != dataset.IgnoredLabel:
+			return false
+		}
+		return slices.Contains(EOSIDs(*t), id)
+	}
+	for lo < hi && isPadding(hi-1, false) {
+		hi--
+	}
+	for lo < hi && isPadding(lo, true) {
+		lo++
+	}
+	return lo, hi
+}
+
+// recoverEnd gives a conversation's last turn back the end markers that were taken for padding because they share its id.
+func recoverEnd[T chat.ID](last *chat.Turn, t *dataset.Tokenization, ids, labels []T) {
+	markerFollows := func() bool { return last.End < len(ids) && chat.IndexEnd(t.Chat, ids[last.End:last.End+1]) == 0 }
+	isTrained := func(at int) bool { return labels != nil && at < len(ids) && labels[at] != dataset.IgnoredLabel }
+	if !last.Ended && markerFollows() {
+		last.End, last.Ended = last.End+1, true
+	}
+	mayCloseWithEOS := t.Chat.ClosesWithEOS || labels == nil && t.Pad == t.EOS
+	if mayCloseWithEOS && markerFollows() && int64(ids[last.End]) == t.EOS && !slices.Contains(ids[last.BodyEnd:last.End], ids[last.End]) {
+		last.End++
+	}
+	// One more that is trained was added on purpose. A run of them is padding that nobody masked.
+	if markerFollows() && isTrained(last.End) && !isTrained(last.End+1) {
+		last.End++
+	}
 }

@@ -35,6 +35,8 @@ type Family struct {
 	needs []string
 	// longHeaders may have more after the role's name, such as a channel.
 	longHeaders bool
+	// closesWithEOS says that the template writes EOS after the last turn's end.
+	closesWithEOS bool
 }
 
 const rolePlaceholder = "{role}"
@@ -54,7 +56,7 @@ var builtIn = []Family{
 		Header: "<start_of_turn>{role}\n", End: []string{"<end_of_turn>"},
 	},
 	{
-		Name: "phi3", aliases: []string{"phi"}, needs: []string{"<|user|>", "<|end|>"},
+		Name: "phi3", aliases: []string{"phi"}, needs: []string{"<|user|>", "<|end|>"}, closesWithEOS: true,
 		System: "<|system|>", User: "<|user|>", Assistant: "<|assistant|>", End: []string{"<|end|>"},
 	},
 	{

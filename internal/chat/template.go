@@ -35,6 +35,8 @@ type Template struct {
 	// Stream says that the samples are equal cuts of one stream of conversations,
 	// so each goes on where the one before it stopped.
 	Stream bool
+	// ClosesWithEOS says that an EOS after the last turn's end is the template's, and no padding.
+	ClosesWithEOS bool
 
 	vocabulary *vocab.Vocabulary
 	bos        int64
@@ -51,7 +53,10 @@ type Template struct {
 // [vocab.None], and eos are all the ids that end a text.
 func (f Family) Compile(v *vocab.Vocabulary, bos int64, eos []int64) *Template {
 	opener, closer, _ := strings.Cut(f.Header, rolePlaceholder)
-	t := &Template{Name: f.Name, vocabulary: v, bos: bos, headerEnd: []byte(closer), longHeaders: f.longHeaders, bareSystem: f.BareSystem}
+	t := &Template{
+		Name: f.Name, ClosesWithEOS: f.closesWithEOS,
+		vocabulary: v, bos: bos, headerEnd: []byte(closer), longHeaders: f.longHeaders, bareSystem: f.BareSystem,
+	}
 	if trimmed := bytes.TrimSpace(t.headerEnd); len(trimmed) > 0 {
 		t.headerEnd = trimmed
 	}
@@ -107,7 +112,7 @@ func (t *Template) Key() string {
 	if t == nil {
 		return Off
 	}
-	return fmt.Sprint(t.markers, t.headerEnd, t.bos, t.longHeaders, t.bareSystem, t.Stream)
+	return fmt.Sprint(t.markers, t.headerEnd, t.bos, t.longHeaders, t.bareSystem, t.Stream, t.ClosesWithEOS)
 }
 
 // MarkerTokens returns the ids of the markers that are tokens of their own.

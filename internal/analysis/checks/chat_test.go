@@ -77,6 +77,11 @@ var plants = map[string]plant{
 		c.labels = append(c.labels[1:], masked)
 		return slices.IndexFunc(c.labels, func(label int64) bool { return label != masked })
 	}},
+	"shifted by dropping the last id": {"shifted_labels", func(_ *chattest.Writer, c *conversation) int {
+		end := c.last().BodyEnd
+		c.ids, c.labels = c.ids[:end], c.labels[1:end+1]
+		return slices.IndexFunc(c.labels, func(label int64) bool { return label != masked })
+	}},
 	"everything trained": {"prompt_trained", func(_ *chattest.Writer, c *conversation) int {
 		c.labels = slices.Clone(c.ids)
 		return c.turns[0].Body
@@ -114,6 +119,11 @@ var plants = map[string]plant{
 	"end as text": {"special_as_text", func(w *chattest.Writer, c *conversation) int {
 		at := c.last().BodyEnd
 		c.replace(at, at, w.EncodeAsText(string(w.Vocabulary.Bytes(c.ids[at]))), true)
+		return at
+	}},
+	"end replaced by text": {"special_as_text", func(w *chattest.Writer, c *conversation) int {
+		at := c.last().BodyEnd
+		c.replace(at, at+1, w.EncodeAsText(string(w.Vocabulary.Bytes(c.ids[at]))), true)
 		return at
 	}},
 	"an image": {"", func(w *chattest.Writer, c *conversation) int {
@@ -314,6 +324,35 @@ func TestRowsCutFromOneStreamPassAndAreJoined(t *testing.T) {
 			same(t, "findings", map[string]int64{}, o.counts())
 			same(t, "roles", roles, must(o.Training(t.Context(), nil)).Roles)
 		}
+	})
+}
+
+func TestAStreamOfTwoOrThreeRowsPasses(t *testing.T) {
+	forEachStyle(t, func(t *testing.T, w *chattest.Writer, r *rand.Rand) {
+		var ids []int64
+		var inReply []int
+		for _, c := range randomConversations(w, r, 30) {
+			for at := c.last().Body + 1; at < c.last().BodyEnd; at++ {
+				inReply = append(inReply, len(ids)+at)
+			}
+			ids = append(ids, c.ids...)
+		}
+		for _, n := range []int{2, 3} {
+			i := slices.IndexFunc(inReply, func(length int) bool { return n*length > len(ids) && slices.Contains(inReply, (n-1)*length) })
+			samples := slices.Collect(slices.Chunk(ids, inReply[i]))
+			same(t, "findings", map[string]int64{}, analyze(t, resources(nil, 1<<20), opened(t, w, labelled(t, samples, nil, nil))).counts())
+		}
+	})
+}
+
+func TestIDsInPlaceOfAnAttentionMaskRaiseNothingElse(t *testing.T) {
+	forEachStyle(t, func(t *testing.T, w *chattest.Writer, r *rand.Rand) {
+		var samples, attention rows
+		for _, c := range randomConversations(w, r, 8) {
+			// An id of 0, such as DeepSeek's BOS, reads as padding.
+			samples, attention = append(samples, c.ids), append(attention, append([]int64{0}, slices.Repeat([]int64{7}, len(c.ids)-1)...))
+		}
+		same(t, "findings", map[string]int64{"bad_mask": 8}, analyze(t, resources(nil, 1<<20), opened(t, w, labelled(t, samples, nil, attention))).counts())
 	})
 }
 

@@ -82,13 +82,19 @@ func (p *pass) howBroken(x *example) (how figure, at stretch) {
 	}
 	last := x.turns[len(x.turns)-1]
 	switch at = (stretch{min(last.Start, last.End-1), last.End}); {
-	case !isWhole:
+	case !isWhole, !last.Ended && p.endsInLabels(x):
 	case !last.Ended, !p.Chat.IsWord(int64(x.ids[last.BodyEnd])) && chat.HasWord(p.Chat, x.ids[last.BodyEnd:last.End]):
 		return endsInside, at
 	case replies == 0:
 		return noReply, at
 	}
 	return "", at
+}
+
+// endsInLabels reports whether the last turn's end is only in the labels, as
+// where a writer shifts them by dropping the last id and the first label.
+func (p *pass) endsInLabels(x *example) bool {
+	return x.labels != nil && x.agreement.isShifted() && chat.IndexEnd(p.Chat, x.labels[x.content.end-1:x.content.end]) == 0
 }
 
 // endsPlainText reports whether a sample's last tokens are just an EOS, under a

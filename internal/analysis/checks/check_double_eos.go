@@ -30,9 +30,12 @@ var doubleEOS = Check{
 			}
 		}
 		return inspector{conversation: func(x *example) {
-			for _, turn := range x.turns {
-				if second, ok := p.secondEnd(x, turn); ok {
-					note(x, turn.BodyEnd, second, second+1 < turn.End && x.ids[second+1] == x.ids[second])
+			for i, turn := range x.turns {
+				if i == len(x.turns)-1 && x.labels != nil && !x.marksPadding {
+					turn.End = len(x.ids) // Only the labels tell a second end from padding.
+				}
+				if first, second, ok := p.doubledEnd(x, turn); ok {
+					note(x, first, second, second+1 < turn.End && x.ids[second+1] == x.ids[second] && x.isTrained(second+1))
 				}
 			}
 		}, labelled: func(x *example) {
@@ -57,17 +60,23 @@ var doubleEOS = Check{
 	},
 }
 
-// secondEnd returns the place where the token that ends a reply comes again, with only white space between.
-func (p *pass) secondEnd(x *example, turn chat.Turn) (place int, ok bool) {
+// doubledEnd returns the places of a token that ends a reply and of its repeat, with only
+// white space between. The token is the reply's end marker, or an EOS that follows it.
+func (p *pass) doubledEnd(x *example, turn chat.Turn) (first, second int, ok bool) {
 	if turn.Role != chat.Assistant || !turn.Ended {
-		return 0, false
+		return 0, 0, false
 	}
-	id := int64(x.ids[turn.BodyEnd])
-	if id == p.pad && x.labels == nil && !x.marksPadding || id == p.bos && p.Chat.Stream {
-		return 0, false // Nothing tells a second one from padding, or from the next conversation's BOS.
+	for first, second = turn.BodyEnd, turn.BodyEnd+1; second < turn.End; second++ {
+		switch id := int64(x.ids[second]); {
+		case id == int64(x.ids[first]):
+			// Nothing may tell the second from padding, or from the next conversation's BOS.
+			isAmbiguous := id == p.pad && x.labels == nil && !x.marksPadding || id == p.bos && p.Chat.Stream
+			return first, second, !isAmbiguous
+		case p.isEOS(id):
+			first = second
+		case !p.Chat.IsBlank(id):
+			return 0, 0, false
+		}
 	}
-	for place = turn.BodyEnd + 1; place < turn.End && p.Chat.IsBlank(int64(x.ids[place])); {
-		place++
-	}
-	return place, place < turn.End && int64(x.ids[place]) == id
+	return 0, 0, false
 }

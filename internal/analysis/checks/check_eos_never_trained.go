@@ -15,7 +15,7 @@ var eosNeverTrained = Check{
 	Code: "eos_never_trained", Severity: Warning,
 	Advice: "Train the token that ends each reply. Pad with an id other than EOS, or mask the padding by its position and not by its id.",
 	inspect: func(p *pass) inspector {
-		untrained, misplaced := p.marker(eosUntrained), p.marker(trainsPromptAndMasks)
+		untrained, misplaced, spelled := p.marker(eosUntrained), p.marker(trainsPromptAndMasks), p.marker(spellsSpecial)
 		var text textEnd
 		return inspector{labelled: func(x *example) {
 			if len(x.turns) == 0 {
@@ -25,7 +25,8 @@ var eosNeverTrained = Check{
 			}
 		}, conversation: func(x *example) {
 			// A mask that is out of step misses the end too, and prompt_trained reports that.
-			if x.labels == nil || misplaced.has(x.sample) {
+			// An end that is spelled as text is for special_as_text.
+			if x.labels == nil || misplaced.has(x.sample) || spelled.has(x.sample) {
 				return
 			}
 			if place, ok := untrainedReplyEnd(p.Chat, x); ok {

@@ -9,7 +9,7 @@ import (
 )
 
 var damagedFile = Check{
-	Code: "damaged_file", Severity: Error, Advice: "Write or copy the file again. Only the samples before the damage can be read.",
+	Code: "damaged_file", Severity: Error, Advice: "Write or copy the file again. Until then, only the samples that can be read are served.",
 	judge: func(_ context.Context, e *Evidence) (*Finding, error) {
 		var problems []string
 		state := "left out"

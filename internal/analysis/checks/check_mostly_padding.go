@@ -31,13 +31,13 @@ var mostlyPadding = Check{
 		}}
 	},
 	judge: func(ctx context.Context, e *Evidence) (f *Finding, err error) {
-		// With a tokenizer that has no pad id, only rows of one length can have been padded with some other.
-		mayBePadded := e.Data.Vocabulary == nil || analysis.MostlyOneLength(e.Data) && !e.IsStream()
-		if e.Data.Pad == vocab.None && !e.marksPadding() && mayBePadded {
-			return nil, CannotRun("needs an attention mask or --pad")
-		}
 		between := e.Data.Tokens() - e.examples.Tokens()
 		padding, tokens := e.padding(), e.total(judgedTokens)+between
+		// With a tokenizer that has no pad id, only rows of one length can have been padded with some other.
+		mayBePadded := e.Data.Vocabulary == nil || analysis.MostlyOneLength(e.Data) && !e.IsStream()
+		if padding == 0 && e.Data.Pad == vocab.None && !e.marksPadding() && mayBePadded {
+			return nil, CannotRun("needs an attention mask or --pad")
+		}
 		if 4*padding <= tokens {
 			return nil, nil
 		}

@@ -69,6 +69,12 @@ func inspectSpellings(p *pass) inspector {
 		return slices.ContainsFunc(names, func(name []byte) bool { return begins(id, name) })
 	}))
 	plainBytes := p.plainBytes
+	isHTML := func(name []byte) bool {
+		if string(name) == "</s>" {
+			return p.Chat == nil || !slices.Contains(p.Chat.MarkerTokens(), p.Vocabulary.AddedID("</s>"))
+		}
+		return string(name) == "<s>"
+	}
 	return inspector{sighting: func(w window, i, place int) {
 		for _, name := range names {
 			if !begins(int64(w.IDs[place]), name) {
@@ -78,7 +84,7 @@ func inspectSpellings(p *pass) inspector {
 			if n == 0 {
 				continue
 			}
-			if string(name) == "<s>" || string(name) == "</s>" {
+			if isHTML(name) {
 				kind = html
 			}
 			kind.tokens(w, i, place, n)

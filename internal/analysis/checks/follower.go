@@ -1,6 +1,8 @@
 package checks
 
 import (
+	"sort"
+
 	"laltweb/internal/analysis"
 	"laltweb/internal/chat"
 	"laltweb/internal/dataset"
@@ -52,7 +54,7 @@ func (f *follower) follow(b *dataset.Block, outlines []outline) {
 		if !f.judges(x.sample) {
 			continue
 		}
-		if dataset.Within(f.shard.Mask.Misfits, x.sample) {
+		if dataset.Within(f.shard.Mask.Misfits, x.sample) || hasBadMask(b, x.sample, false) {
 			x.labels = nil
 		}
 		for k := range f.inspectors {
@@ -65,6 +67,17 @@ func (f *follower) follow(b *dataset.Block, outlines []outline) {
 			}
 		}
 	}
+}
+
+// hasBadMask reports whether a sample's attention mask, or else its loss mask, holds what no mask can.
+// Such a mask is for bad_mask to report, and tells the other checks nothing.
+func hasBadMask(b *dataset.Block, sample int64, attention bool) bool {
+	// The block lists the loss mask's in order, and then the attention mask's.
+	i := sort.Search(len(b.BadMasks), func(i int) bool {
+		bad := b.BadMasks[i]
+		return bad.Attention == attention && bad.Sample >= sample || bad.Attention && !attention
+	})
+	return i < len(b.BadMasks) && b.BadMasks[i].Sample == sample && b.BadMasks[i].Attention == attention
 }
 
 func (f *follower) readLabels() {
@@ -83,13 +96,18 @@ func (f *follower) readLabels() {
 func (f *follower) findTurns(b *dataset.Block, i int) {
 	x, o := &f.example, f.example.outline
 	var attention []int32
-	if x.marksPadding = b.Attention != nil; x.marksPadding {
+	if x.marksPadding = b.Attention != nil && !hasBadMask(b, x.sample, true); x.marksPadding {
 		attention = b.Attention[b.Starts[i]:b.Ends[i]]
 	}
 	var content dataset.Span
 	if x.turns, content = analysis.AppendTurns(x.turns, &f.Tokenization, x.ids, x.labels, attention, dataset.Span{End: o.length}); len(x.turns) > 0 {
 		*f.conversations++
 		o.end, o.hasEOS = content.End, true
+		// A BOS that shares the pad id stays, unless it is also the EOS that ends each turn.
+		if padsWithBOS := f.bos != absent && f.bos == f.pad && f.bos != f.eos; content.Start != o.start && !padsWithBOS {
+			isBOS := func(at int64) bool { return at < content.End && int64(x.ids[at]) == f.bos }
+			o.start, o.hasBOS, o.secondIsBOS = content.Start, isBOS(content.Start), isBOS(content.Start) && isBOS(content.Start+1)
+		}
 	} else if !o.hasEOS {
 		o.hasEOS = endsAsATurn(f.Chat, x.ids[o.start:o.end])
 	}

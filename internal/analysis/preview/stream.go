@@ -34,8 +34,16 @@ func isStream(d *dataset.Dataset, t *chat.Template, samples [][]int64) bool {
 	if d.Shards[0].Table == nil && most(singleTurns) && 0 < replies && replies < singleTurns {
 		return true // A file with no index was split at an EOS that ends each turn.
 	}
-	hasOneLength := analysis.MostlyOneLength(d) && most(unfinished)
-	return most(headless) && (hasOneLength || analysis.UnitOf(d) != dataset.Document)
+	// A stream starts and ends cleanly, which counts where it has only a few rows.
+	mostCuts := func(n int) bool { return len(samples) > 1 && 2*n > len(samples)-1 }
+	hasOneLength := (analysis.MostlyOneLength(d) || onlyLastIsShorter(d)) && mostCuts(unfinished)
+	return hasOneLength && mostCuts(headless) || most(headless) && analysis.UnitOf(d) != dataset.Document
+}
+
+func onlyLastIsShorter(d *dataset.Dataset) bool {
+	lengths, _ := d.Lengths.Summary()
+	_, last := d.Span(d.Len() - 1)
+	return d.Tokens()-last == lengths.Max*(d.Len()-1)
 }
 
 func startsInside(t *chat.Template, bos int64, head []int64) bool {
