@@ -110,3 +110,20 @@ func TestExportReplacesAllOfAnEarlierOne(t *testing.T) {
 		}
 	}
 }
+
+func TestShardsWithDifferentMasksKeepTheirLabels(t *testing.T) {
+	inFolder(t, map[string][]byte{
+		"set/a-00000.jsonl": []byte(`{"input_ids": [1, 2, 0], "labels": [-100, 2, -100], "attention_mask": [1, 1, 0]}`),
+		"set/a-00001.jsonl": []byte(`{"input_ids": [3, 4], "completion_mask": [0, 1], "attention_mask": [1, 1]}`),
+		"set/a-00002.jsonl": []byte(`{"input_ids": [5, 6], "attention_mask": [1, 1]}`),
+	})
+	for _, name := range []string{"out.parquet", "out.jsonl"} {
+		mustExport(t, "set", "-o", name)
+		_, out, _ := laltweb(t, "show", name, "--json", "--include", "labels,attention_mask")
+		for _, want := range []string{`"labels":[-100,2,-100],"attention_mask":[1,1,0]`, `"labels":[-100,4]`, `"labels":[5,6]`} {
+			if !strings.Contains(out, want) {
+				t.Errorf("%s lacks %s: %s", name, want, out)
+			}
+		}
+	}
+}

@@ -14,7 +14,8 @@ import (
 )
 
 const (
-	idsColumn = "input_ids"
+	idsColumn       = "input_ids"
+	attentionColumn = "attention_mask"
 	// maxRowTokens bounds a sample that becomes a row of a table, which is held in memory whole.
 	maxRowTokens = 16 << 20
 	// rowTokenBytes allows for ids, labels, masks and text, as they are read and as they are gathered.
@@ -40,18 +41,22 @@ type rowLayout struct {
 
 // layOutRows copies the stored rows where they are the samples, and otherwise makes the ids and the labels anew.
 func (p *Plan) layOutRows() (err error) {
-	hasRows := func(s *dataset.Shard) bool { return s.Samples().Len() > 0 }
-	fromSamples := p.IDsOnly || p.anyShard(func(s *dataset.Shard) bool {
-		return hasRows(s) && (s.Table == nil || s.Samples().Len() != s.Index.Len())
-	})
+	masksDiffer := !p.IDsOnly && p.masksDiffer()
+	fromSamples := p.IDsOnly || masksDiffer || p.anyShard(isUnpacked) || p.anyShard(func(s *dataset.Shard) bool { return hasRows(s) && s.Table == nil })
+	_, hasMisfit := p.firstMisfit()
 	whole := p.Data.Side != "" || p.Data.Packed() // Cutting would spoil the other side, or the boundaries.
 	l := &rowLayout{cutsLists: p.anyShard(func(s *dataset.Shard) bool { return hasRows(s) && !s.ServesRows() })}
 	switch {
+	case masksDiffer && (hasMisfit || p.anyShard(func(s *dataset.Shard) bool { return s.Mask.Lost })):
+		return wouldLose("the shards store their masks differently, and some are damaged; laltweb check says which. Export them apart")
 	case whole && fromSamples && !p.IDsOnly:
 		return wouldLose("the shards are of different kinds, so their pairs or packed rows cannot be copied; export them apart")
 	case whole && l.cutsLists && !fromSamples:
 		l.cutsLists, l.keepsPadding = false, true
 		p.note("pairs and packed rows are copied whole, with their padding")
+	}
+	if masksDiffer {
+		p.note("the shards store their masks differently, so the copy has labels in their place")
 	}
 	if fromSamples {
 		l.made = append(l.made, arrow.Field{Name: idsColumn, Type: arrow.ListOf(p.idType()), Nullable: true})
@@ -67,6 +72,23 @@ func (p *Plan) layOutRows() (err error) {
 	}
 	l.schema, p.rows = arrow.NewSchema(slices.Concat(l.made, l.copied), &stored), l
 	return nil
+}
+
+func hasRows(s *dataset.Shard) bool { return s.Samples().Len() > 0 }
+
+func isUnpacked(s *dataset.Shard) bool { return hasRows(s) && s.Samples().Len() != s.Index.Len() }
+
+// masksDiffer reports whether tables take their labels from different columns.
+// Joined as they are, some rows would have a null mask, which trains nothing.
+func (p *Plan) masksDiffer() bool {
+	var first *dataset.Shard
+	return p.anyShard(func(s *dataset.Shard) bool {
+		if !hasRows(s) || s.Table == nil || s.Mask.Lost {
+			return false
+		}
+		first = cmp.Or(first, s)
+		return !slices.Equal(s.Mask.Columns, first.Mask.Columns) || s.Mask.Shifted != first.Mask.Shifted
+	})
 }
 
 // idType is Hugging Face's int32, unless the ids may not fit it.

@@ -12,6 +12,7 @@ import (
 // values of all. The metadata describes the stored columns, so it is kept only if they are.
 func (p *Plan) commonColumns(l *rowLayout, onlyOthers bool) (fields []arrow.Field, metadata arrow.Metadata, err error) {
 	var first *arrow.Schema
+	unpacked := p.anyShard(isUnpacked)
 	for _, shard := range p.Data.Shards {
 		if shard.Samples().Len() == 0 {
 			continue
@@ -27,7 +28,8 @@ func (p *Plan) commonColumns(l *rowLayout, onlyOthers bool) (fields []arrow.Fiel
 			if len(schema.FieldIndices(field.Name)) > 1 {
 				return nil, metadata, wouldLose("%s has two columns named %q; rename one", shard.Path, field.Name)
 			}
-			if onlyOthers && (isUsed(shard, field.Name) || indexOfField(l.made, field.Name) >= 0) {
+			marksPadding := field.Name == attentionColumn && !unpacked
+			if onlyOthers && !marksPadding && (isUsed(shard, field.Name) || indexOfField(l.made, field.Name) >= 0) {
 				continue
 			}
 			if element, ok := numberList(field.Type); ok && l.cutsLists {
