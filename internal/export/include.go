@@ -13,7 +13,11 @@ import (
 
 // Include says what a sample's JSON has besides its ids. The caller of the
 // encoder supplies the measures, as a [Member].
-type Include struct{ Text, Spans, Labels, Attention, Source, Turns, Examples, Columns, Measures bool }
+type Include struct {
+	Text, Spans, Labels, Attention, Source, Turns, Examples, Columns, Measures bool
+	// fillsLabels gives a shard without labels its ids as labels. Beside lines that have some, null would train nothing.
+	fillsLabels bool
+}
 
 // An includable is a member of a sample's JSON that can be asked for.
 type includable struct {

@@ -22,7 +22,9 @@ type lineWriter struct {
 
 func (s *outputShard) newLineWriter() *lineWriter {
 	w := &lineWriter{outputShard: s, include: s.Include}
-	w.include.Labels = w.include.Labels || len(s.rows.made) > 1
+	if len(s.rows.made) > 1 {
+		w.include.Labels, w.include.fillsLabels = true, true
+	}
 	for _, field := range s.rows.copied {
 		key := field.Name
 		used := s.anyShard(func(shard *dataset.Shard) bool { return isUsed(shard, key) })

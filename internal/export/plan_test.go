@@ -102,6 +102,7 @@ func TestFileIsItsSelectedSamples(tb *testing.T) {
 				kept[i] = unshuffled[rank]
 			}
 		}
+		f.Include.fillsLabels = d.MaskName() != ""
 		f.Include.Labels = f.Include.Labels || d.MaskName() != ""
 
 		var lines bytes.Buffer

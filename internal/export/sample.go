@@ -94,7 +94,7 @@ func (e *Encoder) Fields(d *dataset.Dataset, s *dataset.Sample, include Include)
 	if include.Spans {
 		e.field(&spansField, d, s)
 	}
-	if include.Labels && s.Shard.Labels.Source == nil {
+	if include.Labels && s.Shard.Labels.Source == nil && !include.fillsLabels {
 		e.Raw(`,"labels":null`)
 	} else if include.Labels {
 		e.field(&labelsField, d, s)

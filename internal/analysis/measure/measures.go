@@ -137,7 +137,7 @@ func (m meter) visit(task *scan.Task) (Values, error) {
 
 // fromIndex returns a series that needs no token, and so no cache.
 func fromIndex(name string, d *dataset.Dataset, value func(sample, length int64) int64) *Series {
-	visit := func(task *scan.Task) (Values, error) {
+	var visit scan.Visitor[Values] = func(task *scan.Task) (Values, error) {
 		r := run{Values{Numbers: make([]float64, task.End-task.First)}, task.Base + task.First}
 		lengthOf := r.lengths(d)
 		for sample := range r.among(nil) {
