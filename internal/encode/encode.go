@@ -124,7 +124,8 @@ func (e *Encoder) encodeNormal(w *workspace, text string, at position) {
 	if text == "" {
 		return
 	}
-	words, spare := append(w.words[:0], text), w.spare
+	w.words = append(w.words[:0], text)
+	words, spare := w.words, w.spare
 	for _, cut := range e.preTokenizers {
 		spare = spare[:0]
 		wordAt := at

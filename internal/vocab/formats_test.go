@@ -145,7 +145,7 @@ func TestAddedID(t *testing.T) {
 	json := hf(`"added_tokens":[{"id":1,"content":"<s>","special":true},{"id":2,"content":"<think>"}],`, "", "a")
 	for file, want := range map[string]map[string]int64{
 		json:      {"<s>": 1, "<think>": 2, "a": None, "": None},
-		goodModel: {"<unk>": 0, "</s>": 2, "<0x41>": 5, " a b": None},
+		goodModel: {"<unk>": 0, "</s>": 2, "<0x41>": 5, "▁a▁b": None},
 	} {
 		for text, id := range want {
 			if got := mustLoad(t, file).AddedID(text); got != id {

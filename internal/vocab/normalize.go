@@ -66,7 +66,7 @@ func (b *builder) setNormalizers(steps []Step) {
 }
 
 // CharacterRules returns the Unicode normalization, accent stripping and case folding that a normalizer does, if any.
-func (c *Step) CharacterRules() (rules []normalizer) {
+func (c *Step) CharacterRules() (rules []func(string) string) {
 	switch c.Type {
 	case "NFC":
 		return []normalizer{norm.NFC.String}

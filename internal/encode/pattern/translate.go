@@ -14,6 +14,9 @@ const nextIs, nextIsNot = "is", "not"
 // whiteSpace is Unicode's White_Space, for use inside brackets. Go's \s has only ASCII's.
 const whiteSpace = `\t-\r\x{85}\p{Z}`
 
+// unsupportedEscapes are the characters after a backslash that Go lacks, or reads otherwise.
+const unsupportedEscapes = "ABbGHhKkNOQRSWwXYyZzpP123456789"
+
 var (
 	escapePattern = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^\\([pPx]\{[^}]*\}|x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|(?s:.))`)
@@ -159,7 +162,7 @@ func (t *translator) escape() string {
 		return `\P{Nd}`
 	case len(escape) == len(`\uXXXX`) && escape[1] == 'u':
 		return `\x{` + escape[2:] + `}`
-	case escape == "" || len(escape) == 2 && strings.Contains("ABbGHhKkNOQRSWwXYyZzpP123456789", escape[1:]):
+	case escape == "" || len(escape) == 2 && strings.ContainsAny(escape, unsupportedEscapes):
 		return t.unsupported("the escape " + escape)
 	default:
 		return escape
