@@ -122,9 +122,9 @@ func TestListFiltersTakeWhatTheListShows(t *testing.T) {
 	}
 	p := serve(t, content, setup{})
 	p.open("")
-	for query, want := range map[string]string{"set_bb ": "set_bb", "data/set_cc.bin": "set_cc", "NPY": "wide"} {
-		p.typeInto("q", query)
-		p.wantTexts("a.name", want)
+	for _, test := range []struct{ query, want string }{{"set_bb ", "set_bb"}, {"data/set_cc.bin", "set_cc"}, {"NPY", "wide"}} {
+		p.typeInto("q", test.query)
+		p.wantTexts("a.name", test.want)
 	}
 
 	p.open("tensors/model.safetensors")

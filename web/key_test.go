@@ -88,7 +88,7 @@ func TestLinksDownloadsAndCodeWorkWithAKey(t *testing.T) {
 }
 
 func TestPrefixWithoutASlashOpensBehindAProxyThatStripsIt(t *testing.T) {
-	strip := func(w http.ResponseWriter, r *http.Request) bool {
+	strip := func(_ http.ResponseWriter, r *http.Request) bool {
 		rest, found := strings.CutPrefix(r.URL.Path, "/prefix")
 		if r.URL.Path = "/" + strings.TrimPrefix(rest, "/"); !found {
 			panic(http.ErrAbortHandler)
