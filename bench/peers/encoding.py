@@ -18,7 +18,8 @@ from common import report
 from tiktoken.load import load_tiktoken_bpe
 from tiktoken_ext import openai_public
 from tokenizers import Tokenizer
-from tokenizers.implementations import BertWordPieceTokenizer, ByteLevelBPETokenizer
+from tokenizers.implementations.bert_wordpiece import BertWordPieceTokenizer
+from tokenizers.implementations.byte_level_bpe import ByteLevelBPETokenizer
 
 PIECE, VOCABULARY = 4000, 16_000
 
@@ -32,7 +33,7 @@ def make(folder: Path, assets: str, size: str) -> None:
     for name in "r50k_base.tiktoken", "o200k_base.tiktoken":
         shutil.copyfile(Path(assets, name), folder / name)
     for name, tokenizer in ("bytelevel", ByteLevelBPETokenizer()), ("wordpiece", BertWordPieceTokenizer()):
-        tokenizer.train_from_iterator(texts, vocab_size=VOCABULARY, show_progress=False)
+        tokenizer.train_from_iterator(iter(texts), vocab_size=VOCABULARY, show_progress=False)
         tokenizer.save(str(folder / f"{name}.json"))
     for kind in "bpe", "unigram":
         sentencepiece.SentencePieceTrainer.train(
