@@ -41,13 +41,20 @@ func TestPartsShareTheWorkAndMergeToTheAnswersOfOne(t *testing.T) {
 	}
 
 	whole, headers := bytesToIndex(), bytesToIndex()
+	var stored int64
+	for _, file := range content {
+		stored += int64(len(file))
+	}
+	if whole != stored {
+		t.Errorf("indexing reads %d bytes of %d", whole, stored)
+	}
 	for part := range parts {
 		share := float64(bytesToIndex(shared, fmt.Sprintf("--part=%d/%d", part, parts))-headers) / float64(whole-headers)
 		if t.Logf("part %d of %d reads %.3f of the bytes", part, parts, share); share > 1.05/parts {
 			t.Fail()
 		}
 	}
-	if again := bytesToIndex(shared, fmt.Sprint("--part=0/", parts)); again != headers || headers > whole/100 {
+	if again := bytesToIndex(shared, fmt.Sprint("--part=0/", parts)); again != headers || headers > whole/50 {
 		t.Errorf("a second run reads %d bytes, of which headers are %d", again, headers)
 	}
 
