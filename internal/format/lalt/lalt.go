@@ -116,7 +116,7 @@ func (r *reader) Index(ctx context.Context, task *format.Task) (*dataset.Layout,
 	if all.index.Len() < r.samples {
 		var cause string
 		cause, err = r.describeDamage(all.index.Len(), all.end)
-		layout.Problem = fmt.Sprintf("%d of its %d samples cannot be read: %s", r.samples-all.index.Len(), r.samples, cause)
+		layout.Problem = fmt.Sprintf("%s; so %d of its %d samples cannot be read", cause, r.samples-all.index.Len(), r.samples)
 	} else {
 		layout.Faults = format.TrailingBytes(r.file, all.end, fmt.Sprintf(
 			"no loader reads past the %d that the header counts, so files were probably joined with cat", r.samples))
