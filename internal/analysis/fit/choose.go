@@ -20,8 +20,9 @@ type Trial struct {
 // Percent spells a share, rounded down so that 100% means all.
 func Percent(share float64) string { return fmt.Sprintf("%g%%", float64(int(share*1000))/10) }
 
-func (s Sample) try(v *vocab.Vocabulary) (Trial, error) {
-	fit, err := s.Under(v)
+// try gives a rough share if that is below floor.
+func (s Sample) try(v *vocab.Vocabulary, floor float64) (Trial, error) {
+	fit, err := s.underUnlessBelow(v, floor)
 	return Trial{v.Name, v.Identity(), fit.ShareOfAll()}, err
 }
 
@@ -36,7 +37,7 @@ func (s Sample) Best(tokenizers []*vocab.Vocabulary) (Trial, error) {
 		if slices.ContainsFunc(tokenizers[:i], isCopy) {
 			continue
 		}
-		trial, err := s.try(v)
+		trial, err := s.try(v, Enough-clearly)
 		if _, cannot := errors.AsType[vocab.CannotEncode](err); cannot {
 			needed = Certain
 		} else if err != nil {
@@ -68,7 +69,7 @@ func (s Sample) Builtin(library *vocab.Library) (Trial, error) {
 		if err != nil {
 			return Trial{}, err
 		}
-		if trial, err := s.try(v); err != nil || trial.Share >= Certain {
+		if trial, err := s.try(v, Certain); err != nil || trial.Share >= Certain {
 			return trial, err
 		}
 	}

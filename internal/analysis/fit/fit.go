@@ -15,13 +15,22 @@ const (
 )
 
 // Under tries the sample with a tokenizer. The error may be a [vocab.CannotEncode].
-func (s Sample) Under(v *vocab.Vocabulary) (fit encode.Fit, err error) {
+func (s Sample) Under(v *vocab.Vocabulary) (encode.Fit, error) { return s.underUnlessBelow(v, 0) }
+
+// underUnlessBelow stops once too many tokens are lost for the share to reach floor.
+func (s Sample) underUnlessBelow(v *vocab.Vocabulary, floor float64) (fit encode.Fit, err error) {
 	encoder, err := encode.For(v)
 	if err != nil {
 		return fit, err
 	}
+	var tokens float64
 	for _, run := range s {
-		fit.Add(encoder.Fit(run))
+		tokens += float64(len(run))
+	}
+	for _, run := range s {
+		if fit.Add(encoder.Fit(run)); float64(fit.Tried-fit.Survived) > (1-floor)*tokens {
+			break
+		}
 	}
 	return fit, nil
 }

@@ -62,3 +62,15 @@ func TestBestNeedsAClearWinner(t *testing.T) {
 		}
 	}
 }
+
+func TestALargeDatasetGetsTheVerdictOfAllItsTokens(t *testing.T) {
+	documents := encodetest.Documents(t, "gpt2")
+	documents = slices.Repeat(documents, 1+2*judgedTokens/len(slices.Concat(documents...)))
+	for name, fits := range map[string]bool{"gpt2": true, "cl100k_base": false} {
+		v := encodetest.Builtin(t, name)
+		d := dataset.New([]*dataset.Shard{datasettest.Shard(t, tensor.Uint16, 0, documents)}, dataset.Tokenization{Vocabulary: v})
+		if fit, err := NewJudge(d, nil).Own(t.Context()); err != nil || fit.Tried == 0 || fit.Share() >= Enough != fits {
+			t.Errorf("%s: %+v (%v)", name, fit, err)
+		}
+	}
+}

@@ -13,6 +13,9 @@ import (
 // judgedTokens is the most tokens of a dataset that a [Judge] tries.
 const judgedTokens = 100_000
 
+// firstTokens are tried first, from the same places. They settle all but a close call.
+const firstTokens = judgedTokens / 8
+
 // A Judge tries tokenizers on one dataset, and caches the outcomes. It is for one goroutine.
 type Judge struct {
 	data   *dataset.Dataset
@@ -50,11 +53,31 @@ func (j *Judge) Own(ctx context.Context) (encode.Fit, error) {
 		if _, err := encode.For(v); err != nil {
 			return encode.Fit{}, err
 		}
+		if fit, isCertain, err := j.tryFirst(ctx); err != nil || isCertain {
+			return fit, err
+		}
 		if err := j.draw(ctx); err != nil {
 			return encode.Fit{}, err
 		}
 		return j.sample.Under(v)
 	})
+}
+
+// tryFirst tries a large dataset's tokenizer on a small draw. Mostly padding, or any doubt, leaves the verdict to the full one.
+func (j *Judge) tryFirst(ctx context.Context) (fit encode.Fit, isCertain bool, err error) {
+	if j.data.Tokens() <= judgedTokens {
+		return fit, false, nil
+	}
+	sample, err := Draw(ctx, j.data, firstTokens)
+	if err != nil {
+		return fit, false, err
+	}
+	fit, err = sample.Under(j.data.Vocabulary)
+	const clearMisfit = 0.9
+	if isCertain = 2*fit.Tried > firstTokens && (fit.Share() >= Certain || fit.Share() < clearMisfit); isCertain {
+		j.sample = sample
+	}
+	return fit, isCertain, err
 }
 
 // AtHand returns where other tokenizers can be had: the built-in ones, and those that lie near the data.
