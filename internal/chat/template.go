@@ -112,7 +112,7 @@ func (t *Template) Key() string {
 	if t == nil {
 		return Off
 	}
-	return fmt.Sprint(t.markers, t.headerEnd, t.bos, t.longHeaders, t.bareSystem, t.Stream, t.ClosesWithEOS)
+	return fmt.Sprint(t.markers, string(t.headerEnd), t.bos, t.longHeaders, t.bareSystem, t.Stream, t.ClosesWithEOS)
 }
 
 // MarkerTokens returns the ids of the markers that are tokens of their own.

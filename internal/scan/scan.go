@@ -84,7 +84,7 @@ func (t *Task) Context() context.Context { return t.ctx }
 // visitor, which may keep buffers between parts. It must not use the pool.
 type Visitor[R any] func(*Task) (R, error)
 
-// ErrStop, from a visitor, ends a walk early and without failure. The parts
+// ErrStop lets a visitor end a walk early and without failure. The parts
 // that have started still finish, so those visited are a prefix of the list.
 var ErrStop = errors.New("the scan has found enough")
 

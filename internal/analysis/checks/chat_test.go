@@ -382,7 +382,8 @@ func TestTruncatedRowsAreNoStream(t *testing.T) {
 				}
 				if !slices.ContainsFunc(c.turns, func(turn chat.Turn) bool { return turn.Body < at && at < turn.BodyEnd }) {
 					continue
-				} else if keepsStart {
+				}
+				if keepsStart {
 					c.cut(0, at)
 				} else {
 					c.cut(at, len(c.ids))

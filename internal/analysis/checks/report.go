@@ -9,7 +9,7 @@ import (
 	"laltweb/internal/analysis"
 )
 
-// CannotRun, from a judge, is the reason why its check is skipped. It names the
+// CannotRun is a judge's reason why its check is skipped. It names the
 // flag that would let the check run, if there is one.
 type CannotRun string
 

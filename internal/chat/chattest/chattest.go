@@ -31,11 +31,11 @@ type Style struct {
 
 // Styles returns one or more for each built-in family.
 func Styles() []Style {
-	mistral := func(role string) (string, string, string) {
+	mistral := func(role string) (header, end string) {
 		if role == "assistant" {
-			return "", "</s>", ""
+			return "", "</s>"
 		}
-		return " [INST]", " [/INST]", ""
+		return " [INST]", " [/INST]"
 	}
 	return []Style{
 		{"qwen", "qwen", "", "", "<|im_end|>", []string{"<|im_start|>"}, func(role string) (string, string, string) {
@@ -47,9 +47,12 @@ func Styles() []Style {
 		{"gemma", "gemma", "<bos>", "", "<eos>", []string{"<start_of_turn>", "<end_of_turn>"}, func(role string) (string, string, string) {
 			return "<start_of_turn>" + strings.Replace(role, "assistant", "model", 1) + "\n", "<end_of_turn>", "\n"
 		}},
-		{"mistral-v1", "mistral", "<s>", "", "</s>", nil, mistral},
+		{"mistral-v1", "mistral", "<s>", "", "</s>", nil, func(role string) (string, string, string) {
+			header, end := mistral(role)
+			return header, end, ""
+		}},
 		{"mistral-v3", "mistral", "<s>", "", "</s>", []string{"[INST]", "[/INST]"}, func(role string) (string, string, string) {
-			header, end, _ := mistral(role)
+			header, end := mistral(role)
 			return strings.TrimSpace(header), strings.TrimSpace(end), ""
 		}},
 		{"phi3", "phi3", "", "<|endoftext|>", "<|endoftext|>", []string{"</s>", "<|system|>", "<|user|>", "<|assistant|>", "<|end|>"}, func(role string) (string, string, string) {
