@@ -11,7 +11,7 @@ func (b *bench) scale() {
 		seconds, memory float64
 	}{
 		{"shards1k", "1,000 shards and 100M samples", 0, 0},
-		{"shards10k", "10,000 shards and 1B samples", 2, 2.5e9},
+		{"shards10k", "10,000 shards and 1B samples", 0.6, 300e6},
 	} {
 		folder := b.data(size.name)
 		b.emptyCache()
@@ -23,7 +23,7 @@ func (b *bench) scale() {
 		for seed := range 200 {
 			s.time(fmt.Sprint("web/batch?size=64&seed=", seed))
 		}
-		b.report.record("Peak memory after 200 batches, "+size.label, megabytes, s.status("VmHWM"), size.memory)
+		b.report.record("Private memory after 200 batches, "+size.label, megabytes, s.status("RssAnon"), size.memory)
 		open := must(os.ReadDir(fmt.Sprintf("/proc/%d/fd", s.Process.Pid)))
 		b.report.record("Open files, "+size.label, func(n float64) string { return fmt.Sprint(n) }, float64(len(open)), 1024)
 		s.stop()

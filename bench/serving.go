@@ -59,7 +59,9 @@ func (b *bench) serving() {
 		times := b.medians(b.load(ours, row[1], samples, row[2:]...), b.load(peer, row[1], samples, row[2:]...))
 		b.report.compare(row[0], rate, times[0], "FastAPI", times[1], 2)
 	}
-	times := b.medians(b.load(empty, "/", 1), b.load(ours, "short", 1), b.load(ours, "short/histogram", 1))
+	times := b.medians(b.load(empty, "/", 1), b.load(ours, "short", 1), b.load(ours, "short/histogram", 1),
+		b.load(ours, "long/samples/%d?max_len=512", samples))
+	b.report.compare("One sample over HTTP", rate, times[3], "empty handler", times[0], 0.7)
 	b.report.compare("Polling stats, short", rate, times[1], "empty handler", times[0], 0.6)
 	b.report.compare("Polling a histogram, short", rate, times[2], "empty handler", times[0], 0.6)
 	b.memory(short)

@@ -9,7 +9,6 @@ import (
 
 	"laltweb/internal/catalog"
 	"laltweb/internal/dataset"
-	"laltweb/internal/discover"
 	"laltweb/internal/export"
 	"laltweb/internal/query"
 	"laltweb/internal/storage"
@@ -94,7 +93,7 @@ func (cmd *exportCommand) inputs(ctx context.Context, a *app, c *catalog.Catalog
 	paths, given := []string{a.Config}, cmd.given()
 	for _, parameter := range query.FilterParameters() {
 		if parameter.Form == query.SampleNumbers && given[parameter.Name] != nil {
-			paths = append(paths, discover.ExpandHome(given[parameter.Name][0]))
+			paths = append(paths, storage.ExpandHome(given[parameter.Name][0]))
 		}
 	}
 	var files []*storage.File

@@ -8,8 +8,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"laltweb/internal/discover"
 	"laltweb/internal/query"
+	"laltweb/internal/storage"
 )
 
 // filterFlags are the flags that choose samples: one for each of [query.FilterParameters].
@@ -70,7 +70,7 @@ func (f filterFlags) values() (query.Values, error) {
 			return nil, fmt.Errorf("--%s is empty; give it a %s, or leave it out", flagName(p), p.Placeholder)
 		case p.Form == query.SampleNumbers:
 			var err error
-			if values[p.Name], err = readSampleNumbers(discover.ExpandHome(given[0])); err != nil {
+			if values[p.Name], err = readSampleNumbers(storage.ExpandHome(given[0])); err != nil {
 				return nil, fmt.Errorf("--%s: %w", flagName(p), err)
 			}
 		}

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"strings"
 	"text/tabwriter"
 
@@ -78,7 +77,7 @@ func (cmd *replayCommand) printStep(ctx context.Context, a *app, replay *query.R
 		return out.Flush()
 	}
 	out := bufio.NewWriter(a.stdout)
-	printer := samplePrinter{out: out, color: isTerminal(a.stdout) && os.Getenv("NO_COLOR") == "", ids: cmd.IDs}
+	printer := samplePrinter{out: out, color: takesColor(a.stdout), ids: cmd.IDs}
 	err = step.Each(ctx, dataset.Extras{Labels: true, Attention: true}, func(row *query.ReadRow) error {
 		printer.print(headingStyle, printable(rowHeading(step, row))+"\n")
 		printer.printTokens(row.Data, &row.Joined)

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"strings"
 
 	"laltweb/internal/analysis/search"
@@ -47,7 +46,7 @@ func (cmd *searchCommand) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	defer c.Close()
-	out := hitPrinter{Writer: bufio.NewWriter(a.stdout), json: cmd.JSON, color: isTerminal(a.stdout) && os.Getenv("NO_COLOR") == ""}
+	out := hitPrinter{Writer: bufio.NewWriter(a.stdout), json: cmd.JSON, color: takesColor(a.stdout)}
 	var matches int64
 	var failures []error
 	for _, entry := range c.Entries() {

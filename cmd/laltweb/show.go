@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/dustin/go-humanize"
 
@@ -79,7 +78,7 @@ func (cmd *showCommand) maxLen() int64 {
 }
 
 func (cmd *showCommand) colored(out io.Writer) bool {
-	return cmd.Color == "always" || cmd.Color == "auto" && isTerminal(out) && os.Getenv("NO_COLOR") == ""
+	return cmd.Color == "always" || cmd.Color == "auto" && takesColor(out)
 }
 
 // list looks up the samples to print.

@@ -33,6 +33,9 @@ func isTerminal(out io.Writer) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
+// takesColor reports whether out is a terminal whose user has not asked for plain text.
+func takesColor(out io.Writer) bool { return isTerminal(out) && os.Getenv("NO_COLOR") == "" }
+
 // Write puts text where the bar was. The next redraw puts the bar below it.
 func (t *terminal) Write(text []byte) (int, error) {
 	t.mu.Lock()

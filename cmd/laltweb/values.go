@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"laltweb/internal/discover"
+	"laltweb/internal/storage"
 
 	"github.com/alecthomas/kong"
 )
@@ -15,7 +15,7 @@ import (
 // valuesAsTyped makes the parser read flags' values as people type them.
 func valuesAsTyped() []kong.Option {
 	return []kong.Option{
-		kong.NamedMapper("location", rewritten(discover.ExpandHome)),
+		kong.NamedMapper("location", rewritten(storage.ExpandHome)),
 		kong.NamedMapper("word", rewritten(strings.ToLower)),
 		kong.TypeMapper(reflect.TypeFor[int64](), kong.MapperFunc(decodeDecimal)),
 	}

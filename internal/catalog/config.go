@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"laltweb/internal/discover"
+	"laltweb/internal/storage"
 
 	"github.com/BurntSushi/toml"
 
@@ -87,7 +88,7 @@ func decodeTable(meta *toml.MetaData, table map[string]toml.Primitive) (config d
 
 func (c *datasetConfig) anchor(folder string) {
 	anchored := func(path string) string {
-		if path = discover.ExpandHome(path); path == "" || filepath.IsAbs(path) || strings.Contains(path, "://") {
+		if path = storage.ExpandHome(path); path == "" || filepath.IsAbs(path) || strings.Contains(path, "://") {
 			return path
 		}
 		return filepath.Join(folder, path)

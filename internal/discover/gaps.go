@@ -6,7 +6,7 @@ import (
 )
 
 // gaps describes each run of shards that the numbering calls for and the folder lacks.
-func (s *series) gaps() (gaps []string) {
+func (s *shardSet) gaps() (gaps []string) {
 	numbered := slices.Index(s.roles, shardCount) - 1
 	if first := slices.Index(s.roles, shardNumber); numbered < 0 && (s.partitioned || slices.Index(s.roles, tag) > first) {
 		return nil // Spark and its kind number a file by its task, and a task with no rows writes none.
@@ -22,7 +22,7 @@ func (s *series) gaps() (gaps []string) {
 		}
 	}
 
-	// Without a count, a series may begin anywhere: llm.c's training shards follow its validation shard.
+	// Without a count, a shard set may begin anywhere: llm.c's training shards follow its validation shard.
 	if first, last := s.names[0], s.names[len(s.names)-1]; numbered >= 0 {
 		lowest, count := int64(0), first.number(numbered+1)
 		if last.number(numbered) == count {

@@ -38,7 +38,7 @@ func (g *Group) Folder() *storage.Folder { return g.folder }
 // manifestPattern stands for the names of a manifest's shards in a key.
 const manifestPattern = "/manifest"
 
-// groupShards makes one dataset of the shards that a manifest lists, and one of each series or Hive.
+// groupShards makes one dataset of the shards that a manifest lists, and one of each shard set or Hive.
 func groupShards(shards []foundShard) (groups []*Group) {
 	var unlisted []foundShard
 	listed := map[*format.Manifest]bool{}

@@ -11,8 +11,8 @@ import (
 	"laltweb/internal/storage"
 )
 
-// A series is the shards in one folder whose names differ only in shard numbers and tags, in order.
-type series struct {
+// A shardSet is the shards in one folder whose names differ only in shard numbers and tags, in order.
+type shardSet struct {
 	pattern     string
 	roles       []role
 	shards      []foundShard
@@ -21,7 +21,7 @@ type series struct {
 }
 
 // findSeries divides shards by folder and name.
-func findSeries(shards []foundShard) (all []*series) {
+func findSeries(shards []foundShard) (all []*shardSet) {
 	type familyKey struct{ sourceName, folder, skeleton string }
 	families := map[familyKey][]foundShard{}
 	for _, shard := range shards {
@@ -35,17 +35,17 @@ func findSeries(shards []foundShard) (all []*series) {
 }
 
 // splitFamily divides files whose names differ only in numbers and hashes of any kind.
-func splitFamily(shards []foundShard) map[string]*series {
+func splitFamily(shards []foundShard) map[string]*shardSet {
 	slices.SortFunc(shards, compareShards)
 	f := family{partitioned: shards[0].hiveRoot() != shards[0].Files[0].Folder()}
 	for _, shard := range shards {
 		f.names = append(f.names, shard.name)
 	}
-	roles, all := f.roles(), map[string]*series{}
+	roles, all := f.roles(), map[string]*shardSet{}
 	for _, shard := range shards {
 		pattern := shard.name.pattern(roles)
 		if all[pattern] == nil {
-			all[pattern] = &series{pattern: pattern, roles: roles, partitioned: f.partitioned}
+			all[pattern] = &shardSet{pattern: pattern, roles: roles, partitioned: f.partitioned}
 		}
 		s := all[pattern]
 		s.shards, s.names = append(s.shards, shard), append(s.names, shard.name)
@@ -53,8 +53,8 @@ func splitFamily(shards []foundShard) map[string]*series {
 	return all
 }
 
-// group returns the series as a dataset. Those of a Hive's folders get the same key.
-func (s *series) group() *Group {
+// group returns the shard set as a dataset. Those of a Hive's folders get the same key.
+func (s *shardSet) group() *Group {
 	first := s.shards[0]
 	g := &Group{Source: first.source, folder: first.Files[0].Folder(), stem: first.name.stem(s.roles), extension: first.name.extension}
 	pattern := s.pattern
@@ -90,7 +90,7 @@ func compareShards(a, b foundShard) int {
 	return compareFiles(a.anchor(), b.anchor())
 }
 
-// anchor is the file by which a shard is placed among those of other manifests and series.
+// anchor is the file by which a shard is placed among those of other manifests and shard sets.
 func (s foundShard) anchor() *storage.File {
 	if s.Listing.Manifest != nil {
 		return s.Listing.File

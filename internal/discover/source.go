@@ -4,6 +4,8 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+
+	"laltweb/internal/storage"
 )
 
 // A Source is a place to look for datasets.
@@ -22,15 +24,7 @@ func ParseSource(arg string) Source {
 	name, path, named := strings.Cut(arg, "=")
 	firstElement, _, _ := strings.Cut(arg, "/")
 	if _, err := os.Lstat(firstElement); !named || err == nil || strings.ContainsAny(name, `/\*?`) {
-		return Source{Path: ExpandHome(arg)}
+		return Source{Path: storage.ExpandHome(arg)}
 	}
-	return Source{Name: name, Path: ExpandHome(path)}
-}
-
-// ExpandHome does what the shell leaves undone inside quotes or after "NAME=".
-func ExpandHome(path string) string {
-	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
-		return home + path[1:]
-	}
-	return path
+	return Source{Name: name, Path: storage.ExpandHome(path)}
 }
