@@ -7,11 +7,9 @@ import { stringify } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { count } from "../lib/format.js";
 import { scalarColumns } from "../lib/measures.js";
-import { textOf } from "../lib/samples.js";
 import { lines, literal } from "../lib/text.js";
 import { card, facts } from "./layout.js";
 
-const TEXT_TITLE = "As plain text";
 const TEXT_TOKENS = 8192;
 const MAX_VALUE_CHARACTERS = 20_000;
 const MAX_LINKED_CHARACTERS = 80;
@@ -43,29 +41,26 @@ export function columnsCard(dataset, { columns = {} }) {
  * The text reaches far beyond the window of tokens: it is the whole of most samples.
  * @param {Visit} visit
  * @param {Dataset} dataset
- * @param {Sample} sample
+ * @param {number} index
+ * @param {number} start A position that the text must hold.
  */
-export function textCard(visit, dataset, sample) {
-  const { index, start, length } = sample;
-  if (sample.tokens.length === length) return card(TEXT_TITLE, null, decoded(textOf(sample)));
+export function textCard(visit, dataset, index, start) {
   const from = start - (start % TEXT_TOKENS);
-  const to = Math.min(length, from + TEXT_TOKENS);
-  const body = visit.panel(async (get) => {
-    /** @type {{text: string}} */
-    let { text } = await get(
+  return visit.panel(async (get) => {
+    /** @type {Sample} */
+    const sample = await get(
       withParams(at(dataset, "samples", index), { start: from, max_len: TEXT_TOKENS, include: "text" }),
     );
+    const to = from + sample.tokens.length;
+    let text = sample.text ?? "";
+    if (!text) return null;
     // Part of a character at a cut is no fault of the data.
     if (from > 0) text = text.replace(/^\uFFFD{0,3}/, "…");
-    if (to < length) text = text.replace(/\uFFFD{0,3}$/, "…");
-    return decoded(text);
+    if (sample.truncated) text = text.replace(/\uFFFD{0,3}$/, "…");
+    const extent = to - from < sample.length && [
+      h("span.note", `Tokens ${count(from)}–${count(to - 1)} of ${count(sample.length)}`),
+      sample.truncated && h("a", { href: visit.link({ start: to }) }, "Read on →"),
+    ];
+    return card("As plain text", extent, h("p.decoded", { translate: "no" }, lines(text)));
   });
-  const extent = to - from < length && [
-    h("span.note", `Tokens ${count(from)}–${count(to - 1)} of ${count(length)}`),
-    to < length && h("a", { href: visit.link({ start: to }) }, "Read on →"),
-  ];
-  return card(TEXT_TITLE, extent, body);
 }
-
-/** @param {string} text */
-const decoded = (text) => h("p.decoded", { translate: "no" }, lines(text));

@@ -10,17 +10,16 @@ import { h } from "../lib/dom.js";
 import { conditionsOf, filterOf } from "../lib/filter.js";
 import { count, plural } from "../lib/format.js";
 import { getListPlace } from "../lib/listplace.js";
+import { imported } from "../lib/modules.js";
 import { getWindow } from "../lib/samples.js";
 import { literal } from "../lib/text.js";
 import { apiLinks } from "../parts/apilinks.js";
 import { choice, pager, stepper } from "../parts/controls.js";
 import { STRUCTURE, structuredRun } from "../parts/conversation.js";
-import { findingNotice } from "../parts/finding.js";
 import { jumps } from "../parts/jumps.js";
 import { card, heading } from "../parts/layout.js";
 import { columnsCard, textCard } from "../parts/sampledetails.js";
 import { empty, notice } from "../parts/status.js";
-import { seenCard } from "../parts/seen.js";
 import { legend } from "../parts/tokens.js";
 
 const WINDOW = 256;
@@ -42,10 +41,13 @@ export default async function sampleView(visit, dataset, get) {
   const start = visit.integer("start", !mark || mark[1] < size ? 0 : Math.max(0, mark[0] - CONTEXT_BEFORE_MARK));
   const window = { start, size, include: [...STRUCTURE, "source", ...(dataset.columns.length ? ["columns"] : [])] };
   const partner = dataset.pair ? catalog.find(dataset.pair) : undefined;
-  const [sample, other, place] = await Promise.all([
+  const text = dataset.tokenizer && textCard(visit, dataset, index, Math.max(0, start));
+  const [sample, other, place, findings, runs] = await Promise.all([
     getWindow(get, dataset, index, window),
     partner && index < partner.n_samples ? getWindow(get, partner, index, window) : undefined,
     getListPlace(visit, dataset, get, index),
+    visit.text("finding") ? imported(import("../parts/finding.js")) : undefined,
+    catalog.runs.length ? imported(import("../parts/seen.js")) : undefined,
   ]);
 
   const { length, source } = sample;
@@ -82,7 +84,7 @@ export default async function sampleView(visit, dataset, get) {
       [plural(length, "token"), origin],
       apiLinks(address),
     ),
-    place.entry && findingNotice(visit, dataset, faultIn(dataset, place.entry)),
+    place.entry && findings?.findingNotice(visit, dataset, faultIn(dataset, place.entry)),
     card(
       "",
       null,
@@ -98,9 +100,9 @@ export default async function sampleView(visit, dataset, get) {
       !sample.spans && h("p.note", "Start laltweb with ", h("code", "--tokenizer"), " to read these ids as text."),
       pager(visit, longest, size, { name: "start", offset: start, base: 0 }),
     ),
-    seenCard(visit, dataset, index),
+    runs?.seenCard(visit, dataset, index),
     columnsCard(dataset, sample),
-    sample.spans && start < length && textCard(visit, dataset, sample),
+    text,
   ];
 }
 
