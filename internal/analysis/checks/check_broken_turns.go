@@ -83,12 +83,25 @@ func (p *pass) howBroken(x *example) (how figure, at stretch) {
 	last := x.turns[len(x.turns)-1]
 	switch at = (stretch{min(last.Start, last.End-1), last.End}); {
 	case !isWhole, !last.Ended && p.endsInLabels(x):
-	case !last.Ended, !p.Chat.IsWord(int64(x.ids[last.BodyEnd])) && chat.HasWord(p.Chat, x.ids[last.BodyEnd:last.End]):
+	case !last.Ended, endIsPadding(x), !p.Chat.IsWord(int64(x.ids[last.BodyEnd])) && chat.HasWord(p.Chat, x.ids[last.BodyEnd:last.End]):
 		return endsInside, at
 	case replies == 0:
 		return noReply, at
 	}
 	return "", at
+}
+
+// endIsPadding reports whether what seems to end the last reply is the first of the
+// padding: it is masked like the rest, though the same id is trained after an earlier reply.
+func endIsPadding(x *example) bool {
+	last := x.turns[len(x.turns)-1]
+	end := last.BodyEnd
+	if x.marksPadding || last.Role != chat.Assistant || end+1 >= len(x.ids) || x.ids[end+1] != x.ids[end] {
+		return false
+	}
+	return !x.isTrained(end) && x.isTrained(end-1) && !x.agreement.isShifted() && slices.ContainsFunc(x.turns, func(turn chat.Turn) bool {
+		return turn.Role == chat.Assistant && turn.Ended && x.ids[turn.BodyEnd] == x.ids[end] && x.isTrained(turn.BodyEnd)
+	})
 }
 
 // endsInLabels reports whether the last turn's end is only in the labels, as

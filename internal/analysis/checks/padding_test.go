@@ -62,3 +62,16 @@ func TestASecondEOSIsToldFromTrainedPadding(t *testing.T) {
 		}
 	})
 }
+
+func TestPaddingDoesNotEndAReplyThatWasCut(t *testing.T) {
+	forEachStyle(t, func(t *testing.T, w *chattest.Writer, r *rand.Rand) {
+		conversations := randomConversations(w, r, 20)
+		c := &conversations[slices.IndexFunc(conversations, func(c conversation) bool { return len(c.turns) > 3 })]
+		end := c.last().BodyEnd
+		if c.ids[end] != w.Vocabulary.EOS {
+			return // Its replies end with another token.
+		}
+		c.replace(end-1, len(c.ids), slices.Repeat([]int64{w.Vocabulary.EOS}, 4), false)
+		same(t, "findings", map[string]int64{"broken_turns": 1}, withPad(t, w, conversations, vocab.None).counts())
+	})
+}

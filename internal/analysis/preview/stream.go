@@ -35,7 +35,7 @@ func isStream(d *dataset.Dataset, t *chat.Template, samples [][]int64) bool {
 		return true // A file with no index was split at an EOS that ends each turn.
 	}
 	// A stream starts and ends cleanly, which counts where it has only a few rows.
-	mostCuts := func(n int) bool { return len(samples) > 1 && 2*n > len(samples)-1 }
+	mostCuts := func(n int) bool { return len(samples) > 1 && 2*n >= len(samples)-1 }
 	hasOneLength := (analysis.MostlyOneLength(d) || onlyLastIsShorter(d)) && mostCuts(unfinished)
 	return hasOneLength && mostCuts(headless) || most(headless) && analysis.UnitOf(d) != dataset.Document
 }
