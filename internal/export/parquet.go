@@ -67,12 +67,21 @@ func (s *outputShard) writeParquet(ctx context.Context, out io.Writer) error {
 			}
 		}
 		// A buffered group's columns write to memory, so no slow reader holds up the pool.
-		return pool.Parallel(ctx, len(leaves), func(_, i int) error {
-			column, err := group.Column(i)
-			if err != nil {
-				return err
+		// One worker takes all leaves of a field, as an array counts its nulls lazily and without a lock.
+		return pool.Parallel(ctx, int(batch.NumCols()), func(_, field int) error {
+			for i, leaf := range leaves {
+				if leaf.path[0].child != field {
+					continue
+				}
+				column, err := group.Column(i)
+				if err == nil {
+					err = leaf.write(column, batch)
+				}
+				if err != nil {
+					return err
+				}
 			}
-			return leaves[i].write(column, batch)
+			return nil
 		})
 	})
 	if err != nil {
