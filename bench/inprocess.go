@@ -3,6 +3,7 @@ package main
 import (
 	"math"
 	"math/rand/v2"
+	"runtime"
 
 	"github.com/rs/zerolog"
 
@@ -10,8 +11,12 @@ import (
 	"laltweb/internal/dataset"
 )
 
+// heapBallast is the command's, so that work in this process meets as few garbage collections as it does there.
+var heapBallast = make([]byte, 8<<20)
+
 // open indexes the one dataset at path, with no cache.
 func (b *bench) open(path string) (*catalog.Catalog, *dataset.Dataset) {
+	defer runtime.KeepAlive(heapBallast)
 	c := must(catalog.Open(b.ctx, catalog.Options{Sources: []catalog.Source{{Path: path}}, Log: zerolog.Nop()}))
 	return c, must(c.Entries()[0].Wait(b.ctx))
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -139,24 +138,29 @@ func (t *test) mark(kept dataset.Bitmap, r run) {
 
 // markNumbers fills a word at a time without a branch, as the outcomes follow no pattern.
 func (t *test) markNumbers(kept dataset.Bitmap, r run) {
-	// Indexed by whether a value is at most the operand (1), plus whether it is at least that (2).
-	keeps, operand := [4]uint64{t.keeps[noValue], t.keeps[0], t.keeps[2], t.keeps[1]}, t.number
 	for sample, numbers := r.first, r.Numbers; len(numbers) > 0; {
 		n := min(len(numbers), 64-int(sample%64))
-		var word uint64
-		for _, number := range slices.Backward(numbers[:n]) {
-			word = word<<1 | keeps[(bit(number <= operand)|bit(number >= operand)<<1)&3]
-		}
-		kept[sample/64] |= word << (sample % 64)
+		atMost, atLeast := compareEach(numbers[:n], t.number)
+		// Negating an entry of keeps gives a mask of all ones or none.
+		word := -t.keeps[0]&(atMost&^atLeast) | -t.keeps[1]&atMost&atLeast | -t.keeps[2]&(atLeast&^atMost) | -t.keeps[noValue]&^(atMost|atLeast)
+		kept[sample/64] |= word << (64 - n) >> (64 - n) << (sample % 64)
 		sample, numbers = sample+int64(n), numbers[n:]
 	}
 }
 
-func bit(set bool) uint {
-	if set {
-		return 1
+// compareEach returns a bit for each of up to 64 numbers: whether it is at most the operand, and whether at least.
+func compareEach(numbers []float64, operand float64) (atMost, atLeast uint64) {
+	for i := len(numbers) - 1; i >= 0; i-- {
+		atMost, atLeast = atMost<<1+bit(numbers[i] <= operand), atLeast<<1+bit(numbers[i] >= operand)
 	}
-	return 0
+	return atMost, atLeast
+}
+
+func bit(set bool) (one uint64) {
+	if set {
+		one = 1
+	}
+	return one
 }
 
 // compareText orders a text and the operand as numbers if both are, as with the folders month=2 and month=10.
