@@ -45,8 +45,20 @@ func Detect(candidates []Family, v *vocab.Vocabulary, samples [][]int64) int {
 	return best
 }
 
-// withoutSpaces drops the spaces that SentencePiece may put after a marker.
-func withoutSpaces(text []byte) []byte { return bytes.ReplaceAll(text, []byte{' '}, nil) }
+// withoutSpaces drops, in place, the spaces that SentencePiece may put after a marker.
+// It runs at a dataset's first opening, where bytes.ReplaceAll would take milliseconds.
+func withoutSpaces(text []byte) []byte {
+	kept := 0
+	for _, b := range text {
+		var width int
+		if b != ' ' {
+			width = 1
+		}
+		text[kept] = b
+		kept += width
+	}
+	return text[:kept]
+}
 
 // openings returns the texts with which the family's usual turns begin.
 func (f Family) openings() (openings [][]byte) {
