@@ -43,7 +43,7 @@ func TestMeasuresFollowTheirDefinitions(t *testing.T) {
 func TestWhereAgreesWithGo(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		s := drawSpecimen(t, r)
-		series, operand := s.series(t, r, "distinct"), rapid.SampledFrom([]float64{0.2, 0.25, 0.5, 1}).Draw(r, "operand")
+		series, operand := s.series(t, r, "distinct"), rapid.SampledFrom([]float64{0.2, 0.25, 0.5, 1, 0, -1, math.Inf(1), math.Inf(-1)}).Draw(r, "operand")
 		for text, holds := range map[string]func(float64) bool{
 			fmt.Sprint("= ", operand): func(x float64) bool { return x == operand },
 			fmt.Sprint("!=", operand): func(x float64) bool { return x != operand },

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"laltweb/internal/dataset"
+	"laltweb/internal/pool"
 	"laltweb/internal/scan"
 	"laltweb/internal/tensor"
 )
@@ -101,6 +102,20 @@ func (s *Series) each(ctx context.Context, visit func(run) error) error {
 		}
 	}
 	return nil
+}
+
+// eachInParallel calls visit with the values of every part, from all workers at once.
+func (s *Series) eachInParallel(ctx context.Context, visit func(run)) error {
+	if s.held == nil {
+		return s.analysis.ByPart(ctx, s.parts, func(task *scan.Task, values Values) error {
+			visit(run{values, task.Base + task.First})
+			return nil
+		})
+	}
+	return pool.Parallel(ctx, len(s.parts), func(_, i int) error {
+		visit(run{s.held[i], s.parts[i].Base + s.parts[i].First})
+		return nil
+	})
 }
 
 // read returns the values of n parts, from a place in the list of parts on.

@@ -35,11 +35,10 @@ func sortKey(number float64, roundingError int16, descending bool) key {
 	} else if descending {
 		number, roundingError = -number, -roundingError
 	}
-	bits := math.Float64bits(number) | 1<<63
-	if number < 0 {
-		bits = ^bits
+	if number == 0 {
+		number = 0 // -0 ties with 0.
 	}
-	return key{bits, uint16(roundingError) ^ 1<<15}
+	return key{orderedBits(number), uint16(roundingError) ^ 1<<15}
 }
 
 // Sort returns up to n samples, from rank from on, of the order by value and then

@@ -5,10 +5,12 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"math/bits"
 	"regexp"
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"laltweb/internal/dataset"
 )
@@ -49,10 +51,7 @@ func (s *Series) Where(ctx context.Context, c Comparison) (*dataset.Selection, e
 		return nil, err
 	}
 	selected := dataset.NewSelection(s.data.Len())
-	return selected, s.each(ctx, func(r run) error {
-		t.mark(selected.Bitmap(), r)
-		return nil
-	})
+	return selected, s.eachInParallel(ctx, func(r run) { t.mark(selected, r) })
 }
 
 // Check returns an [Unavailable] error if the operand is of another type than the series.
@@ -112,9 +111,9 @@ func parseNumber(text string) float64 {
 }
 
 // mark sets the bit of each of the run's samples that the test keeps.
-func (t *test) mark(kept dataset.Bitmap, r run) {
+func (t *test) mark(kept *dataset.Selection, r run) {
 	if r.Texts == nil && r.Exact == nil {
-		t.markNumbers(kept, r)
+		t.markNumbers(kept.Bitmap(), r)
 		return
 	}
 	orders := make([]int, len(r.Texts))
@@ -131,36 +130,55 @@ func (t *test) mark(kept dataset.Bitmap, r run) {
 			outcome = 1 + cmp.Or(cmp.Compare(number, t.number), cmp.Compare(r.roundingErrorAt(sample-r.first), t.roundingError))
 		}
 		if t.keeps[outcome] != 0 {
-			kept.Set(sample)
+			kept.Add(sample)
 		}
 	}
 }
 
 // markNumbers fills a word at a time without a branch, as the outcomes follow no pattern.
 func (t *test) markNumbers(kept dataset.Bitmap, r run) {
-	for sample, numbers := r.first, r.Numbers; len(numbers) > 0; {
+	from, to := t.keyRange()
+	for sample, numbers := r.first, r.Numbers; len(numbers) > 0 && from <= to; {
 		n := min(len(numbers), 64-int(sample%64))
-		atMost, atLeast := compareEach(numbers[:n], t.number)
-		// Negating an entry of keeps gives a mask of all ones or none.
-		word := -t.keeps[0]&(atMost&^atLeast) | -t.keeps[1]&atMost&atLeast | -t.keeps[2]&(atLeast&^atMost) | -t.keeps[noValue]&^(atMost|atLeast)
-		kept[sample/64] |= word << (64 - n) >> (64 - n) << (sample % 64)
+		word := outsideRange(numbers[:n], from, to-from)
+		if t.keeps[noValue] == 0 {
+			word = ^word
+		}
+		atomic.OrUint64(&kept[sample/64], word<<(64-n)>>(64-n)<<(sample%64)) // Another run may share the word.
 		sample, numbers = sample+int64(n), numbers[n:]
 	}
 }
 
-// compareEach returns a bit for each of up to 64 numbers: whether it is at most the operand, and whether at least.
-func compareEach(numbers []float64, operand float64) (atMost, atLeast uint64) {
-	for i := len(numbers) - 1; i >= 0; i-- {
-		atMost, atLeast = atMost<<1+bit(numbers[i] <= operand), atLeast<<1+bit(numbers[i] >= operand)
+// keyRange returns the keys of the numbers that the test keeps or, if it keeps missing values, of those that it drops.
+func (t *test) keyRange() (from, to uint64) {
+	lowest, highest := orderedBits(t.number), orderedBits(t.number)
+	if t.number == 0 {
+		lowest, highest = orderedBits(math.Copysign(0, -1)), orderedBits(0)
 	}
-	return atMost, atLeast
+	// The numbers below the operand, those equal to it and those above it each start at one of these keys.
+	starts := [4]uint64{orderedBits(math.Inf(-1)), lowest, highest + 1, orderedBits(math.Inf(1)) + 1}
+	from = math.MaxUint64
+	for outcome, keeps := range t.keeps[:noValue] {
+		if keeps != t.keeps[noValue] {
+			from, to = min(from, starts[outcome]), starts[outcome+1]-1
+		}
+	}
+	return from, to
 }
 
-func bit(set bool) (one uint64) {
-	if set {
-		one = 1
+// orderedBits returns a key that sorts as the number does. NaN lies beyond the infinities.
+func orderedBits(number float64) uint64 {
+	stored := math.Float64bits(number)
+	return stored ^ (uint64(int64(stored)>>63) | 1<<63)
+}
+
+// outsideRange returns a bit for each of up to 64 numbers, which is set if its key is not from from to from+width.
+func outsideRange(numbers []float64, from, width uint64) (word uint64) {
+	for i := len(numbers) - 1; i >= 0; i-- {
+		_, outside := bits.Sub64(width, orderedBits(numbers[i])-from, 0)
+		word, _ = bits.Add64(word, word, outside)
 	}
-	return one
+	return word
 }
 
 // compareText orders a text and the operand as numbers if both are, as with the folders month=2 and month=10.
