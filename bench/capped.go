@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -53,11 +52,7 @@ func (b *bench) underLoad(label string, args []string, work func(*server)) {
 // watchMemory samples a process's private memory until peak is called.
 func watchMemory(cmd *exec.Cmd) (peak func() float64) {
 	var most float64
-	stop := every(10*time.Millisecond, func() {
-		if status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid)); bytes.Contains(status, []byte("RssAnon")) {
-			most = max(most, 1024*numberAfter("RssAnon:", string(status)))
-		}
-	})
+	stop := every(10*time.Millisecond, func() { most = max(most, privateMemory(cmd)) })
 	return func() float64 {
 		stop()
 		return most

@@ -128,9 +128,13 @@ func (s *server) field(path, name string) float64 {
 	return numberAfter(`"`+name+`":`, body.String())
 }
 
-// status returns a size in bytes from the kernel's status of the process.
-func (s *server) status(name string) float64 {
-	return 1024 * numberAfter(name+":", string(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", s.Process.Pid)))))
+// privateMemory returns the bytes that the process holds, apart from mapped files. It is 0 once the process has ended.
+func privateMemory(cmd *exec.Cmd) float64 {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
+	if !bytes.Contains(status, []byte("RssAnon")) {
+		return 0
+	}
+	return 1024 * numberAfter("RssAnon:", string(status))
 }
 
 func numberAfter(label, text string) float64 {

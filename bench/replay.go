@@ -35,7 +35,7 @@ func (b *bench) replay() {
 	var answer, memory float64
 	firstStep := func() float64 {
 		var s *server
-		defer func() { memory = max(memory, s.status("RssAnon")); s.stop() }()
+		defer func() { memory = max(memory, privateMemory(s.Cmd)); s.stop() }()
 		return timed(func() {
 			s = b.start(command...)
 			answer = s.sumOfFirstPieces("/api/v1/runs/epoch/steps/1")

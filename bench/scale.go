@@ -23,7 +23,7 @@ func (b *bench) scale() {
 		for seed := range 200 {
 			s.time(fmt.Sprint("web/batch?size=64&seed=", seed))
 		}
-		b.report.record("Private memory after 200 batches, "+size.label, megabytes, s.status("RssAnon"), size.memory)
+		b.report.record("Private memory after 200 batches, "+size.label, megabytes, privateMemory(s.Cmd), size.memory)
 		open := must(os.ReadDir(fmt.Sprintf("/proc/%d/fd", s.Process.Pid)))
 		b.report.record("Open files, "+size.label, func(n float64) string { return fmt.Sprint(n) }, float64(len(open)), 1024)
 		s.stop()

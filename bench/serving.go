@@ -72,10 +72,10 @@ func (b *bench) memory(short string) {
 	s := b.start(b.laltweb(short)...)
 	defer s.stop()
 	samples := int(s.field("short", "n_samples"))
-	private := s.status("RssAnon")
+	private := privateMemory(s.Cmd)
 	for range b.Repeats {
 		b.load(s, "short/samples/%d", samples)()
-		private = max(private, s.status("RssAnon"))
+		private = max(private, privateMemory(s.Cmd))
 	}
 	b.report.record("Private memory while serving short under load", megabytes, private, 120e6)
 }

@@ -15,7 +15,7 @@ func TestShardsOfDifferentTypesKeepTheirValues(t *testing.T) {
 		return arrow.Field{Name: name, Type: t, Nullable: true}
 	}
 	parse := func(of arrow.DataType, values string) arrow.Array {
-		parsed, _, err := array.FromJSON(memory.DefaultAllocator, of, strings.NewReader(values), array.WithUseNumber())
+		parsed, _, err := array.FromJSON(memory.DefaultAllocator, of, strings.NewReader(values))
 		if err != nil {
 			t.Fatal(err)
 		}
