@@ -187,11 +187,16 @@ func (p *tab) wantFigure(label, want string) {
 	}
 }
 
+// isSettled holds once the view of the URL is drawn, and nothing loads that may still move an element.
+const isSettled = `!document.querySelector("[aria-busy=true]") &&
+	document.querySelector("main")?.dataset.address === location.hash.replace(/^#\/?/, "")`
+
 // centre scrolls to the first element that matches and whose text starts as given, and returns its middle.
 func (p *tab) centre(selector, text string) (x, y float64) {
 	p.Helper()
+	p.waitFor(isSettled) // The last view may have such an element too.
 	p.waitForText(selector, text)
-	p.waitFor(`!document.querySelector("[aria-busy=true]")`) // What still loads may move the element.
+	p.waitFor(isSettled)
 	point := eval[[]float64](p, `{
 		const element = [...document.querySelectorAll(%s)].find((e) => e.textContent.startsWith(%s));
 		element.scrollIntoView({block: "center"});

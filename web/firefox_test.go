@@ -108,10 +108,12 @@ func TestMainPathsInFirefox(t *testing.T) {
 	f.click("#tabs a", "Search")
 	f.typeInto("q", "dog\uE007") // WebDriver's Enter
 	f.click(".hit", "dog")
+	f.find("h1", "Sample")
 	f.find(".marked", "·dog")
 
 	f.click("#tabs a", "Findings")
 	f.click(".findings a.chip", "4")
+	f.find("h1", "Sample 4")
 	f.click("button", "Export without")
 	f.click("dialog button", "Download")
 	if got, want := savedFile(t, f.downloads), string(lalt(pets[:4]...)); got != want {

@@ -95,6 +95,7 @@ func TestMainPathsBehindNginx(t *testing.T) {
 			}
 			p.do(chromedp.Navigate(strings.TrimSuffix(p.url, "/") + "?api_key=" + testKey + "#/datasets/pets/findings"))
 			p.click(".findings a.chip", "4")
+			p.waitForText("h1", "Sample 4")
 			p.waitForText(".marked", "<s>")
 			got := p.download(func() {
 				p.click("button", "Export without")

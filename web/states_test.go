@@ -38,7 +38,11 @@ func TestEmptyAndFailedDatasets(t *testing.T) {
 	p := serve(t, files{"none.bin": lalt(), "broken.parquet": []byte("PAR1 and no more")}, setup{})
 	for _, view := range datasetViews {
 		p.open("datasets/none" + view)
-		p.wantCount(".notice.error", 0)
+		if view == "/export" {
+			p.waitForText(".notice.error", "the export would be empty")
+		} else {
+			p.wantCount(".notice.error", 0)
+		}
 		p.waitFor(`!/NaN|null|undefined/.test(document.querySelector("main").innerText)`)
 	}
 	p.open("datasets/broken/samples")
