@@ -77,30 +77,32 @@ func printJSON(out io.Writer, value any) error {
 	return encoder.Encode(value)
 }
 
+// printField prints one labelled line of a dataset's description.
+func printField(out io.Writer, label, format string, args ...any) {
+	fmt.Fprintf(out, "  %-10s %s\n", label, printable(fmt.Sprintf(format, args...)))
+}
+
 func printStats(out io.Writer, s *catalog.Stats) {
-	row := func(label, format string, args ...any) {
-		fmt.Fprintf(out, "  %-10s %s\n", label, printable(fmt.Sprintf(format, args...)))
-	}
 	fmt.Fprintf(out, "%s (%s)\n", printable(s.Name), s.State)
 	if s.Problem != nil {
-		row("problem", "%s", *s.Problem)
+		printField(out, "problem", "%s", *s.Problem)
 	}
-	row("files", "%s, %s in %s", s.Format, humanize.Bytes(uint64(s.Bytes)), english.Plural(s.Shards, "shard", ""))
+	printField(out, "files", "%s, %s in %s", s.Format, humanize.Bytes(uint64(s.Bytes)), english.Plural(s.Shards, "shard", ""))
 	if s.Samples != nil && s.DType != nil {
-		row("samples", "%s %s", humanize.Comma(*s.Samples), english.PluralWord(int(*s.Samples), string(*s.Unit), ""))
-		row("tokens", "%s as %s", humanize.Comma(*s.Tokens), *s.DType)
+		printField(out, "samples", "%s %s", humanize.Comma(*s.Samples), english.PluralWord(int(*s.Samples), string(*s.Unit), ""))
+		printField(out, "tokens", "%s as %s", humanize.Comma(*s.Tokens), *s.DType)
 	}
 	if l := s.Lengths; l != nil && l.Min != nil {
-		row("lengths", "min %d, p50 %d, p90 %d, p99 %d, max %d; mean %.2f, std %.2f", *l.Min, *l.P50, *l.P90, *l.P99, *l.Max, *l.Mean, *l.Std)
+		printField(out, "lengths", "min %d, p50 %d, p90 %d, p99 %d, max %d; mean %.2f, std %.2f", *l.Min, *l.P50, *l.P90, *l.P99, *l.Max, *l.Mean, *l.Std)
 	}
 	if s.VocabSize != nil {
-		row("vocabulary", "%s", humanize.Comma(*s.VocabSize))
+		printField(out, "vocabulary", "%s", humanize.Comma(*s.VocabSize))
 	}
 	if s.Tokenizer != nil {
-		row("tokenizer", "%s", s.Tokenizer.Name)
+		printField(out, "tokenizer", "%s", s.Tokenizer.Name)
 	}
 	for _, guess := range s.Assumed {
-		row("assumed", "%s", guess)
+		printField(out, "assumed", "%s", guess)
 	}
 }
 

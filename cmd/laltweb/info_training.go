@@ -22,30 +22,27 @@ func (a *app) describeTraining(ctx context.Context, e *catalog.Entry, d *dataset
 	}
 	training, err := ask(ctx, a, "counting "+e.Name, e, query.Training)
 	if err != nil {
-		fmt.Fprintf(a.stdout, "  %-10s cannot be counted: %s\n", "trained", printable(err.Error()))
+		printField(a.stdout, "trained", "cannot be counted: %v", err)
 		return
 	}
 	printTraining(a.stdout, training, d.Tokens())
 }
 
 func printTraining(out io.Writer, t *checks.Training, tokens int64) {
-	row := func(label, format string, args ...any) {
-		fmt.Fprintf(out, "  %-10s %s\n", label, printable(fmt.Sprintf(format, args...)))
-	}
 	share := func(part, whole int64) string {
 		return fmt.Sprintf("%s of %s tokens (%.0f%%)", humanize.Comma(part), humanize.Comma(whole), 100*float64(part)/float64(max(whole, 1)))
 	}
-	row("examples", "%s, and %s tokens of padding", humanize.Comma(t.Examples), humanize.Comma(t.PaddingTokens))
+	printField(out, "examples", "%s, and %s tokens of padding", humanize.Comma(t.Examples), humanize.Comma(t.PaddingTokens))
 	if t.Mask != nil {
-		row("trained", "%s, by %s", share(t.TrainedTokens, tokens), *t.Mask)
+		printField(out, "trained", "%s, by %s", share(t.TrainedTokens, tokens), *t.Mask)
 	} else {
-		row("trained", "%s, as there is no mask", share(t.TrainedTokens, tokens))
+		printField(out, "trained", "%s, as there is no mask", share(t.TrainedTokens, tokens))
 	}
 	if t.Template != nil {
-		row("template", "%s", *t.Template)
+		printField(out, "template", "%s", *t.Template)
 	}
 	for _, role := range slices.Sorted(maps.Keys(t.Roles)) {
 		count := t.Roles[role]
-		row(role.String(), "%s turns, %s trained", humanize.Comma(count.Turns), share(count.TrainedTokens, count.Tokens))
+		printField(out, role.String(), "%s turns, %s trained", humanize.Comma(count.Turns), share(count.TrainedTokens, count.Tokens))
 	}
 }

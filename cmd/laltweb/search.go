@@ -161,7 +161,7 @@ func (p *hitPrinter) print(hit search.Hit, first bool) {
 		match += "…"
 	}
 	if p.color {
-		match = "\x1b[1;31m" + match + "\x1b[0m"
+		match = matchStyle + match + plainStyle
 	}
 	line := printable(hit.Before) + match + printable(hit.After)
 	if p.ids {

@@ -12,15 +12,7 @@ import (
 
 func inFolderOfTexts(t *testing.T, others map[string][]byte, texts ...string) {
 	t.Helper()
-	var samples [][]int64
-	for _, text := range texts {
-		var ids []int64
-		for _, b := range []byte(text) {
-			ids = append(ids, int64(b))
-		}
-		samples = append(samples, ids)
-	}
-	others["a.bin"] = lalttest.File(256, samples...)
+	others["a.bin"] = textFile(texts...)
 	inFolder(t, others)
 }
 

@@ -21,6 +21,7 @@ const (
 	headingStyle = "\x1b[1m"
 	specialStyle = "\x1b[35m"
 	maskedStyle  = "\x1b[2m"
+	matchStyle   = "\x1b[1;31m"
 )
 
 var tokenStyles = [...]string{"\x1b[39m", "\x1b[36m"}

@@ -32,13 +32,7 @@ func newMergeListBPE(m *vocab.Model) (*mergeListBPE, error) {
 	return b, nil
 }
 
-func (m *mergeListBPE) encode(w *workspace, text string) {
-	for text != "" {
-		word := m.cuts.first(text)
-		w.recall(word, m.merge)
-		text = text[len(word):]
-	}
-}
+func (m *mergeListBPE) encode(w *workspace, text string) { m.cuts.encode(w, text, m.merge) }
 
 func (m *mergeListBPE) merge(w *workspace, word string) {
 	if id := m.find(word); m.IgnoreMerges && id != absent {

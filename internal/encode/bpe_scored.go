@@ -32,13 +32,7 @@ func newScoredBPE(m *vocab.Model) *scoredBPE {
 	return b
 }
 
-func (m *scoredBPE) encode(w *workspace, text string) {
-	for text != "" {
-		word := m.cuts.first(text)
-		w.recall(word, m.merge)
-		text = text[len(word):]
-	}
-}
+func (m *scoredBPE) encode(w *workspace, text string) { m.cuts.encode(w, text, m.merge) }
 
 func (m *scoredBPE) merge(w *workspace, word string) {
 	w.merger.reset()

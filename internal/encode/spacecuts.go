@@ -31,6 +31,15 @@ func newSpaceCuts(pieces map[string]int32) spaceCuts {
 	return cuts
 }
 
+// encode appends the ids of each word of text, and merges those that are not remembered.
+func (c spaceCuts) encode(w *workspace, text string, merge func(*workspace, string)) {
+	for text != "" {
+		word := c.first(text)
+		w.recall(word, merge)
+		text = text[len(word):]
+	}
+}
+
 // first returns text up to its first cut.
 func (c spaceCuts) first(text string) string {
 	for from := 1; c != nil; {

@@ -134,11 +134,9 @@ func GroupMembers(ctx context.Context, e *catalog.Entry, similarity Similarity, 
 
 // exampleAt returns the number of a sample's first example that ends after a position. A negative sample counts from the end.
 func exampleAt(d, unpacked *dataset.Dataset, sample, position int64) (int64, error) {
-	if sample < -d.Len() || sample >= d.Len() {
-		return 0, NoSuchSample{sample, d.Len()}
-	}
-	if sample = (sample + d.Len()) % d.Len(); !d.Packed() {
-		return sample, nil
+	sample, err := sampleNumber(d, sample)
+	if err != nil || !d.Packed() {
+		return sample, err
 	}
 	example := int64(sort.Search(int(unpacked.Len()), func(i int) bool {
 		row, start := d.RowOfExample(unpacked, int64(i))

@@ -2,7 +2,6 @@ package query
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 
 	"github.com/zeebo/xxh3"
@@ -15,17 +14,21 @@ import (
 	"laltweb/internal/tensor"
 )
 
-// FindingsTag identifies what shapes the findings besides the dataset itself.
-func FindingsTag(e *catalog.Entry) string { return heldOutTag(e) }
+// FindingsTag identifies what shapes the findings besides the dataset itself:
+// the splits that it is checked against. Its benchmarks are part of its own revision.
+func FindingsTag(e *catalog.Entry) (tag string) {
+	for _, split := range e.HeldOut() {
+		tag += fmt.Sprintf("%q %s ", split.Name, split.Revision)
+	}
+	return tag
+}
 
 func evidence(ctx context.Context, e *catalog.Entry) (*checks.Evidence, error) {
 	observed, err := observe(ctx, e)
-	found := &checks.Evidence{
-		Observations: observed, Embedding: e.Embedding, Tokenizers: e.Tokenizers,
+	return &checks.Evidence{
+		Observations: observed, Embedding: e.Embedding, Tokenizers: e.Tokenizers, Leaks: leakJudge(e),
 		Duplicates: func(ctx context.Context) (*duplicates.Duplicates, error) { return exactDuplicates(ctx, e) },
-	}
-	found.Leaks = leakJudge(e)
-	return found, err
+	}, err
 }
 
 // exactDuplicates returns the groups of equal examples, and those that repeat an earlier one.
@@ -142,8 +145,7 @@ func FindingTokens(ctx context.Context, e *catalog.Entry, code string) ([]int64,
 // placeMembers returns a finding's place as members of a sample's JSON.
 func placeMembers(place checks.Place) []export.Member {
 	member := func(name string, value *int64) export.Member {
-		encoded, _ := json.Marshal(value)
-		return export.Member{Name: name, JSON: encoded}
+		return export.Member{Name: name, JSON: mustMarshal(value)}
 	}
 	members := []export.Member{member("position", place.Position), member("end", place.End)}
 	if place.Original != nil {

@@ -17,14 +17,6 @@ import (
 	"laltweb/internal/dataset"
 )
 
-// heldOutTag identifies the splits that a dataset is checked against. Its benchmarks are part of its own revision.
-func heldOutTag(e *catalog.Entry) (tag string) {
-	for _, split := range e.HeldOut() {
-		tag += fmt.Sprintf("%q %s ", split.Name, split.Revision)
-	}
-	return tag
-}
-
 // leakJudge returns the judge of leaked_sample, or nil if there is nothing to check against.
 func leakJudge(e *catalog.Entry) checks.LeakJudge {
 	sets := heldOutSets(e)

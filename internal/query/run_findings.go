@@ -13,7 +13,7 @@ import (
 
 // runFindings are the samples that findings name in some of a run's sources.
 type runFindings struct {
-	// marks has, for each source, a bitmap or nil for each of [analysis.Codes].
+	// marks has, for each source, a bitmap or nil for each of [checks.Codes].
 	marks   order.Marks
 	skipped []SkippedCheck
 }

@@ -26,6 +26,16 @@ func (e NoSuchSample) Error() string {
 	return fmt.Sprintf("there is no sample %d; the dataset has %d, counted from 0", e.index, e.samples)
 }
 
+// sampleNumber checks an index, and counts a negative one from the end.
+func sampleNumber(d *dataset.Dataset, index int64) (int64, error) {
+	if index < -d.Len() || index >= d.Len() {
+		return 0, NoSuchSample{index, d.Len()}
+	} else if index < 0 {
+		return index + d.Len(), nil
+	}
+	return index, nil
+}
+
 // A SampleList is samples that have been looked up, but not read.
 type SampleList struct {
 	Data    *dataset.Dataset
@@ -49,12 +59,12 @@ func ListSamples(ctx context.Context, e *catalog.Entry, indices []int64, view Vi
 		return l, Invalid(err.Error())
 	}
 	for i, index := range indices {
-		if index < -d.Len() || index >= d.Len() {
-			return l, NoSuchSample{index, d.Len()}
-		} else if index < 0 {
-			indices[i] += d.Len()
+		number, err := sampleNumber(d, index)
+		if err != nil {
+			return l, err
 		}
-		_, length := d.Span(indices[i])
+		indices[i] = number
+		_, length := d.Span(number)
 		count := min(max(length-view.Start, 0), view.MaxLen)
 		l.Tokens, l.Longest = l.Tokens+count, max(l.Longest, count)
 	}

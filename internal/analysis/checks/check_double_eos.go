@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"laltweb/internal/chat"
-	"laltweb/internal/vocab"
 )
 
 const (
@@ -48,8 +47,8 @@ var doubleEOS = Check{
 		}}
 	},
 	judge: func(_ context.Context, e *Evidence) (*Finding, error) {
-		if e.Data.EOS == vocab.None && e.Data.Chat == nil && e.Data.MaskName() != "" {
-			return nil, CannotRun("needs an EOS id: --tokenizer or --eos")
+		if err := e.needEOS(); err != nil {
+			return nil, err
 		}
 		f := e.marked(twoEOS)
 		if f == nil || e.total(eosPadded) > e.count(twoEOS) || e.Data.Chat == nil && e.IsStream() {

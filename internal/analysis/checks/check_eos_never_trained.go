@@ -6,7 +6,6 @@ import (
 
 	"laltweb/internal/chat"
 	"laltweb/internal/dataset"
-	"laltweb/internal/vocab"
 )
 
 const eosUntrained mark = "EOS untrained"
@@ -35,8 +34,8 @@ var eosNeverTrained = Check{
 		}}
 	},
 	judge: func(_ context.Context, e *Evidence) (*Finding, error) {
-		if e.Data.EOS == vocab.None && e.Data.Chat == nil && e.Data.MaskName() != "" {
-			return nil, CannotRun("needs an EOS id: --tokenizer or --eos")
+		if err := e.needEOS(); err != nil {
+			return nil, err
 		}
 		f := e.marked(eosUntrained)
 		if f == nil {

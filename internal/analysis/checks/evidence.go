@@ -11,6 +11,7 @@ import (
 	"laltweb/internal/analysis/embedding"
 	"laltweb/internal/analysis/fit"
 	"laltweb/internal/dataset"
+	"laltweb/internal/vocab"
 )
 
 // Evidence is what the checks judge. It is for one goroutine.
@@ -43,6 +44,14 @@ func (e *Evidence) needDocuments() error {
 	default:
 		return CannotRun(fmt.Sprintf("judges documents, and these samples are %ss", unit))
 	}
+}
+
+// needEOS returns why a check of how replies end cannot run, if it cannot. A chat template knows its own ends.
+func (e *Evidence) needEOS() error {
+	if e.Data.EOS == vocab.None && e.Data.Chat == nil && e.Data.MaskName() != "" {
+		return CannotRun("needs an EOS id: --tokenizer or --eos")
+	}
+	return nil
 }
 
 // needTurns returns why a check of conversations cannot run, if it cannot. A set
