@@ -81,14 +81,14 @@ func every(pause time.Duration, work func()) (stop func()) {
 
 // together asks for each client's path at once, reads the replies for at most
 // some time, and returns how many were refused as too many.
-func (s *server) together(ctx context.Context, clients int, limit time.Duration, path func(client int) string) (refused float64) {
+func (s *server) together(ctx context.Context, clients int, limit time.Duration, encoding string, path func(client int) string) (refused float64) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	var group errgroup.Group
 	var busy atomic.Int64
 	for i := range clients {
 		group.Go(func() error {
-			reply, err := client.Do(must(http.NewRequestWithContext(ctx, http.MethodGet, s.url(path(i)), http.NoBody)))
+			reply, err := client.Do(s.request(ctx, path(i), encoding))
 			if err == nil {
 				defer reply.Body.Close()
 				_, err = io.Copy(io.Discard, reply.Body)

@@ -45,7 +45,7 @@ func (b *bench) growingFile() {
 		before := folderSize(b.path("cache"))
 		stop := keepAppending(file, 500*time.Millisecond)
 		for began := time.Now(); time.Since(began) < 10*time.Second; time.Sleep(100 * time.Millisecond) {
-			s.together(b.ctx, 1, time.Second, func(int) string { return "web/findings" })
+			s.together(b.ctx, 1, time.Second, "", func(int) string { return "web/findings" })
 		}
 		stop()
 		b.report.record("The cache after 10 s, over its first size", count, folderSize(b.path("cache"))/before, 3)

@@ -8,20 +8,33 @@ import (
 	"time"
 )
 
-// loads holds a process with --memory 256MB to that budget, under loads that would take gigabytes without one.
-func (b *bench) loads() {
+// loadCases hold a process with --memory 256MB to that budget, under loads that would take gigabytes without one.
+var loadCases = []suite{
+	{"feather", (*bench).featherShards},
+	{"page", (*bench).onePage},
+	{"datasets", (*bench).manyDatasets},
+	{"batches", (*bench).manyBatches},
+	{"exports", (*bench).manyExports},
+	{"searches", (*bench).manySearches},
+	{"compressed", (*bench).manyCompressed},
+	{"stalled", (*bench).stalledClients},
+	{"growing-file", (*bench).growingFile},
+	{"growing-shard", (*bench).growingShard},
+	{"idle", (*bench).idleTree},
+}
+
+func (b *bench) loads() { b.runSome(loadCases, b.Case) }
+
+func (b *bench) featherShards() {
 	b.underLoad(fmt.Sprintf("A batch from %d LZ4 Feather shards", 40*b.Scale), []string{"d=" + b.loadData("feather")}, func(s *server) {
 		b.report.record("That batch", seconds, s.time("d/batch?size=64&max_len=512&seed=1"), 0)
 	})
+}
+
+func (b *bench) onePage() {
 	b.underLoad("The first sample of a Parquet file that is one page", []string{b.loadData("page")}, func(s *server) {
 		b.report.record("That sample", seconds, s.time("page/samples/0"), 0)
 	})
-	b.manyDatasets()
-	b.manyClients()
-	b.stalledClients()
-	b.growingFile()
-	b.growingShard()
-	b.idleTree()
 }
 
 func (b *bench) manyDatasets() {
@@ -37,28 +50,36 @@ func (b *bench) manyDatasets() {
 	b.report.record("That check", seconds, took, 0)
 }
 
-func (b *bench) manyClients() {
+func (b *bench) manyBatches() {
+	b.manyClients(100*b.Scale, "batches of 100,000 samples", "d/batch?size=100000&max_len=1&seed=%d", "")
+}
+
+func (b *bench) manyExports() {
+	b.manyClients(16*b.Scale, "exports with text and spans", "d/export?include=text,spans&length=%d..", "")
+}
+
+func (b *bench) manySearches() {
+	b.manyClients(40*b.Scale, "different searches", "d/search?q=tarino%d", "")
+}
+
+// manyCompressed asks as `requests` and browsers do.
+func (b *bench) manyCompressed() {
+	b.manyClients(100*b.Scale, "batches of 2,048 samples with text, in gzip", "d/batch?size=2048&include=text&seed=%d", "gzip")
+	b.manyClients(100*b.Scale, "batches of 200 samples with spans, in zstd", "d/batch?size=200&include=spans&seed=%d", "zstd")
+	b.manyClients(16*b.Scale, "exports with text and spans, in zstd", "d/export?include=text,spans&length=%d..", "zstd")
+}
+
+// manyClients times small requests while each client asks for a path, in which %d is its number.
+func (b *bench) manyClients(clients int, what, path, encoding string) {
 	serve := []string{"d=" + b.warmData("megatron"), "--tokenizer", filepath.Join(b.data("tokenizer"), "bpe.model")}
-	for _, load := range []struct {
-		label   string
-		clients int
-		path    string
-	}{
-		{"batches of 100,000 samples", 100 * b.Scale, "d/batch?size=100000&max_len=1&seed=%d"},
-		{"exports with text and spans", 16 * b.Scale, "d/export?include=text,spans&length=%d.."},
-		{"different searches", min(40*b.Scale, 64), "d/search?q=tarino%d"},
-	} {
-		label := fmt.Sprint(load.clients, " ", load.label, " at once")
-		b.underLoad(label, serve, func(s *server) {
-			s.time("/healthz") // This opens the connection.
-			var slowest float64
-			stop := every(20*time.Millisecond, func() { slowest = max(slowest, s.time("/healthz"), s.time("d/samples/7")) })
-			refused := s.together(b.ctx, load.clients, 8*time.Second, func(client int) string { return fmt.Sprintf(load.path, client) })
-			stop()
-			b.report.record("Meanwhile, the slowest `/healthz` or sample", seconds, slowest, 0.05)
-			b.report.record("Refused with a 503", count, refused, 0)
-		})
-	}
+	b.underLoad(fmt.Sprint(clients, " ", what, " at once"), serve, func(s *server) {
+		stop := b.startProbe(s)
+		refused := s.together(b.ctx, clients, 8*time.Second, encoding, func(client int) string { return fmt.Sprintf(path, client) })
+		probed := stop()
+		b.report.record("Meanwhile, the slowest `/healthz` or sample", seconds, probed.SlowestUnpaused, 0.05)
+		b.report.record("The same, with the hypervisor's pauses", seconds, probed.Slowest, 0)
+		b.report.record("Refused with a 503", count, refused, 0)
+	})
 }
 
 func (b *bench) stalledClients() {

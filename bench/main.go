@@ -21,6 +21,7 @@ type flags struct {
 	Dir      string        `type:"path" default:"${dir}" help:"Where to keep the generated files between runs."`
 	Python   string        `placeholder:"FILE" help:"A Python with the packages of bench/environment.yml. Default: one made with micromamba."`
 	Only     []string      `placeholder:"SUITE" help:"Run only some of: ${suites}."`
+	Case     []string      `placeholder:"CASE" help:"Of the load suite, run only some of: ${cases}."`
 	Repeats  int           `default:"5" help:"Runs of which to take the median."`
 	Scale    int           `default:"1" help:"How many times its usual size each case of the load suite has."`
 	Duration time.Duration `default:"2s" help:"The length of each run of wrk."`
@@ -62,25 +63,37 @@ func main() {
 	log.SetFlags(log.Ltime)
 	if len(os.Args) == 3 && os.Args[1] == emptyServerCommand {
 		log.Fatal(serveNothing(os.Args[2]))
+	} else if len(os.Args) == 3 && os.Args[1] == probeCommand {
+		probe(os.Args[2])
+		return
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	b := &bench{ctx: ctx}
-	var names []string
-	for _, s := range suites {
-		names = append(names, s.name)
-	}
-	kong.Parse(&b.flags, kong.Vars{"dir": filepath.Join(os.TempDir(), "laltweb-bench"), "suites": fmt.Sprint(names)})
+	kong.Parse(&b.flags, kong.Vars{"dir": filepath.Join(os.TempDir(), "laltweb-bench"), "suites": namesOf(suites), "cases": namesOf(loadCases)})
 
 	check(os.MkdirAll(b.Dir, 0o700))
 	b.binary = b.path("laltweb")
 	b.run("env", "CGO_ENABLED=0", "go", "build", "-o", b.binary, "./cmd/laltweb")
 	defer b.report.print(os.Stdout)
-	for _, s := range suites {
-		if len(b.Only) == 0 || slices.Contains(b.Only, s.name) {
+	b.runSome(suites, b.Only)
+}
+
+// runSome runs the suites that are named, or all if none is.
+func (b *bench) runSome(all []suite, names []string) {
+	for _, s := range all {
+		if len(names) == 0 || slices.Contains(names, s.name) {
 			s.run(b)
 		}
 	}
+}
+
+func namesOf(all []suite) string {
+	var names []string
+	for _, s := range all {
+		names = append(names, s.name)
+	}
+	return fmt.Sprint(names)
 }
 
 func (b *bench) path(names ...string) string {

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -91,13 +92,18 @@ func (s *server) stop() {
 
 var client = http.Client{Transport: &http.Transport{DisableCompression: true}}
 
-// get writes a reply to out. A path without a leading slash is under /api/v1/datasets/.
-func (s *server) get(path, encoding string, out io.Writer) {
-	request := must(http.NewRequest(http.MethodGet, s.url(path), http.NoBody)) //nolint:noctx // It ends with the server.
+// request asks for a path, in an encoding unless that is empty. A path without a leading slash is under /api/v1/datasets/.
+func (s *server) request(ctx context.Context, path, encoding string) *http.Request {
+	request := must(http.NewRequestWithContext(ctx, http.MethodGet, s.url(path), http.NoBody))
 	if encoding != "" {
 		request.Header.Set("Accept-Encoding", encoding)
 	}
-	reply := must(client.Do(request)) //nolint:bodyclose // It is, below.
+	return request
+}
+
+// get writes a reply to out. The request ends with the server.
+func (s *server) get(path, encoding string, out io.Writer) {
+	reply := must(client.Do(s.request(context.Background(), path, encoding))) //nolint:bodyclose // It is, below.
 	defer reply.Body.Close()
 	if reply.StatusCode != http.StatusOK {
 		panic(fmt.Sprintf("%s: %s %s", path, reply.Status, must(io.ReadAll(reply.Body))))
