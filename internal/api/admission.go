@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"net/http"
 	"slices"
 	"time"
 
@@ -15,28 +14,34 @@ import (
 // there are, a small request finds a free thread.
 
 const (
-	// smallReply is the bytes that a reply may hold without being admitted.
+	// quickReply is the bytes that a reply may work on without a turn.
+	quickReply = 32 << 10
+	// smallReply is the bytes that a reply may hold without reserving them.
 	smallReply = 256 << 10
-	// longReply is the bytes from which making a reply takes milliseconds.
-	longReply = 2 << 20
+	// itemBytes is about what a short item of a list weighs, as a value and as JSON.
+	itemBytes = 256
 	// queueTime is the longest wait for memory.
 	queueTime = 10 * time.Second
-	// stallTime is how long a client may read nothing while other replies wait for memory.
-	stallTime = 2 * time.Second
 )
 
-// chunkMemory is the bytes of samples that a reply reads at a time.
-func chunkMemory() int64 { return max(budget.Replies.Limit()/8, longReply) }
+// chunkMemory is the bytes of samples that a reply reads at a time. Large chunks spare
+// decoding and round trips. Once replies compete, small chunks leave room for many of them.
+func chunkMemory() int64 {
+	const smallest = 1 << 20
+	limit := budget.Replies.Limit()
+	if budget.Replies.Reserved() >= limit/8 {
+		return max(limit/64, smallest)
+	}
+	return max(limit/8, smallest)
+}
 
 // reserve waits until the request holds at least so many bytes, which it keeps to its end.
 func (rq *request) reserve(bytes int64, remedy string) error {
 	if bytes <= max(rq.reserved, smallReply) {
 		return nil
 	}
-	rq.releaseAll() // Waiting while holding could deadlock.
-	ctx, cancel := context.WithTimeout(rq.ctx, queueTime)
-	defer cancel()
-	release, err := budget.Replies.Reserve(ctx, bytes)
+	rq.releaseReply() // Waiting while holding could deadlock.
+	release, err := rq.queueFor(budget.Replies, bytes)
 	if err != nil {
 		return unavailable("busy", "too many large replies are under way; ask again, or %s", remedy)
 	}
@@ -44,20 +49,77 @@ func (rq *request) reserve(bytes int64, remedy string) error {
 	return nil
 }
 
-// reserveToRead is reserve for a reply of a dataset's samples. If it is long, it also waits for a turn.
-func (rq *request) reserveToRead(d *dataset.Dataset, bytes int64) error {
-	if err := rq.reserve(bytes, "give a smaller max_len"); err != nil {
-		return err
+// inputs is the memory of large bodies and long lists of samples. It is apart
+// from [budget.Replies] because a request keeps its input while it waits for that.
+var inputs = budget.NewAccount(maxBodyBytes * bodyMemory)
+
+// reserveInput waits for so many bytes of [inputs], unless the request has some already.
+func (rq *request) reserveInput(bytes int64) (err error) {
+	if bytes < quickReply || rq.releaseInput != nil {
+		return nil
 	}
-	// Reading from a bucket is mostly waiting.
-	if bytes >= longReply && !rq.w.turn.held && !slices.ContainsFunc(d.Shards, (*dataset.Shard).Remote) {
-		rq.w.turn.take(rq.server.turns)
+	if rq.releaseInput, err = rq.queueFor(inputs, bytes); err != nil {
+		return unavailable("busy", "too many large requests are under way; ask again, or for less at a time")
 	}
 	return nil
 }
 
+// reserveIndices is reserveInput for the numbers of so many samples.
+func (rq *request) reserveIndices(count int64) error { return rq.reserveInput(8 * count) }
+
+// takeTurnToList waits for a turn if choosing or looking up so many samples is long work.
+func (rq *request) takeTurnToList(count int64) {
+	if count*itemBytes >= quickReply {
+		rq.turn.take()
+	}
+}
+
+// queueFor is [budget.Account.Reserve] for at most queueTime.
+func (rq *request) queueFor(account *budget.Account, bytes int64) (release func(), err error) {
+	if release, ok := account.TryReserve(bytes); ok {
+		return release, nil
+	}
+	ctx, cancel := context.WithTimeout(rq.ctx, queueTime)
+	defer cancel()
+	return account.Reserve(ctx, bytes)
+}
+
+// reserveWithTurn is reserve for a reply that is about to be made, with no scan left to wait for.
+func (rq *request) reserveWithTurn(bytes int64, remedy string) error {
+	err := rq.reserve(bytes, remedy)
+	if err == nil && bytes >= quickReply {
+		rq.turn.take()
+	}
+	return err
+}
+
+// reserveItems is reserveWithTurn for a list of so many short items.
+func (rq *request) reserveItems(count int64) error {
+	return rq.reserveWithTurn(count*itemBytes, "give a smaller limit, or fewer bins")
+}
+
+// reserveToRead is reserveWithTurn for a reply of a dataset's samples.
+func (rq *request) reserveToRead(d *dataset.Dataset, bytes int64) error {
+	const remedy = "give a smaller max_len"
+	if bytes > smallReply && rq.w.compressed {
+		bytes += compressorMemory
+	}
+	if bytes >= quickReply && slices.ContainsFunc(d.Shards, (*dataset.Shard).Remote) {
+		rq.turn.give() // Reading from a bucket is mostly waiting.
+		return rq.reserve(bytes, remedy)
+	}
+	return rq.reserveWithTurn(bytes, remedy)
+}
+
 func (rq *request) releaseAll() {
-	rq.w.turn.give()
+	rq.releaseReply()
+	if rq.releaseInput != nil {
+		rq.releaseInput()
+	}
+}
+
+func (rq *request) releaseReply() {
+	rq.turn.give()
 	if rq.release != nil {
 		rq.release()
 		rq.reserved, rq.release = 0, nil
@@ -66,13 +128,16 @@ func (rq *request) releaseAll() {
 
 // A turn is a request's slot on the processors. It is given up while the request waits for its client.
 type turn struct {
+	// slots is nil for a request that never waits for a turn.
 	slots chan struct{}
 	held  bool
 }
 
-func (t *turn) take(slots chan struct{}) {
-	slots <- struct{}{}
-	t.slots, t.held = slots, true
+func (t *turn) take() {
+	if !t.held && t.slots != nil {
+		t.slots <- struct{}{}
+		t.held = true
+	}
 }
 
 func (t *turn) give() {
@@ -82,30 +147,8 @@ func (t *turn) give() {
 	}
 }
 
-// writeUnlessStalled writes a piece of a reply. It hangs up on a client that
-// takes over writeTimeout, or over stallTime while other replies wait for memory.
-func writeUnlessStalled(w http.ResponseWriter, piece []byte) (int, error) {
-	controller := http.NewResponseController(w)
-	_ = controller.SetWriteDeadline(time.Now().Add(writeTimeout))
-	if len(piece) < smallReply/8 {
-		return w.Write(piece) // Such a reply holds next to nothing.
-	}
-	written, watched := make(chan struct{}), make(chan struct{})
-	watchdog := time.AfterFunc(stallTime, func() {
-		defer close(watched)
-		for !budget.Replies.Contended() && !downloads.Contended() {
-			select {
-			case <-written:
-				return
-			case <-time.After(stallTime / 20):
-			}
-		}
-		_ = controller.SetWriteDeadline(time.Now())
-	})
-	defer func() {
-		if close(written); !watchdog.Stop() {
-			<-watched
-		}
-	}()
-	return w.Write(piece)
+// exempt lets the request go on without turns, ahead of all that wait for one.
+func (t *turn) exempt() {
+	t.give()
+	t.slots = nil
 }

@@ -62,10 +62,11 @@ func getBatch(rq *request) error {
 		if err != nil {
 			return err
 		}
-		// Drawing a large batch is work too.
-		if err := rq.reserveToRead(d, min(query.ReadMemory(min(size, subset.Len()), 0, dataset.Extras{}), chunkMemory())); err != nil {
+		count := min(size, subset.Len())
+		if err := rq.reserveIndices(count); err != nil {
 			return err
 		}
+		rq.takeTurnToList(count)
 		var epoch int64
 		indices, epoch = subset.Batch(uint64(seed), step, size)
 		drawn = draw{&seed, &step, &epoch}
@@ -75,7 +76,7 @@ func getBatch(rq *request) error {
 		return rq.sendSampleList(indices, v, drawn)
 	}
 	v.Include = export.Include{}
-	list, err := query.ListSamples(rq.ctx, rq.entry, indices, v)
+	list, err := rq.lookUp(indices, v)
 	if err != nil {
 		return err
 	}

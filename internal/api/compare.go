@@ -39,6 +39,9 @@ func compareDatasets(rq *request) error {
 	total := found.Samples.Len()
 	from, to := page.of(total)
 	pairs, err := query.SharedPairs(rq.ctx, rq.entry, other, from, to)
+	if err == nil {
+		err = rq.reservePage(page, total)
+	}
 	if err != nil {
 		return err
 	}

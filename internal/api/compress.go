@@ -1,51 +1,85 @@
 package api
 
 import (
+	"bufio"
 	"net/http"
 	"strings"
+	"sync"
 
 	"github.com/klauspost/compress/gzhttp"
 	"github.com/klauspost/compress/gzip"
 )
 
-// withCompression applies zstd or gzip, as Accept-Encoding allows.
-func withCompression(next http.Handler) http.HandlerFunc {
-	atLevel := func(level int) http.Handler {
+// compressorMemory is about what a gzip or zstd writer holds.
+const compressorMemory = 1 << 20
+
+// compressors apply zstd or gzip, as Accept-Encoding allows.
+type compressors struct {
+	forIDs, forText func(http.Handler) http.HandlerFunc
+}
+
+func newCompressors() compressors {
+	atLevel := func(level int) func(http.Handler) http.HandlerFunc {
 		wrap, _ := gzhttp.NewWrapper(gzhttp.CompressionLevel(level), gzhttp.PreferZstd(level != gzip.HuffmanOnly)) // It fails only on an unknown level.
-		return alsoForHEAD(wrap, next)
+		return wrap
 	}
 	// Ids hardly repeat, so a search for matches, which zstd always makes, takes most of the time and saves nothing.
-	forIDs, forText := atLevel(gzip.HuffmanOnly), atLevel(gzip.BestSpeed)
-	return func(w http.ResponseWriter, r *http.Request) {
-		switch {
-		case len(r.Header["Accept-Encoding"]) == 0:
-			w.Header()["Vary"] = append(w.Header()["Vary"], "Accept-Encoding")
-			next.ServeHTTP(w, r)
-		case asksForIDsOnly(r):
-			forIDs.ServeHTTP(w, r)
-		default:
-			forText.ServeHTTP(w, r)
-		}
+	return compressors{forIDs: atLevel(gzip.HuffmanOnly), forText: atLevel(gzip.BestSpeed)}
+}
+
+// compressing calls answer with a compressor behind the request's writer.
+func (rq *request) compressing(answer func()) {
+	compress, r := rq.server.compressors.forText, rq.Request
+	if asksForIDsOnly(r) {
+		compress = rq.server.compressors.forIDs
+	}
+	// A HEAD request's headers describe the encoding that a GET would have. The server drops the body.
+	if r.Method == http.MethodHead {
+		r = r.WithContext(r.Context())
+		r.Method = http.MethodGet
+	}
+	out := bufferedWriters.Get().(*bufferedWriter)
+	out.reset(&rq.client)
+	compress(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		rq.w.ResponseWriter, rq.w.compressed = w, true
+		answer()
+	}))(out, r)
+	rq.turn.give()
+	_ = out.buffer.Flush() // The server closes a connection that has failed.
+	out.reset(nil)
+	bufferedWriters.Put(out)
+}
+
+// varyByEncoding says of a reply that bypasses the compressor that another client may get it compressed.
+func varyByEncoding(header http.Header) {
+	if others := header["Vary"]; others != nil {
+		header["Vary"] = append(others, byEncoding...)
+	} else {
+		header["Vary"] = byEncoding
 	}
 }
 
-// alsoForHEAD shows a HEAD request to the compressor as a GET, so that its
-// headers describe the encoding that a GET would have. The server drops the body.
-func alsoForHEAD(compress func(http.Handler) http.HandlerFunc, next http.Handler) http.HandlerFunc {
-	forHEAD := compress(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		r.Method = http.MethodHead
-		next.ServeHTTP(w, r)
-	}))
-	forOthers := compress(next)
-	return func(w http.ResponseWriter, r *http.Request) {
-		if r.Method != http.MethodHead {
-			forOthers(w, r)
-			return
-		}
-		asGET := r.WithContext(r.Context())
-		asGET.Method = http.MethodGet
-		forHEAD(w, asGET)
-	}
+// A bufferedWriter gathers a compressor's small writes, as each write to the client costs the request its turn.
+type bufferedWriter struct {
+	http.ResponseWriter
+	buffer *bufio.Writer
+}
+
+var bufferedWriters = sync.Pool{New: func() any { return &bufferedWriter{buffer: bufio.NewWriterSize(nil, smallReply/2)} }}
+
+func (w *bufferedWriter) reset(client http.ResponseWriter) {
+	w.ResponseWriter = client
+	w.buffer.Reset(client)
+}
+
+func (w *bufferedWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+
+func (w *bufferedWriter) Write(data []byte) (int, error) { return w.buffer.Write(data) }
+
+// Flush implements [http.Flusher]. The next write repeats a failure.
+func (w *bufferedWriter) Flush() {
+	_ = w.buffer.Flush()
+	_ = http.NewResponseController(w.ResponseWriter).Flush()
 }
 
 // asksForIDsOnly is a guess, which at worst costs some bytes or some time.

@@ -60,6 +60,9 @@ func listShards(rq *request) error {
 		return err
 	}
 	total := int64(len(d.Shards))
+	if err := rq.reservePage(page, total); err != nil {
+		return err
+	}
 	shards := []shardStats{}
 	for i, to := page.of(total); i < to; i++ {
 		shard := d.Shards[i]

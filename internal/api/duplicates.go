@@ -20,7 +20,7 @@ func listDuplicates(rq *request) error {
 	}
 	found, err := query.Duplicates(rq.ctx, rq.entry, similarity, page.offset, page.limit)
 	if err == nil {
-		err = rq.reserve(groupBytes*int64(len(found.Groups)), "give a smaller limit")
+		err = rq.reserveWithTurn(groupBytes*int64(len(found.Groups)), "give a smaller limit")
 	}
 	if err != nil {
 		return err
@@ -43,6 +43,9 @@ func listGroupMembers(rq *request) error {
 		return err
 	}
 	members, total, err := query.GroupMembers(rq.ctx, rq.entry, similarity, index, position, page.offset, page.limit)
+	if err == nil {
+		err = rq.reservePage(page, total)
+	}
 	if err != nil {
 		return err
 	}

@@ -99,7 +99,7 @@ func listLeaks(rq *request) error {
 		item := leakedItem{leak.Item, report.Source.Index(leak.Item), leak.Score, "", len(places), places[:min(len(places), listedPlaces)]}
 		reply.Items, bytes = append(reply.Items, item), bytes+leakBytes+placeBytes*int64(len(item.Samples))
 	}
-	if err := rq.reserve(bytes, "give a smaller limit"); err != nil {
+	if err := rq.reserveWithTurn(bytes, "give a smaller limit"); err != nil {
 		return err
 	}
 	for i, leak := range report.Leaks[from:to] {
@@ -123,6 +123,9 @@ func listLeakSamples(rq *request) error {
 	places := []leaks.Place{}
 	if i, leaked := slices.BinarySearchFunc(report.Leaks, item, func(l leaks.Leak, item int64) int { return cmp.Compare(l.Item, item) }); leaked {
 		places = report.Places[report.Leaks[i].List]
+	}
+	if err := rq.reservePage(page, int64(len(places))); err != nil {
+		return err
 	}
 	from, to := page.of(int64(len(places)))
 	return rq.json(struct {

@@ -21,12 +21,18 @@ func getHistogram(rq *request) error {
 	}
 	if of != "" && of != "length" {
 		histogram, err := subset.Histogram(rq.ctx, of, bins, logarithmic)
+		if err == nil {
+			err = rq.reserveItems(int64(bins))
+		}
 		if err != nil {
 			return err
 		}
 		return rq.json(histogram)
 	}
 	lengths, err := subset.Lengths(rq.ctx)
+	if err == nil {
+		err = rq.reserveItems(int64(bins))
+	}
 	if err != nil {
 		return err
 	}
@@ -45,6 +51,9 @@ func listGroups(rq *request) error {
 		return err
 	}
 	total := int64(len(groups.List))
+	if err := rq.reservePage(page, total); err != nil {
+		return err
+	}
 	from, to := page.of(total)
 	return rq.json(struct {
 		listing
@@ -59,6 +68,9 @@ func getMap(rq *request) error {
 		return err
 	}
 	stretches, err := query.MapOf(rq.ctx, rq.entry, bins)
+	if err == nil {
+		err = rq.reserveItems(bins)
+	}
 	if err != nil {
 		return err
 	}

@@ -18,6 +18,12 @@ func (p page) of(total int64) (from, to int64) {
 	return min(p.offset, total), min(p.offset+p.limit, total)
 }
 
+// reservePage is [request.reserveItems] for a page of a list of total items.
+func (rq *request) reservePage(p page, total int64) error {
+	from, to := p.of(total)
+	return rq.reserveItems(to - from)
+}
+
 // A listing is what every list's reply starts with.
 type listing struct {
 	Total int64   `json:"total"`

@@ -3,7 +3,6 @@ package api
 import (
 	"encoding/json"
 	"net/http"
-	"slices"
 	"strconv"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -13,41 +12,10 @@ import (
 var (
 	jsonType   = []string{"application/json"}
 	binaryType = []string{"application/octet-stream"}
+	byEncoding = []string{"Accept-Encoding"}
 	noSniff    = []string{"nosniff"}
 	revalidate = []string{"private, no-cache"}
 )
-
-// replyWriter notes the status, and hangs up on a client that stops reading.
-type replyWriter struct {
-	http.ResponseWriter
-	// status is 0 until the reply has begun.
-	status int
-	turn   turn
-}
-
-func (w *replyWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
-
-func (w *replyWriter) WriteHeader(status int) {
-	w.status = status
-	w.ResponseWriter.WriteHeader(status)
-}
-
-func (w *replyWriter) Write(data []byte) (written int, err error) {
-	if w.status == 0 {
-		w.status = http.StatusOK
-	}
-	if w.turn.held {
-		w.turn.give()
-		defer w.turn.take(w.turn.slots)
-	}
-	for piece := range slices.Chunk(data, 512<<10) {
-		n, err := writeUnlessStalled(w.ResponseWriter, piece)
-		if written += n; err != nil {
-			return written, err
-		}
-	}
-	return written, nil
-}
 
 // json replies with a value.
 func (rq *request) json(value any) error {
@@ -68,6 +36,7 @@ func (rq *request) send(status int, contentType []string, body []byte) error {
 	header := rq.w.Header()
 	header["Content-Type"], header["Content-Length"] = contentType, []string{strconv.Itoa(len(body))}
 	rq.w.WriteHeader(status)
+	rq.w.beforeLastWrite()
 	_, err := rq.w.Write(body)
 	return err
 }

@@ -24,6 +24,8 @@ type request struct {
 	params
 	server *server
 	w      replyWriter
+	client clientWriter
+	turn   turn
 	// ctx also ends when the time given by wait= is up.
 	ctx context.Context //nolint:containedctx // The request is the context's scope.
 	// entry is set on routes about a dataset.
@@ -31,6 +33,20 @@ type request struct {
 	// reserved is the bytes that the request holds of the budget, until release.
 	reserved int64
 	release  func()
+	// releaseInput is set while the request holds some of [inputs].
+	releaseInput func()
+}
+
+func (s *server) newRequest(w http.ResponseWriter, r *http.Request) *request {
+	rq := &request{Request: r, server: s, ctx: r.Context(), turn: turn{slots: s.turns}}
+	rq.client = clientWriter{ResponseWriter: w, turn: &rq.turn}
+	rq.w = replyWriter{ResponseWriter: &rq.client, turn: &rq.turn}
+	w.Header()["X-Content-Type-Options"] = noSniff
+	if r.ContentLength != 0 {
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(readTimeout))
+	}
+	rq.parse(r.URL.RawQuery)
+	return rq
 }
 
 func (rq *request) pathValue(name string) string { return chi.URLParam(rq.Request, name) }
@@ -69,6 +85,7 @@ func onRevision[T any](
 	return waiting(func(rq *request) error {
 		subject, err := attempt(rq)
 		if errors.Is(err, storage.ErrChanged) && rq.w.status == 0 {
+			rq.releaseReply()
 			if err = reload(rq.server.catalog, rq.ctx, subject); err == nil {
 				_, err = attempt(rq)
 			}
@@ -147,15 +164,4 @@ func (rq *request) unlessCached(tag string) error {
 		}
 	}
 	return nil
-}
-
-// withJSONBody reads a JSON object in the body as more parameters.
-func withJSONBody(h handler) handler {
-	return func(rq *request) error {
-		if err := rq.parseJSON(http.MaxBytesReader(&rq.w, rq.Body, maxBodyBytes)); err != nil {
-			return err
-		}
-		_ = http.NewResponseController(&rq.w).SetReadDeadline(time.Time{}) // It would end a long wait.
-		return h(rq)
-	}
 }

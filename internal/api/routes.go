@@ -90,20 +90,23 @@ func (s *server) serve(pattern string, who audience, h handler) http.HandlerFunc
 	observe := s.metrics.forRoute(pattern)
 	return func(w http.ResponseWriter, r *http.Request) {
 		began := time.Now()
-		rq := &request{Request: r, server: s, w: replyWriter{ResponseWriter: w}, ctx: r.Context()}
-		w.Header()["X-Content-Type-Options"] = noSniff
-		if r.ContentLength != 0 {
-			_ = http.NewResponseController(w).SetReadDeadline(began.Add(readTimeout))
+		rq := s.newRequest(w, r)
+		defer rq.releaseAll()
+		var err error
+		var broken bool
+		answer := func() {
+			if err = s.admit(rq, who); err == nil {
+				err = pool.Recover(func() error { return h(rq) })
+			}
+			if broken = err != nil && rq.w.status != 0; err != nil && !broken {
+				rq.fail(err)
+			}
 		}
-		rq.parse(r.URL.RawQuery)
-		err := s.admit(rq, who)
-		if err == nil {
-			err = pool.Recover(func() error { return h(rq) })
-		}
-		rq.releaseAll()
-		broken := err != nil && rq.w.status != 0
-		if err != nil && !broken {
-			rq.fail(err)
+		if len(r.Header["Accept-Encoding"]) > 0 {
+			rq.compressing(answer)
+		} else {
+			varyByEncoding(w.Header())
+			answer()
 		}
 
 		took := time.Since(began)

@@ -65,5 +65,6 @@ func (rq *request) sendStep(step *query.Step) error {
 	if err := step.Encode(rq.Context(), &ws.encoder, string(head[1:len(head)-1])+","); err != nil {
 		return err
 	}
+	rq.w.beforeLastWrite()
 	return ws.encoder.Flush()
 }

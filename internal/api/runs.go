@@ -122,6 +122,9 @@ func getTimeline(rq *request, run *catalog.Run) error {
 		return err
 	}
 	timeline, err := replay.Timeline(rq.ctx, steps, bins, withFindings)
+	if err == nil {
+		err = rq.reserveItems(bins)
+	}
 	if err != nil {
 		return err
 	}

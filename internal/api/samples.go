@@ -9,6 +9,9 @@ import (
 	"laltweb/internal/query"
 )
 
+// urgentTokens is the length up to which a single sample waits for neither memory nor a turn.
+const urgentTokens = 16 << 10
+
 func (p *params) view() query.View {
 	return query.View{MaxLen: p.integer("max_len", unlimited, 0, unlimited), Include: p.include()}
 }
@@ -39,6 +42,9 @@ func listSamples(rq *request) error {
 	filter, order := rq.filter(), query.Order(rq.text("sort"))
 	v.Finding = rq.findingCode()
 	subset, err := rq.openSubset(filter)
+	if err == nil {
+		err = rq.reserveIndices(min(page.limit, subset.Len()))
+	}
 	if err != nil {
 		return err
 	}
@@ -58,14 +64,26 @@ func (rq *request) sendSampleList(indices []int64, v query.View, head any) error
 	return rq.sendSamples(indices, v, string(members[:len(members)-1])+`,"samples":[`, "]}\n")
 }
 
+// lookUp is [query.ListSamples], in a turn if the list is long.
+func (rq *request) lookUp(indices []int64, v query.View) (query.SampleList, error) {
+	if v.NeedsScan() {
+		rq.turn.give()
+	} else {
+		rq.takeTurnToList(int64(len(indices)))
+	}
+	return query.ListSamples(rq.ctx, rq.entry, indices, v)
+}
+
 // sendSamples replies with the samples' objects between opening and closing.
 func (rq *request) sendSamples(indices []int64, v query.View, opening, closing string) error {
-	list, err := query.ListSamples(rq.ctx, rq.entry, indices, v)
+	list, err := rq.lookUp(indices, v)
 	if err = cmp.Or(err, checkReplySize(list.Tokens)); err != nil {
 		return err
 	}
 	chunk := chunkMemory()
-	if err := rq.reserveToRead(list.Data, list.Memory(chunk)); err != nil {
+	if len(indices) == 1 && list.Tokens <= urgentTokens {
+		rq.turn.exempt()
+	} else if err := rq.reserveToRead(list.Data, list.Memory(chunk)); err != nil {
 		return err
 	}
 	ws := rq.workspace()
@@ -81,5 +99,6 @@ func (rq *request) sendSamples(indices []int64, v query.View, opening, closing s
 	if out.Raw(closing); rq.w.status == 0 {
 		header["Content-Length"] = []string{strconv.Itoa(out.Buffered())}
 	}
+	rq.w.beforeLastWrite()
 	return out.Flush()
 }

@@ -67,6 +67,9 @@ func searchDataset(rq *request) error {
 		return err
 	}
 	found, err := query.Search(rq.ctx, rq.entry, wanted)
+	if err == nil {
+		err = rq.reserveItems(int64(len(found.Hits)))
+	}
 	if err != nil {
 		return err
 	}

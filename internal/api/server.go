@@ -19,9 +19,8 @@ import (
 )
 
 const (
-	readTimeout  = 30 * time.Second
-	writeTimeout = 60 * time.Second // for each piece of a reply, since a request may wait for as long as it likes
-	idleTimeout  = 2 * time.Minute
+	readTimeout = 30 * time.Second
+	idleTimeout = 2 * time.Minute
 )
 
 // Options configure a server.
@@ -46,11 +45,12 @@ func CleanBasePath(path string) string { return strings.TrimRight("/"+strings.Tr
 
 type server struct {
 	Options
-	catalog *catalog.Catalog
-	router  *chi.Mux
-	metrics *metrics
-	replies *replyCache
-	// turns has a slot for each long reply that may be computing.
+	catalog     *catalog.Catalog
+	router      *chi.Mux
+	metrics     *metrics
+	replies     *replyCache
+	compressors compressors
+	// turns has a slot for each reply that may be computing.
 	turns chan struct{}
 }
 
@@ -69,7 +69,7 @@ func New(c *catalog.Catalog, options Options) *http.Server {
 func newServer(c *catalog.Catalog, options Options) *server {
 	s := &server{
 		Options: options, catalog: c, router: chi.NewRouter(),
-		metrics: newMetrics(c), replies: newReplyCache(), turns: make(chan struct{}, pool.Workers()),
+		metrics: newMetrics(c), replies: newReplyCache(), compressors: newCompressors(), turns: make(chan struct{}, pool.Workers()),
 	}
 	s.CORSOrigins = cleanOrigins(s.CORSOrigins)
 	s.addRoutes()
@@ -77,10 +77,9 @@ func newServer(c *catalog.Catalog, options Options) *server {
 }
 
 func (s *server) handler() http.Handler {
-	compressed := withCompression(s.router)
 	var handler http.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if s.normalizePath(w, r) {
-			compressed(w, r)
+			s.router.ServeHTTP(w, r)
 		}
 	})
 	if len(s.CORSOrigins) > 0 {

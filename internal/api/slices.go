@@ -36,7 +36,7 @@ func getTensorValues(rq *request, f *catalog.TensorFile) error {
 	if err != nil {
 		return err
 	}
-	out := rq.beginSlice(slice, preview.BytesRead)
+	out := rq.beginSlice(slice, preview.BytesRead, min(limit, slice.Count()))
 	fmt.Fprintf(out, `"truncated":%t,"values":[`, limit < slice.Count())
 	export.WriteElements(out, preview.Values)
 	fmt.Fprintln(out, "]}")
@@ -94,7 +94,7 @@ func reduceTensor(rq *request, f *catalog.TensorFile) error {
 	if axis != nil {
 		opening, closing = "[", "]"
 	}
-	out, before := rq.beginSlice(slice, folded.BytesRead), `"results":{`
+	out, before := rq.beginSlice(slice, folded.BytesRead, cells*int64(len(ops))), `"results":{`
 	for _, op := range ops {
 		fmt.Fprintf(out, "%s%q:%s", before, op, opening)
 		if values, exists := folded.Results[op]; exists {
@@ -108,14 +108,20 @@ func reduceTensor(rq *request, f *catalog.TensorFile) error {
 	return out.Flush()
 }
 
+// valueBytes is about what one value of a tensor weighs in a reply.
+const valueBytes = 16
+
 // reserveValues waits for the memory of so many values.
 func (rq *request) reserveValues(count int64) error {
-	return rq.reserve(16*count, "ask for fewer values")
+	return rq.reserve(valueBytes*count, "ask for fewer values")
 }
 
 // beginSlice starts a JSON reply with what is said of any slice. The rest is
 // streamed, as its text is many times the size of its values.
-func (rq *request) beginSlice(slice query.Slice, bytesRead int64) *bufio.Writer {
+func (rq *request) beginSlice(slice query.Slice, bytesRead, values int64) *bufio.Writer {
+	if values*valueBytes >= quickReply {
+		rq.turn.take()
+	}
 	rq.w.Header()["Content-Type"] = jsonType
 	out := bufio.NewWriterSize(&rq.w, 32<<10)
 	shape := strings.ReplaceAll(fmt.Sprint(slice.Shape()), " ", ",")

@@ -23,7 +23,7 @@ func tokenize(rq *request) error {
 	if err != nil {
 		return err
 	}
-	if err := rq.reserve(tokenizeMemory*int64(len(text)), "send less text"); err != nil {
+	if err := rq.reserveWithTurn(tokenizeMemory*int64(len(text)), "send less text"); err != nil {
 		return err
 	}
 	ids, err := query.Tokenize(d, text)

@@ -94,6 +94,12 @@ func listTokens(rq *request) error {
 		ids = append([]int64{}, atFault...)
 	}
 
+	if err := rq.reserveItems(page.limit); err != nil {
+		return err
+	}
+	if part != "" {
+		rq.turn.take() // The whole vocabulary is searched.
+	}
 	list := found.List(order, ids, part)
 	reply := struct {
 		listing

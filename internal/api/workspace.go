@@ -23,7 +23,8 @@ func (rq *request) workspace() *workspace { return workspaces.Get().(*workspace)
 
 // recycle keeps a workspace for the next reply, unless it has grown large.
 func (rq *request) recycle(ws *workspace) {
-	if rq.reserved < 2*longReply {
+	const largestKept = 4 << 20
+	if rq.reserved < largestKept {
 		ws.encoder.Reset(nil)
 		workspaces.Put(ws)
 	}

@@ -42,9 +42,10 @@ func Set(total int64) {
 type Account struct{ current atomic.Pointer[balance] }
 
 type balance struct {
-	limit   int64
-	free    *semaphore.Weighted
-	waiters atomic.Int32
+	limit    int64
+	free     *semaphore.Weighted
+	reserved atomic.Int64
+	waiters  atomic.Int32
 }
 
 // NewAccount returns an account apart from the process's, as a test needs.
@@ -75,7 +76,7 @@ func (a *Account) Reserve(ctx context.Context, bytes int64) (release func(), err
 	if err := b.free.Acquire(ctx, bytes); err != nil {
 		return nil, err
 	}
-	return func() { b.free.Release(bytes) }, nil
+	return b.note(bytes), nil
 }
 
 // TryReserve is [Account.Reserve] without the wait.
@@ -85,8 +86,20 @@ func (a *Account) TryReserve(bytes int64) (release func(), ok bool) {
 	if !b.free.TryAcquire(bytes) {
 		return nil, false
 	}
-	return func() { b.free.Release(bytes) }, true
+	return b.note(bytes), true
 }
+
+// note counts bytes that have been acquired, and returns what releases them.
+func (b *balance) note(bytes int64) (release func()) {
+	b.reserved.Add(bytes)
+	return func() {
+		b.reserved.Add(-bytes)
+		b.free.Release(bytes)
+	}
+}
+
+// Reserved returns the bytes that are held now.
+func (a *Account) Reserved() int64 { return a.current.Load().reserved.Load() }
 
 // Contended reports whether anyone is waiting in [Account.Reserve].
 func (a *Account) Contended() bool { return a.current.Load().waiters.Load() > 0 }

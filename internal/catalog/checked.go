@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"laltweb/internal/analysis/checks"
+	"laltweb/internal/storage"
 )
 
 // A dataset's findings outlive its versions: the catalog remembers them by name,
@@ -32,7 +33,7 @@ func (e *Entry) WasChecked() bool {
 
 func (e *Entry) checkedKey() string {
 	folder := e.group.Folder().Path()
-	if absolute, err := filepath.Abs(folder); err == nil && !strings.Contains(folder, "://") {
+	if absolute, err := filepath.Abs(folder); err == nil && !storage.IsURL(folder) {
 		folder = absolute
 	}
 	return fmt.Sprintf("checked %q in %q", e.Name, folder)

@@ -88,7 +88,7 @@ func decodeTable(meta *toml.MetaData, table map[string]toml.Primitive) (config d
 
 func (c *datasetConfig) anchor(folder string) {
 	anchored := func(path string) string {
-		if path = storage.ExpandHome(path); path == "" || filepath.IsAbs(path) || strings.Contains(path, "://") {
+		if path = storage.ExpandHome(path); path == "" || filepath.IsAbs(path) || storage.IsURL(path) {
 			return path
 		}
 		return filepath.Join(folder, path)

@@ -66,11 +66,12 @@ func Recover(task func() error) (err error) {
 	return task()
 }
 
-// KeepSchedulerResponsive gives Go one more thread than the pool can fill. With
-// none idle, Go looks at the network only every 10 ms, and a small request
-// takes several such turns. On one processor the extra thread would cost more.
+// KeepSchedulerResponsive gives Go one more thread than heavy work can fill: the
+// pool's, and as many large replies again. With none idle, Go looks at the network
+// only every 10 ms, and a small request takes several such rounds. On one
+// processor the extra threads would cost more.
 func KeepSchedulerResponsive() {
 	if Workers() > 1 {
-		runtime.GOMAXPROCS(Workers() + 1)
+		runtime.GOMAXPROCS(2*Workers() + 1)
 	}
 }

@@ -16,6 +16,12 @@ import (
 	"laltweb/internal/storage"
 )
 
+// The keys of a run's jobs, which are both started and peeked at.
+const (
+	replayKey  = "replay"
+	summaryKey = "summary"
+)
+
 // A Replay is a run whose order is known.
 type Replay struct {
 	*order.Run
@@ -25,7 +31,7 @@ type Replay struct {
 }
 
 func replayJob(r *catalog.Run) jobs.Job[*Replay] {
-	return jobs.Job[*Replay]{Key: "replay", Keep: true, Work: func(ctx context.Context, progress *dataset.Progress) (*Replay, error) {
+	return jobs.Job[*Replay]{Key: replayKey, Keep: true, Work: func(ctx context.Context, progress *dataset.Progress) (*Replay, error) {
 		resources, err := r.Resources(ctx)
 		if err != nil {
 			return nil, err
@@ -67,7 +73,7 @@ func ReplayOf(ctx context.Context, r *catalog.Run) (*Replay, error) {
 
 // KnownReplay returns a run's order if it has been worked out. It starts nothing.
 func KnownReplay(r *catalog.Run) (*Replay, bool) {
-	return jobs.Job[*Replay]{Key: "replay"}.Peek(r.Scope)
+	return jobs.Job[*Replay]{Key: replayKey}.Peek(r.Scope)
 }
 
 // Tag is equal for replays that give the same answers. The notes tell whether cached indexes were followed.
@@ -114,7 +120,7 @@ func PendingSummary(r *catalog.Run) *RunSummary {
 
 // KnownSummary returns a run's summary if it has been worked out, or else the pending one. It starts nothing.
 func KnownSummary(r *catalog.Run) *RunSummary {
-	if s, ok := (jobs.Job[*RunSummary]{Key: "summary"}).Peek(r.Scope); ok {
+	if s, ok := (jobs.Job[*RunSummary]{Key: summaryKey}).Peek(r.Scope); ok {
 		return s
 	}
 	return PendingSummary(r)
@@ -122,7 +128,7 @@ func KnownSummary(r *catalog.Run) *RunSummary {
 
 // Summarize counts the tokens that a run draws from each source.
 func Summarize(ctx context.Context, r *catalog.Run) (*RunSummary, error) {
-	return jobs.Job[*RunSummary]{Key: "summary", Keep: true, Work: func(ctx context.Context, progress *dataset.Progress) (*RunSummary, error) {
+	return jobs.Job[*RunSummary]{Key: summaryKey, Keep: true, Work: func(ctx context.Context, progress *dataset.Progress) (*RunSummary, error) {
 		replay, err := ReplayOf(ctx, r)
 		if err != nil {
 			return nil, err
@@ -162,11 +168,11 @@ func (r *Replay) Seen(ctx context.Context, name string, index int64) ([]int64, e
 	} else if source < 0 {
 		return nil, NotASource{r.version.Name, name}
 	}
-	sample := []int64{index}
-	if _, err := ListSamples(ctx, r.entries[source], sample, View{}); err != nil {
+	sample, err := sampleNumber(r.Sources[source].Data, index)
+	if err != nil {
 		return nil, err
 	}
 	return jobs.Job[stepList]{Key: fmt.Sprint("seen ", source, sample), Work: func(ctx context.Context, progress *dataset.Progress) (stepList, error) {
-		return r.Run.Seen(ctx, source, sample[0], progress)
+		return r.Run.Seen(ctx, source, sample, progress)
 	}}.Do(ctx, r.version.Scope)
 }

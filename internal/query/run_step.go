@@ -74,7 +74,7 @@ func (r *Replay) Step(ctx context.Context, number int64, view StepView) (s *Step
 	}
 	for source, e := range r.entries {
 		if drawn[source] {
-			if _, err := ListSamples(ctx, e, nil, View{Include: view.Include}); err != nil {
+			if err := awaitInclude(ctx, e, r.Sources[source].Data, view.Include); err != nil {
 				return nil, err
 			}
 		}

@@ -19,6 +19,20 @@ type View struct {
 	Finding string
 }
 
+// NeedsScan reports whether the view shows something that only a pass over the whole dataset can tell.
+func (v View) NeedsScan() bool { return v.Include.Measures || v.Finding != "" }
+
+// awaitInclude checks that the dataset has what is to be included, and waits for the scans that it takes.
+func awaitInclude(ctx context.Context, e *catalog.Entry, d *dataset.Dataset, include export.Include) (err error) {
+	if err := include.Check(d); err != nil {
+		return Invalid(err.Error())
+	}
+	if include.Measures {
+		_, err = Measures(ctx, e, nil)
+	}
+	return err
+}
+
 // NoSuchSample is the error of an index that is out of range.
 type NoSuchSample struct{ index, samples int64 }
 
@@ -55,8 +69,6 @@ func ListSamples(ctx context.Context, e *catalog.Entry, indices []int64, view Vi
 	l := SampleList{Data: d, Indices: indices, View: view, entry: e}
 	if err != nil {
 		return l, err
-	} else if err := view.Include.Check(d); err != nil {
-		return l, Invalid(err.Error())
 	}
 	for i, index := range indices {
 		number, err := sampleNumber(d, index)
@@ -68,10 +80,7 @@ func ListSamples(ctx context.Context, e *catalog.Entry, indices []int64, view Vi
 		count := min(max(length-view.Start, 0), view.MaxLen)
 		l.Tokens, l.Longest = l.Tokens+count, max(l.Longest, count)
 	}
-	if view.Include.Measures {
-		_, err = Measures(ctx, e, nil)
-	}
-	if view.Finding != "" && err == nil {
+	if err = awaitInclude(ctx, e, d, view.Include); view.Finding != "" && err == nil {
 		l.places, err = FindingPlaces(ctx, e, view.Finding, indices)
 	}
 	return l, err
@@ -106,7 +115,12 @@ func ReadMemory(samples, tokens int64, extras dataset.Extras) int64 {
 // Memory returns about the bytes that [SampleList.Encode] holds, given its limit.
 func (l *SampleList) Memory(limit int64) int64 {
 	extras := l.Include.Extras()
-	return min(ReadMemory(int64(len(l.Indices)), l.Tokens, extras), max(limit, ReadMemory(1, export.WindowTokens, extras)))
+	read := min(ReadMemory(int64(len(l.Indices)), l.Tokens, extras), max(limit, ReadMemory(1, export.WindowTokens, extras)))
+	if l.Include.Text || l.Include.Spans {
+		const textPerToken, mostBuffered = 48, 1 << 20
+		return read + min(l.Tokens*textPerToken, mostBuffered)
+	}
+	return read
 }
 
 // Read reads all the samples into the buffers.
@@ -118,6 +132,12 @@ func (l *SampleList) Read(buffers *Buffers, extras dataset.Extras) error {
 // Encode adds the samples' JSON objects, separated by commas. It reads about limit bytes at a time.
 func (l *SampleList) Encode(ctx context.Context, out *export.Encoder, buffers *Buffers, limit int64) error {
 	for done := 0; done < len(l.Indices); done += len(buffers.Samples) {
+		// A chunk's JSON is sent before the next is read.
+		if done > 0 && out.Buffered() >= flushBytes {
+			if err := out.Flush(); err != nil {
+				return err
+			}
+		}
 		l.find(buffers, l.Indices[done:], limit)
 		if err := ctx.Err(); err != nil {
 			return err

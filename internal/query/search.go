@@ -8,6 +8,7 @@ import (
 	"laltweb/internal/catalog"
 	"laltweb/internal/dataset"
 	"laltweb/internal/jobs"
+	"laltweb/internal/pool"
 )
 
 // A SearchRequest asks for one page of a query's matches.
@@ -44,8 +45,12 @@ func Search(ctx context.Context, e *catalog.Entry, r SearchRequest) (SearchPage,
 	scan := jobs.Job[*search.Result]{
 		Key: fmt.Sprintf("search %#v", r.Query),
 		Work: func(ctx context.Context, progress *dataset.Progress) (*search.Result, error) {
-			s, err := search.New(d, r.Query)
-			if err != nil {
+			// Making a pattern's table takes a pass over the vocabulary.
+			var s *search.Search
+			if err := pool.Run(ctx, func() (err error) {
+				s, err = search.New(d, r.Query)
+				return err
+			}); err != nil {
 				return nil, err
 			} else if !r.Count {
 				return s.First(ctx, r.Offset+r.Limit+1, progress)

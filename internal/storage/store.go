@@ -78,9 +78,15 @@ func (s *Store) Close() {
 	s.unpacking.scratch.close()
 }
 
+// IsURL reports whether a path begins with a scheme, as "s3://" is.
+func IsURL(path string) bool {
+	scheme, _, found := strings.Cut(path, "://")
+	return found && !strings.Contains(scheme, "/")
+}
+
 func (s *Store) volumeOf(path string) (volume, error) {
-	switch scheme, _, isURL := strings.Cut(path, "://"); {
-	case !isURL || strings.Contains(scheme, "/"):
+	switch scheme, _, _ := strings.Cut(path, "://"); {
+	case !IsURL(path):
 		return s.local, nil
 	case scheme == "s3":
 		return s.buckets()
