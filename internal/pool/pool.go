@@ -44,6 +44,9 @@ func Run(ctx context.Context, task func() error) error {
 	case slots <- struct{}{}:
 	}
 	defer func() { <-slots }()
+	// With threads to spare, a task would hop between them, and the kernel then often stacks two on one processor.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
 	return RunAside(ctx, task)
 }
 
