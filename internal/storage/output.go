@@ -20,7 +20,7 @@ type Output struct {
 	Folder string
 	// OwnFolder says that the folder is part of the output, and holds nothing else.
 	OwnFolder bool
-	// Files get their names in this order, so the one that readers start from goes last.
+	// Files end with the one that readers start from. Where they cannot be named at once, it is named last.
 	Files []OutputFile
 	// Related, unless it is nil, reports whether a reader would take a file of
 	// that name for part of the output, as it would a shard of an earlier one.
@@ -32,6 +32,7 @@ type Output struct {
 }
 
 // Check returns the error, if any, that [Output.Write] would refuse with.
+// Like Write, it first finishes any [switchover] of these names that was cut short.
 func (o Output) Check() error {
 	_, err := o.place()
 	return err
@@ -45,6 +46,8 @@ func (o Output) write(unnamed func(folder string) (*draft, error)) error {
 	if err != nil {
 		return err
 	}
+	blocks, free := allocateBlocks()
+	defer free()
 	var drafts []*draft
 	defer func() {
 		for _, d := range drafts {
@@ -57,7 +60,7 @@ func (o Output) write(unnamed func(folder string) (*draft, error)) error {
 			return err
 		}
 		drafts = append(drafts, d)
-		if err := d.fill(file.Write, p.targets[i], len(drafts) <= maxOpenDrafts); err != nil {
+		if err := d.fill(file.Write, blocks, p.targets[i], len(drafts) <= maxOpenDrafts); err != nil {
 			return err
 		}
 	}
@@ -69,6 +72,14 @@ func (o Output) write(unnamed func(folder string) (*draft, error)) error {
 		return p.publishFolder(drafts)
 	}
 	return p.publishFiles(drafts)
+}
+
+func (o Output) names() map[string]bool {
+	names := map[string]bool{}
+	for _, file := range o.Files {
+		names[file.Name] = true
+	}
+	return names
 }
 
 // path joins without cleaning, which would change the meaning of link/.. in the folder.

@@ -3,16 +3,13 @@ package storage
 import (
 	"errors"
 	"os"
-	"sync"
 	"syscall"
 
 	"golang.org/x/sync/errgroup"
 )
 
-// outputBlockSize is a multiple of any disk's sector. Go starts an allocation this large on a page, as direct I/O needs.
+// outputBlockSize is a multiple of any disk's sector, and of a huge page.
 const outputBlockSize = 4 << 20
-
-var outputBlocks = sync.Pool{New: func() any { return new([outputBlockSize]byte) }}
 
 // A blockWriter sends one block to the disk while the next is filled, so that the
 // final sync has little left to wait for. On a local disk, whole blocks bypass the
@@ -21,7 +18,7 @@ type blockWriter struct {
 	file *os.File
 	// shown is the path that errors give.
 	shown            string
-	filling, sending *[outputBlockSize]byte
+	filling, sending []byte
 	filled           int
 
 	// sender's one goroutine owns the fields below while it runs.
@@ -30,11 +27,9 @@ type blockWriter struct {
 	direct bool
 }
 
-func newBlockWriter(file *os.File, shown string) *blockWriter {
-	return &blockWriter{
-		file: file, shown: shown,
-		filling: outputBlocks.Get().(*[outputBlockSize]byte), sending: outputBlocks.Get().(*[outputBlockSize]byte),
-	}
+// newBlockWriter uses the memory of [allocateBlocks] until it is released.
+func newBlockWriter(file *os.File, shown string, blocks []byte) *blockWriter {
+	return &blockWriter{file: file, shown: shown, filling: blocks[:outputBlockSize], sending: blocks[outputBlockSize:][:outputBlockSize]}
 }
 
 func (w *blockWriter) Write(p []byte) (n int, err error) {
@@ -48,7 +43,7 @@ func (w *blockWriter) Write(p []byte) (n int, err error) {
 		}
 		full := w.filling
 		w.filling, w.sending, w.filled = w.sending, full, 0
-		w.sender.Go(func() error { return w.send(full[:]) })
+		w.sender.Go(func() error { return w.send(full) })
 	}
 	return n, nil
 }
@@ -85,11 +80,17 @@ func (w *blockWriter) finish() error {
 	if err := w.sender.Wait(); err != nil {
 		return err
 	}
-	return cannotWrite(w.shown, w.writeCached(w.filling[:w.filled]))
+	const anySector = 64 << 10
+	rest := w.filling[:w.filled]
+	if aligned := len(rest) / anySector * anySector; w.direct && aligned > 0 {
+		if err := w.send(rest[:aligned]); err != nil {
+			return err
+		}
+		rest = rest[aligned:]
+	}
+	return cannotWrite(w.shown, w.writeCached(rest))
 }
 
 func (w *blockWriter) release() {
 	_ = w.sender.Wait() // Only an export that has failed already gets here before finish.
-	outputBlocks.Put(w.filling)
-	outputBlocks.Put(w.sending)
 }

@@ -14,7 +14,7 @@ import (
 func TestOutputOfAnySizeIsWrittenExactly(t *testing.T) {
 	data := make([]byte, 3*outputBlockSize+5)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
-	for _, size := range []int{0, outputBlockSize - 1, outputBlockSize, len(data)} {
+	for _, size := range []int{0, outputBlockSize - 1, outputBlockSize, outputBlockSize*3/2 + 1, len(data)} {
 		write := func(out io.Writer) (err error) {
 			for chunk := range slices.Chunk(data[:size], outputBlockSize/3+1) {
 				_, err = out.Write(chunk)
@@ -37,7 +37,7 @@ func TestAFailedBlockFailsTheFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	file.Close()
-	w := newBlockWriter(file, "a")
+	w := newBlockWriter(file, "a", make([]byte, 2*outputBlockSize))
 	defer w.release()
 	_, _ = w.Write(make([]byte, outputBlockSize))
 	if err := w.finish(); !errors.Is(err, os.ErrClosed) {

@@ -7,8 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"slices"
 )
 
 // maxOpenDrafts keeps an output of many shards within a low limit on open files.
@@ -40,11 +38,11 @@ func newDraft(unnamed func(folder string) (*draft, error), folder, shown string)
 }
 
 // fill writes the file to the disk, with the permissions of the target that it will replace.
-func (d *draft) fill(write func(io.Writer) error, target string, mayStayOpen bool) error {
+func (d *draft) fill(write func(io.Writer) error, blocks []byte, target string, mayStayOpen bool) error {
 	if replaced, err := os.Stat(target); err == nil {
 		_ = d.file.Chmod(replaced.Mode().Perm()) // Not every filesystem has modes.
 	}
-	out := newBlockWriter(d.file, d.shown)
+	out := newBlockWriter(d.file, d.shown, blocks)
 	defer out.release()
 	if err := write(out); err != nil {
 		return err
@@ -90,61 +88,4 @@ func (d *draft) replace(path string) error {
 func (d *draft) discard() {
 	_ = d.file.Close()
 	_ = os.Remove(d.hidden)
-}
-
-// publishFiles names the drafts. No system call names several files at once, so
-// the old files leave before the first new one comes: the two sets never mix.
-func (p placement) publishFiles(drafts []*draft) error {
-	if len(drafts) == 1 && slices.Equal(p.replaced, p.targets) {
-		return drafts[0].replace(p.targets[0])
-	}
-	return withoutOld(p.replaced, func() error {
-		for i, d := range drafts {
-			if err := d.create(p.targets[i]); err != nil {
-				for _, created := range p.targets[:i] {
-					_ = os.Remove(created)
-				}
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-// publishFolder gathers the drafts in a hidden folder, and renames that.
-func (p placement) publishFolder(drafts []*draft) error {
-	hidden := hiddenName(folderOf(p.ownFolder))
-	if err := os.Mkdir(hidden, 0o777); err != nil {
-		return cannotWrite(p.ownFolder, err)
-	}
-	defer os.RemoveAll(hidden)
-	for _, d := range drafts {
-		if err := d.create(hidden + string(filepath.Separator) + filepath.Base(d.shown)); err != nil {
-			return err
-		}
-	}
-	var old []string
-	if existing, err := os.Stat(p.ownFolder); err == nil {
-		old = append(old, p.ownFolder)
-		_ = os.Chmod(hidden, existing.Mode()) // Not every filesystem has modes.
-	}
-	return withoutOld(old, func() error { return cannotWrite(p.ownFolder, os.Rename(hidden, p.ownFolder)) })
-}
-
-// withoutOld hides the old paths, last first, and calls publish. Then it removes them, or after a failure puts them back.
-func withoutOld(old []string, publish func() error) (err error) {
-	for _, path := range slices.Backward(old) {
-		hidden := hiddenName(folderOf(path))
-		if err := os.Rename(path, hidden); err != nil {
-			return cannotWrite(path, err)
-		}
-		defer func() {
-			if err != nil {
-				_ = os.Rename(hidden, path)
-			} else {
-				_ = os.RemoveAll(hidden)
-			}
-		}()
-	}
-	return publish()
 }

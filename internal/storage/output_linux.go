@@ -3,6 +3,7 @@ package storage
 import (
 	"fmt"
 	"os"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -43,4 +44,21 @@ func startDirect(file *os.File) bool {
 func stopDirect(file *os.File) error {
 	_, err := unix.FcntlInt(file.Fd(), unix.F_SETFL, 0)
 	return err
+}
+
+// allocateBlocks returns the two blocks of a [blockWriter], in huge pages if the kernel has any. A block in
+// small pages is scattered over a thousand places, and so reaches the disk as many requests instead of one.
+func allocateBlocks() (blocks []byte, free func()) {
+	const size, hugePage = 2 * outputBlockSize, 2 << 20
+	mapping, err := unix.Mmap(-1, 0, size+hugePage, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+	if err != nil {
+		return make([]byte, size), func() {}
+	}
+	_ = unix.Madvise(mapping, unix.MADV_HUGEPAGE)
+	return mapping[-uintptr(unsafe.Pointer(&mapping[0]))%hugePage:][:size], func() { _ = unix.Munmap(mapping) }
+}
+
+// exchange swaps two paths in one step.
+func exchange(a, b string) error {
+	return unix.Renameat2(unix.AT_FDCWD, a, unix.AT_FDCWD, b, unix.RENAME_EXCHANGE)
 }

@@ -14,3 +14,7 @@ func startWriteback(*os.File, int64, int64) {}
 func startDirect(*os.File) bool { return false }
 
 func stopDirect(*os.File) error { return nil }
+
+func allocateBlocks() (blocks []byte, free func()) { return make([]byte, 2*outputBlockSize), func() {} }
+
+func exchange(_, _ string) error { return errors.ErrUnsupported }

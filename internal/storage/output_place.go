@@ -26,6 +26,14 @@ func (p placement) draftFolder(i int) string {
 	return folderOf(p.targets[i])
 }
 
+// names returns the base names of the old files and of the new.
+func (p placement) names() (names []string) {
+	for _, path := range slices.Concat(p.replaced, p.targets) {
+		names = append(names, filepath.Base(path))
+	}
+	return names
+}
+
 // folderOf returns a path's folder, ready for a name to be appended.
 func folderOf(path string) string {
 	folder, _ := filepath.Split(path)
@@ -54,6 +62,9 @@ func (o Output) place() (p placement, err error) {
 	if _, err := os.Stat(parent + "."); err != nil {
 		return p, cannotWrite(shown, err)
 	}
+	if err := o.finishSwitchovers(); err != nil {
+		return p, cannotWrite(shown, err)
+	}
 	related, err := o.relatedFiles()
 	if err != nil {
 		return p, err
@@ -78,7 +89,24 @@ func (o Output) place() (p placement, err error) {
 		}
 		p.targets = append(p.targets, target)
 	}
-	return p, nil
+	if o.OwnFolder {
+		return p, nil
+	}
+	return p, checkOneFolder(slices.Concat(p.targets, related))
+}
+
+// checkOneFolder refuses a set that links have spread over several folders, as it could not be replaced at once.
+func checkOneFolder(paths []string) error {
+	first, _ := os.Stat(folderOf(paths[0]) + ".")
+	for _, path := range paths {
+		if folderOf(path) == folderOf(paths[0]) {
+			continue
+		}
+		if folder, _ := os.Stat(folderOf(path) + "."); !os.SameFile(first, folder) {
+			return fmt.Errorf("links lead to %s and %s, which cannot be replaced together; remove the links, or give another name", paths[0], path)
+		}
+	}
+	return nil
 }
 
 // placeFolder returns the output's own folder, or where that leads if it is a link.
@@ -106,10 +134,7 @@ func (o Output) relatedFiles() (paths []string, err error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, cannotWrite(o.path("."), err)
 	}
-	own := map[string]bool{}
-	for _, file := range o.Files {
-		own[file.Name] = true
-	}
+	own := o.names()
 	for _, entry := range entries {
 		switch name := entry.Name(); {
 		case own[name]:

@@ -19,7 +19,7 @@ func contentsOf(t *testing.T, dir string) map[string]string {
 	t.Helper()
 	contents, folder := map[string]string{}, os.DirFS(dir)
 	err := fs.WalkDir(folder, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && (!entry.IsDir() || strings.HasSuffix(path, ".tmp")) {
+		if err == nil && (!entry.IsDir() || strings.HasPrefix(entry.Name(), ".laltweb-")) {
 			data, _ := fs.ReadFile(folder, path)
 			contents[path] = string(data)
 		}
@@ -198,7 +198,7 @@ func TestOldFilesReturnIfANewOneCannotBeNamed(t *testing.T) {
 		}
 		drafts = append(drafts, d)
 	}
-	err := placement{targets: []string{"a", "absent/b"}, replaced: []string{"a"}}.publishFiles(drafts)
+	err := placement{targets: []string{"a", "absent/b"}, replaced: []string{"a"}}.publishInTurn(drafts)
 	for _, d := range drafts {
 		d.discard()
 	}
