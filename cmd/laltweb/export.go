@@ -85,8 +85,10 @@ func (cmd *exportCommand) Run(ctx context.Context, a *app) error {
 		return usageError{err}
 	}
 	// A name that is taken fails now, and not after a long scan.
-	if err := target.check(ctx, export.Outline(d, options, target.name)); err != nil && !cmd.DryRun {
-		return usageError{err}
+	if !cmd.DryRun {
+		if err := target.check(ctx, export.Outline(d, options, target.name)); err != nil {
+			return usageError{err}
+		}
 	}
 	preview, err := await(ctx, a, "checking", func(ctx context.Context) (*query.ExportPreview, error) {
 		return query.PreviewExport(ctx, entry, query.ExportRequest{Options: options, Filter: filter})
@@ -115,6 +117,7 @@ func (cmd *exportCommand) write(ctx context.Context, a *app, target exportTarget
 		target.name = preview.Plan.FileName("export")
 	}
 	output := preview.Plan.Output(target.name, budget.Replies.Limit(), &progress)
+	defer output.Close()
 	stop := a.terminal.showProgress("exporting", progress.Fraction)
 	err := target.write(ctx, output)
 	if stop(); err != nil {

@@ -71,6 +71,7 @@ func exportSamples(rq *request) error {
 
 	header, name := rq.w.Header(), plan.FileName(stem)
 	output := plan.Output(name, exportMemory(), nil)
+	defer output.Close()
 	if len(output.Files) > 1 {
 		name = stem + ".tar"
 	}

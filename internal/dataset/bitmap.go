@@ -17,6 +17,9 @@ func (b Bitmap) Set(i int64) { b[i>>6] |= 1 << (i & 63) }
 // Has reports whether bit i is set.
 func (b Bitmap) Has(i int64) bool { return b != nil && b[i>>6]>>(i&63)&1 != 0 }
 
+// Bit returns bit i of a bitmap that is not nil, for loops in which a branch would be mispredicted.
+func (b Bitmap) Bit(i int64) int64 { return int64(b[i>>6] >> (i & 63) & 1) }
+
 // Count returns the number of bits that are set.
 func (b Bitmap) Count() (n int64) {
 	for _, word := range b {

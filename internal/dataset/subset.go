@@ -3,6 +3,7 @@ package dataset
 import (
 	"context"
 	"math"
+	"sync/atomic"
 )
 
 // SelectAll returns the subset that has all of n samples.
@@ -22,4 +23,17 @@ func (d *Dataset) LengthsOf(ctx context.Context, samples *Selection) (Lengths, e
 		return true
 	})
 	return newLengths(&counts), err
+}
+
+// TokensOf returns the sum of some samples' lengths.
+func (d *Dataset) TokensOf(ctx context.Context, samples *Selection) (int64, error) {
+	var total atomic.Int64
+	err := d.eachBounds(ctx, nil, func(first int64, bounds []int64) {
+		var tokens int64
+		for i, end := range bounds[1:] {
+			tokens += (end - bounds[i]) * samples.words.Bit(first+int64(i))
+		}
+		total.Add(tokens)
+	})
+	return total.Load(), err
 }

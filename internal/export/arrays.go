@@ -8,48 +8,57 @@ import (
 	"laltweb/internal/tensor"
 )
 
-// perSample yields a value for each of the shard's samples, in order.
-func (s *outputShard) perSample(value func(index, length int64) int64) iter.Seq[int64] {
-	return func(yield func(int64) bool) {
-		for index, length := range s.inOrder(s.shardExtent) {
-			if !yield(value(index, length)) {
-				return
-			}
+// writePerSample writes an array of an index that has a value for each of the shard's samples. It calls value in their order.
+func writePerSample[T int8 | int32 | int64](ctx context.Context, out io.Writer, s *outputShard, value func(index, length int64) int64) error {
+	values := make([]T, orderChunk)
+	for indices, lengths := range s.chunks(s.shardExtent) {
+		for i, index := range indices {
+			values[i] = T(value(index, lengths[i]))
 		}
-	}
-}
-
-// runningTotals yields the sum of the first n values, for each n from first, which is 0 or 1, to last.
-func runningTotals(values iter.Seq[int64], first, last int64) iter.Seq[int64] {
-	return func(yield func(int64) bool) {
-		if first == 0 && !yield(0) {
-			return
-		}
-		var total, n int64
-		for value := range values {
-			if total, n = total+value, n+1; n > last || !yield(total) {
-				return
-			}
-		}
-	}
-}
-
-// writeArray writes values as an array of an index stores them.
-func writeArray[T int8 | int32 | int64](ctx context.Context, out io.Writer, values iter.Seq[int64]) (err error) {
-	buffer := make([]T, 0, writeBufferSize/4)
-	flush := func() error {
-		if err = ctx.Err(); err == nil {
-			_, err = out.Write(tensor.Bytes(buffer))
-		}
-		buffer = buffer[:0]
-		return err
-	}
-	for value := range values {
-		if buffer = append(buffer, T(value)); len(buffer) == cap(buffer) && flush() != nil {
+		if err := writeValues(ctx, out, values[:len(indices)]); err != nil {
 			return err
 		}
 	}
-	return flush()
+	return nil
 }
 
 func lengthOf(_, length int64) int64 { return length }
+
+// starts returns a function for [writePerSample] that gives where each sample starts, at so many units a token.
+func starts(width int64) func(index, length int64) int64 {
+	var end int64
+	return func(_, length int64) (start int64) {
+		start, end = end, end+length*width
+		return start
+	}
+}
+
+// upTo yields the numbers from 0 to last.
+func upTo(last int64) iter.Seq[int64] {
+	return func(yield func(int64) bool) {
+		for n := int64(0); n <= last && yield(n); {
+			n++
+		}
+	}
+}
+
+// writeArray writes an array of an index.
+func writeArray(ctx context.Context, out io.Writer, values iter.Seq[int64]) error {
+	buffer := make([]int64, 0, writeBufferSize/8)
+	for value := range values {
+		if buffer = append(buffer, value); len(buffer) == cap(buffer) {
+			if err := writeValues(ctx, out, buffer); err != nil {
+				return err
+			}
+			buffer = buffer[:0]
+		}
+	}
+	return writeValues(ctx, out, buffer)
+}
+
+func writeValues[T tensor.Number](ctx context.Context, out io.Writer, values []T) (err error) {
+	if err = ctx.Err(); err == nil {
+		_, err = out.Write(tensor.Bytes(values))
+	}
+	return err
+}

@@ -38,7 +38,11 @@ func datatroveFiles(s *outputShard) []File {
 }
 
 func (s *outputShard) writeDatatroveIndex(ctx context.Context, out io.Writer) error {
-	return writeArray[int64](ctx, out, runningTotals(s.perSample(lengthOf), 1, s.samples))
+	var end int64
+	return writePerSample[int64](ctx, out, s, func(_, length int64) int64 {
+		end += length
+		return end
+	})
 }
 
 // toLossMask turns labels into 1 and 0, in place.

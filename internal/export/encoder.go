@@ -136,7 +136,7 @@ var spellings = sync.OnceValue(func() *[spelledIDs]uint64 {
 })
 
 // appendIDs appends each id and a comma.
-func appendIDs(dst []byte, ids []int64, unsigned bool) []byte {
+func appendIDs[T int32 | int64](dst []byte, ids []T, unsigned bool) []byte {
 	const longest = len("-9223372036854775808,")
 	table, n := spellings(), uint64(len(dst))
 	dst = slices.Grow(dst, longest*len(ids))
@@ -147,7 +147,7 @@ func appendIDs(dst []byte, ids []int64, unsigned bool) []byte {
 				binary.LittleEndian.PutUint64(dst[n:], table[id])
 				n += table[id] >> 56
 			} else {
-				n = uint64(len(appendID(dst[:n], ids[0], unsigned)))
+				n = uint64(len(appendID(dst[:n], int64(ids[0]), unsigned)))
 			}
 			ids = ids[1:]
 			continue

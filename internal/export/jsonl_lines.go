@@ -47,6 +47,9 @@ func (p *Plan) isTokens(column string) bool {
 }
 
 func (w *lineWriter) encode(ctx context.Context, reader *pieceReader, p *piece, loaded *records) error {
+	if run, dense := p.denseRun(); dense && w.include == (Include{}) && len(w.keys) == 0 && p.shard.DType.FitsInt32() {
+		return reader.scan(ctx, p, run, func(b *dataset.Block, indices []int64) { addPlainLines(loaded, b, p.base, indices) })
+	}
 	members, err := w.membersOf(ctx, p)
 	if err != nil {
 		return err
@@ -61,6 +64,26 @@ func (w *lineWriter) encode(ctx context.Context, reader *pieceReader, p *piece, 
 	})
 	loaded.data, e.buf = e.buf, nil
 	return cmp.Or(err, e.err)
+}
+
+// addPlainLines is a fast path of [Encoder.Sample], for some whole samples of a block and nothing but their ids.
+func addPlainLines(loaded *records, b *dataset.Block, base int64, indices []int64) {
+	e, bounds := Encoder{buf: loaded.data}, loaded.bounds
+	for _, index := range indices {
+		ids := b.Sample(int(index - base - b.First))
+		e.Raw(`{"index":`)
+		e.Int(index)
+		e.Raw(`,"length":`)
+		e.Int(int64(len(ids)))
+		e.Raw(`,"start":0,"truncated":false,"tokens":[`)
+		if len(ids) > 0 {
+			e.buf = appendIDs(e.buf, ids, false)
+			e.buf = e.buf[:len(e.buf)-len(",")]
+		}
+		e.Raw("]}\n")
+		bounds = append(bounds, len(e.buf))
+	}
+	loaded.data, loaded.bounds = e.buf, bounds
 }
 
 func (w *lineWriter) writeLong(ctx context.Context, out io.Writer, p *piece) error {

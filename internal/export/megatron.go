@@ -61,30 +61,29 @@ func (s *outputShard) megatronIndex(stem string, dtype tensor.DType) File {
 		}
 		if structure.Legacy {
 			return cmp.Or(
-				writeArray[int64](ctx, out, runningTotals(s.perSample(func(_, _ int64) int64 { return 1 }), 0, s.samples)),
-				writeArray[int64](ctx, out, runningTotals(s.perSample(lengthOf), 0, s.samples)),
-				writeArray[int64](ctx, out, s.perSample(lengthOf)),
-				writeArray[int64](ctx, out, s.documentEntries()))
+				writeArray(ctx, out, upTo(s.samples)),
+				writePerSample[int64](ctx, out, s, starts(1)), writeValues(ctx, out, []int64{s.tokens}),
+				writePerSample[int64](ctx, out, s, lengthOf),
+				writeArray(ctx, out, s.documentEntries()))
 		}
-		width := int64(dtype.Size())
 		err := cmp.Or(
-			writeArray[int32](ctx, out, s.perSample(lengthOf)),
-			writeArray[int64](ctx, out, runningTotals(s.perSample(func(_, length int64) int64 { return length * width }), 0, s.samples-1)),
-			writeArray[int64](ctx, out, s.documentEntries()))
+			writePerSample[int32](ctx, out, s, lengthOf),
+			writePerSample[int64](ctx, out, s, starts(int64(dtype.Size()))),
+			writeArray(ctx, out, s.documentEntries()))
 		if err != nil || !structure.Modes {
 			return err
 		}
-		return writeArray[int8](ctx, out, s.perSample(s.mode))
+		return writePerSample[int8](ctx, out, s, s.mode)
 	}}
 }
 
 // documentEntries yields each document's first sequence, and then the number of sequences.
 func (s *outputShard) documentEntries() iter.Seq[int64] {
+	if s.documents == nil || len(s.documents.empty) == 0 {
+		return s.documentStarts()
+	}
 	return func(yield func(int64) bool) {
-		var empty []int64
-		if s.documents != nil {
-			empty = s.documents.empty
-		}
+		empty := s.documents.empty
 		for first := range s.documentStarts() {
 			for ; len(empty) > 0 && empty[0] <= first; empty = empty[1:] {
 				if !yield(first) {
@@ -100,13 +99,10 @@ func (s *outputShard) documentEntries() iter.Seq[int64] {
 
 // documentStarts is documentEntries without the documents that are empty.
 func (s *outputShard) documentStarts() iter.Seq[int64] {
+	if s.documents == nil || s.documents.continuing.Len() == 0 {
+		return upTo(s.samples)
+	}
 	return func(yield func(int64) bool) {
-		if s.documents == nil || s.documents.continuing.Len() == 0 {
-			for sample := int64(0); sample <= s.samples && yield(sample); {
-				sample++
-			}
-			return
-		}
 		for document := range s.documentsOf(s.shardExtent) {
 			if !yield(document.rank - s.rank) {
 				return

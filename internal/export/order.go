@@ -23,20 +23,35 @@ type shardExtent struct {
 	samples, tokens int64
 }
 
+// whole returns the extent of all shards together.
+func (p *Plan) whole() (all shardExtent) {
+	for _, shard := range p.shards {
+		all.samples, all.tokens = all.samples+shard.samples, all.tokens+shard.tokens
+	}
+	return all
+}
+
 // chunks yields the numbers and the lengths of an extent's samples, in the output's
 // order and some at a time. They last until the next. It reads no file.
 func (p *Plan) chunks(extent shardExtent) iter.Seq2[[]int64, []int64] {
 	if p.Shuffle {
 		return p.shuffledChunks(extent)
 	}
+	return p.fileChunks(extent)
+}
+
+func (p *Plan) fileChunks(extent shardExtent) iter.Seq2[[]int64, []int64] {
 	return func(yield func(indices, lengths []int64) bool) {
 		indices, lengths, buffer := make([]int64, orderChunk), make([]int64, orderChunk), make([]int64, orderChunk+1)
 		for first, left := extent.first, extent.samples; left > 0; first += orderChunk {
 			bounds, n := buffer[:min(orderChunk, p.Data.Len()-first)+1], int64(0)
 			p.Data.Bounds(bounds, first)
 			for i, end := range bounds[1:] {
-				if indices[n], lengths[n] = first+int64(i), end-bounds[i]; p.has(indices[n]) {
+				index := first + int64(i)
+				if indices[n], lengths[n] = index, end-bounds[i]; p.Selection == nil {
 					n++
+				} else {
+					n += p.Selection.Bitmap().Bit(index)
 				}
 			}
 			n = min(n, left)
@@ -82,18 +97,14 @@ func (p *Plan) inOrder(extent shardExtent) iter.Seq2[int64, int64] {
 
 // cutIntoShards divides the output into shards of at most ShardTokens, between documents.
 // A longer document gets a shard to itself.
-func (p *Plan) cutIntoShards(ctx context.Context) error {
+func (p *Plan) cutIntoShards(ctx context.Context) (err error) {
 	whole := shardExtent{samples: p.Len(), tokens: p.Data.Tokens()}
 	if p.ShardTokens == 0 {
 		if p.Selection != nil {
-			lengths, err := p.Data.LengthsOf(ctx, p.Selection)
-			if err != nil {
-				return err
-			}
-			whole.tokens = lengths.Tokens()
+			whole.tokens, err = p.Data.TokensOf(ctx, p.Selection)
 		}
 		p.shards = []shardExtent{whole}
-		return nil
+		return err
 	}
 	for document := range p.documentsOf(whole) {
 		last := len(p.shards) - 1

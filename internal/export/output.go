@@ -34,6 +34,7 @@ type Output struct {
 	format  *format
 	name    shardName
 	sharded bool
+	spools  *spools
 }
 
 // An outputShard is one shard of an output.
@@ -46,18 +47,20 @@ type outputShard struct {
 	// memory is about the most bytes that writing it may hold.
 	memory   int64
 	progress *dataset.Progress
+	spools   *spools
 }
 
 // Output names the files after a base name. They are to be written one at a
-// time, and each then holds about memory bytes at most.
+// time, and each then holds about memory bytes at most. Once any has been, call [Output.Close].
 func (p *Plan) Output(name string, memory int64, progress *dataset.Progress) Output {
 	o := Output{format: p.format, name: splitName(name), sharded: p.ShardTokens > 0}
+	o.spools = &spools{scratch: scratch{folder: p.ScratchDir}, byContent: map[string]any{}}
 	o.MediaType = cmp.Or(p.format.mediaType, "application/octet-stream")
 	if p.format.extension == "" {
 		o.Folder = name
 	}
 	for i, extent := range p.shards {
-		s := &outputShard{Plan: p, shardExtent: extent, name: o.name, number: i, memory: memory, progress: progress}
+		s := &outputShard{Plan: p, shardExtent: extent, name: o.name, number: i, memory: memory, progress: progress, spools: o.spools}
 		if o.sharded {
 			s.name = s.name.numbered(shardNumber(i, len(p.shards)))
 		}
@@ -71,6 +74,9 @@ func (p *Plan) Output(name string, memory int64, progress *dataset.Progress) Out
 	}
 	return o
 }
+
+// Close removes the scratch files that writing needed.
+func (o Output) Close() { o.spools.scratch.freeSince(0) }
 
 // Outline returns an output of one shard, whose names show what is in the way before anything is read. It cannot be written.
 func Outline(d *dataset.Dataset, options Options, name string) Output {
@@ -138,7 +144,7 @@ func (c *byteCounter) Write(p []byte) (int, error) {
 
 // SingleFile returns an output of one file that is not of samples, such as a tensor's.
 func SingleFile(name string, write func(context.Context, io.Writer) error) Output {
-	return Output{Files: []File{{Name: name, Write: write}}, format: &format{}, name: splitName(name)}
+	return Output{Files: []File{{Name: name, Write: write}}, format: &format{}, name: splitName(name), spools: new(spools)}
 }
 
 // textFile returns a file whose content is at hand.

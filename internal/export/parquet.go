@@ -94,7 +94,7 @@ func (s *outputShard) writeParquet(ctx context.Context, out io.Writer) error {
 // dictionary, and a tenth larger. They get no statistics, as no query uses them.
 func parquetProperties(leaves []*leaf) *parquet.WriterProperties {
 	properties := []parquet.WriterProperty{
-		parquet.WithCreatedBy("laltweb"), parquet.WithCompression(compress.Codecs.Snappy),
+		parquet.WithCreatedBy("laltweb"), parquet.WithCompression(compress.Codecs.Snappy), parquet.WithAllocator(new(chunkAllocator)),
 		parquet.WithDataPageSize(parquetPageBytes), parquet.WithBatchSize(8 << 10),
 		parquet.WithPageIndexEnabled(true), // This also makes each page start with a row.
 	}

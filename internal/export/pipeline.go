@@ -40,30 +40,43 @@ type round[T any] struct {
 	stretches []stretch[T]
 }
 
+// stages are what a kind of file does with its samples.
+type stages[T any] struct {
+	// content names the kind, among those of one output.
+	content string
+	// tokenBytes and sampleBytes estimate the memory that loaded samples take.
+	tokenBytes, sampleBytes int64
+	// pieceSize is the tokens that a piece of a local shard has, if memory allows.
+	pieceSize int64
+	load      func(context.Context, *piece, *T) error
+	// keep copies loaded samples into scratch memory, for a [spool].
+	keep func([]stretch[T], *scratch) (T, error)
+	// write runs outside the pool, which a slow reader must not hold up.
+	write func(context.Context, []stretch[T]) error
+}
+
 // A pipeline loads an output shard's samples in parallel, and writes them in order.
 //
 // A shuffled round is as many samples as memory holds. They are read in the
 // files' order, so that a compressed page is decoded once a round, not once a sample.
 type pipeline[T any] struct {
 	*outputShard
-	// tokenBytes and sampleBytes estimate the memory that loaded samples take.
-	tokenBytes, sampleBytes int64
-	// pieceSize is the tokens that a piece of a local shard has, if memory allows.
-	pieceSize int64
-	load      func(context.Context, *piece, *T) error
-	// write runs outside the pool, which a slow reader must not hold up.
-	write func(context.Context, []stretch[T]) error
+	stages[T]
 
 	filling, written round[T]
 	writing          errgroup.Group
 }
 
 func (p *pipeline[T]) run(ctx context.Context) error {
-	fill := p.fillInOrder
-	if p.Shuffle {
-		fill = p.fillShuffled
+	if !p.Shuffle {
+		return cmp.Or(p.fillInOrder(ctx), p.writing.Wait())
 	}
-	return cmp.Or(fill(ctx), p.writing.Wait())
+	if spooled, err := p.findSpool(ctx); err != nil {
+		return err
+	} else if spooled != nil {
+		return p.writeSpooled(ctx, spooled)
+	}
+	return cmp.Or(p.fillShuffled(ctx), p.writing.Wait())
 }
 
 func (p *pipeline[T]) fillInOrder(ctx context.Context) error {
@@ -98,7 +111,7 @@ func (p *pipeline[T]) fillShuffled(ctx context.Context) error {
 	var bytes int64
 	for index, length := range p.inOrder(p.shardExtent) {
 		places = append(places, place{index, length, len(places)})
-		if bytes += length*p.tokenBytes + p.sampleBytes + placeBytes; bytes >= p.memory/2 {
+		if bytes += p.heldBytes(1, length); bytes >= p.roundBytes() {
 			if err := p.finishShuffled(ctx, places); err != nil {
 				return err
 			}
@@ -120,6 +133,14 @@ func (p *pipeline[T]) finishShuffled(ctx context.Context, places []place) error 
 	}
 	return p.finishRound(ctx)
 }
+
+// heldBytes estimates the memory that some samples of a shuffled round take.
+func (p *pipeline[T]) heldBytes(samples, tokens int64) int64 {
+	return tokens*p.tokenBytes + samples*(p.sampleBytes+placeBytes)
+}
+
+// roundBytes shares the memory between a shuffled round that is loaded and one that is written.
+func (p *pipeline[T]) roundBytes() int64 { return max(p.memory/2, 1) }
 
 // pieceBytes shares the memory among two rounds' pieces, half for their tokens and half for the rest.
 func (p *pipeline[T]) pieceBytes() int64 { return p.memory / (4 * piecesAtOnce) }

@@ -22,6 +22,8 @@ type Input struct {
 	Selection *dataset.Selection
 	// Measures returns a JSON object for each of some samples, for [Include.Measures]. It may use the pool.
 	Measures func(ctx context.Context, samples []int64) ([][]byte, error)
+	// ScratchDir takes what a shuffle cannot hold in memory. Empty means the system's temporary folder.
+	ScratchDir string
 }
 
 // ownFormat returns the format of the dataset's files, or "mixed".

@@ -50,7 +50,9 @@ func written(ctx context.Context, in Input, options Options, pieceTokens, memory
 	}
 	var out bytes.Buffer
 	plan.pieceTokens = pieceTokens
-	err = plan.Output(plan.FileName("out"), memory, nil).Stream(ctx, &out)
+	output := plan.Output(plan.FileName("out"), memory, nil)
+	defer output.Close()
+	err = output.Stream(ctx, &out)
 	return out.Bytes(), err
 }
 
@@ -72,6 +74,9 @@ func TestFileIsItsSelectedSamples(tb *testing.T) {
 			shard := datasettest.Shard(tb, dtype, gap, samples)
 			if gap == 0 {
 				shard.Labels = datasettest.Column(tb, dtype, samples)
+			}
+			if rapid.Bool().Draw(t, "compressed") {
+				shard.IDs.Source = &compressedSource{Source: shard.IDs.Source}
 			}
 			shards = append(shards, shard)
 		}

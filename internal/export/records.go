@@ -16,9 +16,13 @@ type records struct {
 
 func (r *records) endSample() { r.bounds = append(r.bounds, len(r.data)) }
 
+func (r *records) between(from, to int) []byte { return r.data[r.bounds[from]:r.bounds[to]] }
+
 // A recordFile is a header, and then a run of bytes for each sample.
 type recordFile struct {
 	header []byte
+	// content tells apart the files of one shard that each have all its samples.
+	content string
 	// tokenBytes and sampleBytes estimate the size of a record.
 	tokenBytes, sampleBytes int64
 	// encode adds each of a piece's samples to the records.
@@ -31,7 +35,14 @@ type recordFile struct {
 func (s *outputShard) writeRecords(ctx context.Context, out io.Writer, file recordFile) error {
 	buffered := bufio.NewWriterSize(out, writeBufferSize)
 	_, _ = buffered.Write(file.header) // The next write repeats a failure.
-	p := pipeline[records]{outputShard: s, tokenBytes: file.tokenBytes, sampleBytes: file.sampleBytes, pieceSize: localPieceTokens}
+	p := pipeline[records]{outputShard: s}
+	p.content, p.tokenBytes, p.sampleBytes, p.pieceSize = file.content, file.tokenBytes, file.sampleBytes, localPieceTokens
+	p.keep = func(stretches []stretch[records], to *scratch) (records, error) {
+		if stretches[0].long() && file.writeLong != nil {
+			return records{}, nil
+		}
+		return keepRecords(stretches, to)
+	}
 	p.load = func(ctx context.Context, piece *piece, loaded *records) error {
 		if piece.long() && file.writeLong != nil {
 			return nil
@@ -43,10 +54,10 @@ func (s *outputShard) writeRecords(ctx context.Context, out io.Writer, file reco
 	}
 	p.write = func(ctx context.Context, stretches []stretch[records]) (err error) {
 		for _, each := range stretches {
-			if r := &each.loaded; each.long() && file.writeLong != nil {
+			if each.long() && file.writeLong != nil {
 				err = file.writeLong(ctx, buffered, &each.piece)
 			} else {
-				_, err = buffered.Write(r.data[r.bounds[each.from]:r.bounds[each.to]])
+				_, err = buffered.Write(each.loaded.between(each.from, each.to))
 			}
 			if err != nil {
 				return err

@@ -119,7 +119,8 @@ func (p *Plan) storedRowBytes() (bytes int64) {
 
 // writeBatches calls write with the shard's rows, in order, under the layout's schema.
 func (s *outputShard) writeBatches(ctx context.Context, write func(arrow.RecordBatch) error) error {
-	p := pipeline[[]arrow.Array]{outputShard: s, tokenBytes: rowTokenBytes, sampleBytes: s.storedRowBytes(), pieceSize: rowPieceTokens}
+	p := pipeline[[]arrow.Array]{outputShard: s}
+	p.tokenBytes, p.sampleBytes, p.pieceSize, p.keep = rowTokenBytes, s.storedRowBytes(), rowPieceTokens, keepRows
 	p.load = func(ctx context.Context, piece *piece, columns *[]arrow.Array) error {
 		made, err := s.makeColumns(ctx, piece)
 		if err != nil {
@@ -135,11 +136,7 @@ func (s *outputShard) writeBatches(ctx context.Context, write func(arrow.RecordB
 			perBatch = shuffledBatchRows
 		}
 		for group := range slices.Chunk(stretches, perBatch) {
-			gathered := make(columnSlices, s.rows.schema.NumFields())
-			for _, each := range group {
-				gathered.add(each.loaded, each.from, each.to)
-			}
-			columns, err := gathered.join()
+			columns, err := sliceRows(group).join()
 			if err == nil {
 				err = write(array.NewRecordBatch(s.rows.schema, columns, -1))
 			}
@@ -150,6 +147,14 @@ func (s *outputShard) writeBatches(ctx context.Context, write func(arrow.RecordB
 		return nil
 	}
 	return p.run(ctx)
+}
+
+func sliceRows(stretches []stretch[[]arrow.Array]) columnSlices {
+	gathered := make(columnSlices, len(stretches[0].loaded))
+	for _, each := range stretches {
+		gathered.add(each.loaded, each.from, each.to)
+	}
+	return gathered
 }
 
 // makeColumns returns the columns that are made from a piece's samples.

@@ -29,6 +29,9 @@ func (s *outputShard) tokenFile(name string, f tokenFile) File {
 	if f.lengthFirst {
 		file.sampleBytes = lengthBytes
 	}
+	if f.labels != nil {
+		file.content = "labels"
+	}
 	extras := dataset.Extras{Labels: f.labels != nil}
 	file.encode = func(ctx context.Context, reader *pieceReader, p *piece, loaded *records) error {
 		run, dense := p.denseRun()

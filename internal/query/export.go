@@ -47,7 +47,7 @@ func Export(ctx context.Context, e *catalog.Entry, r ExportRequest) (*export.Pla
 	if err != nil {
 		return nil, err
 	}
-	input := export.Input{Data: d, Selection: subset.Selection}
+	input := export.Input{Data: d, Selection: subset.Selection, ScratchDir: e.Catalog().ScratchDir()}
 	if options.Include.Measures {
 		input.Measures = func(ctx context.Context, samples []int64) ([][]byte, error) { return Measures(ctx, e, samples) }
 		// Their scans run now, before the first byte.

@@ -22,12 +22,13 @@ func (s Subset) Removals(ctx context.Context) ([]Removal, error) {
 			if err := s.filter.narrow(ctx, s.entry, c, kept); err != nil {
 				return nil, err
 			}
-			left, err := d.LengthsOf(ctx, kept)
+			tokensLeft, err := d.TokensOf(ctx, kept)
 			if err != nil {
 				return nil, err
 			}
-			removals = append(removals, Removal{c.label, samples - left.Samples(), tokens - left.Tokens()})
-			samples, tokens = left.Samples(), left.Tokens()
+			samplesLeft := kept.Bitmap().Count()
+			removals = append(removals, Removal{c.label, samples - samplesLeft, tokens - tokensLeft})
+			samples, tokens = samplesLeft, tokensLeft
 		}
 		return removals, nil
 	})
