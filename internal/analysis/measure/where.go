@@ -144,7 +144,11 @@ func (t *test) markNumbers(kept dataset.Bitmap, r run) {
 		if t.keeps[noValue] == 0 {
 			word = ^word
 		}
-		atomic.OrUint64(&kept[sample/64], word<<(64-n)>>(64-n)<<(sample%64)) // Another run may share the word.
+		if n == 64 {
+			kept[sample/64] = word // An atomic operation would keep the next numbers from being fetched meanwhile.
+		} else {
+			atomic.OrUint64(&kept[sample/64], word<<(64-n)>>(64-n)<<(sample%64)) // Another run may share the word.
+		}
 		sample, numbers = sample+int64(n), numbers[n:]
 	}
 }
@@ -173,12 +177,15 @@ func orderedBits(number float64) uint64 {
 }
 
 // outsideRange returns a bit for each of up to 64 numbers, which is set if its key is not from from to from+width.
+// It reads forwards, as the processor prefetches. Inlined, its loop would run out of registers.
+//
+//go:noinline
 func outsideRange(numbers []float64, from, width uint64) (word uint64) {
-	for i := len(numbers) - 1; i >= 0; i-- {
-		_, outside := bits.Sub64(width, orderedBits(numbers[i])-from, 0)
+	for _, number := range numbers {
+		_, outside := bits.Sub64(width, orderedBits(number)-from, 0)
 		word, _ = bits.Add64(word, word, outside)
 	}
-	return word
+	return bits.Reverse64(word) >> (64 - len(numbers))
 }
 
 // compareText orders a text and the operand as numbers if both are, as with the folders month=2 and month=10.
