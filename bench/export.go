@@ -34,4 +34,10 @@ func (b *bench) exports() {
 		b.report.compare(c.work, seconds, time, c.peer, peer.Seconds, 2)
 		check(os.RemoveAll(outputs))
 	}
+
+	short, lines := b.warmData("short"), b.path("exported.jsonl")
+	b.report.record("A JSONL export, short", seconds, b.median(func() float64 {
+		defer os.Remove(lines)
+		return timed(func() { b.run(b.binary, "export", short, "-o", lines, "--cache-dir", b.path("cache")) })
+	}), 3.6)
 }

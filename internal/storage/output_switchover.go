@@ -122,7 +122,10 @@ func (s *switchover) settleSteps(names []string) []step {
 	for _, name := range names {
 		steps = append(steps, func() error { return s.settle(name) })
 	}
-	return append(steps, s.sync(""), func() error { return s.root.RemoveAll(s.stage) })
+	return append(steps, s.sync(""), func() error {
+		_ = s.root.RemoveAll(s.stage) // On NFS, an old file stays for as long as a reader has it open.
+		return nil
+	})
 }
 
 // current is where a name's link leads.
