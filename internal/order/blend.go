@@ -1,9 +1,8 @@
 package order
 
 import (
+	"laltweb/internal/tensor"
 	"math"
-
-	"laltweb/internal/order/random"
 )
 
 // maxMembers is what the int16 of Megatron's blend index can number.
@@ -31,7 +30,7 @@ func (m *blend) interleave(b *builder, n int64) error {
 	if err := b.reserve(float64(n), 2+4, "positions in its blend"); err != nil {
 		return err
 	}
-	m.memberAt, m.itemAt = random.Allocate[uint16](n), random.Allocate[uint32](n)
+	m.memberAt, m.itemAt = tensor.Allocate[uint16](n), tensor.Allocate[uint32](n)
 	const reportEvery = 1 << 16
 	b.Progress.Expect(n)
 	taken := make([]float64, len(m.weights))

@@ -8,6 +8,7 @@ import (
 	"laltweb/internal/dataset"
 	"laltweb/internal/order/random"
 	"laltweb/internal/pool"
+	"laltweb/internal/tensor"
 )
 
 // A packedStream is the GPTDataset of Megatron and GPT-NeoX: the sequences of
@@ -128,7 +129,7 @@ func (p packer) shuffleAll(b *builder, streams []*packedStream) error {
 // time goes to touching new memory, which the workers share.
 func (s *packedStream) list(ctx context.Context) error {
 	const perTask, perChunk = 1 << 20, 4096
-	s.sequences = random.Allocate[sequence](s.epochs * s.end)
+	s.sequences = tensor.Allocate[sequence](s.epochs * s.end)
 	return pool.Parallel(ctx, int(ceilDiv(int64(len(s.sequences)), perTask)), func(_, task int) error {
 		var bounds [perChunk + 1]int64
 		at := int64(task) * perTask

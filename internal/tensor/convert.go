@@ -1,7 +1,6 @@
 package tensor
 
 import (
-	"slices"
 	"unsafe"
 
 	"laltweb/internal/tensor/kernel"
@@ -28,7 +27,13 @@ func Bytes[T Number](values []T) []byte {
 }
 
 // Resize returns n elements of any value, in buffer's memory if that is enough.
-func Resize[T any](buffer []T, n int) []T { return slices.Grow(buffer[:0], n)[:n] }
+func Resize[T any](buffer []T, n int) []T {
+	if n <= cap(buffer) {
+		return buffer[:n]
+	}
+	// slices.Grow would touch every new page, in one step that holds up the garbage collector.
+	return make([]T, n, max(n, cap(buffer)+cap(buffer)/4))
+}
 
 // Convert decodes the elements in src, of type t, into the start of dst, by
 // Go's rules of conversion.

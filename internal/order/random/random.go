@@ -3,6 +3,7 @@
 package random
 
 import (
+	"laltweb/internal/tensor"
 	"math/bits"
 	"slices"
 )
@@ -62,7 +63,7 @@ func accept(draws []uint32, mask, top uint32) []uint32 {
 
 // Identity returns the numbers below n, in order.
 func Identity(n int64) []uint32 {
-	numbers := Allocate[uint32](n)
+	numbers := tensor.Allocate[uint32](n)
 	for i := range numbers {
 		numbers[i] = uint32(i)
 	}

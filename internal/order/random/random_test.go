@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"laltweb/internal/storage/storagetest"
+	"laltweb/internal/tensor"
 )
 
 // The C++ standard requires this of std::mt19937.
@@ -101,7 +102,7 @@ func TestRecordedShuffles(t *testing.T) {
 }
 
 func BenchmarkShuffle(b *testing.B) {
-	items := Allocate[uint64](20_000_000)
+	items := tensor.Allocate[uint64](20_000_000)
 	for b.Loop() {
 		Shuffle(NewMT(1), items)
 	}

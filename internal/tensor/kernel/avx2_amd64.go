@@ -186,3 +186,12 @@ func dotsBFloat16(dst *byte, query *byte, src *byte, mask *byte, n int, back int
 
 //go:noescape
 func markRunsInt32(marks *byte, src *byte, run *byte, length int, n int)
+
+//go:noescape
+func skipAboveInt32(src *byte, n int, shift int32, limit int32) (skipped int)
+
+//go:noescape
+func skipCommonInt32(left *byte, right *byte, n int) (skipped int)
+
+//go:noescape
+func hashShinglesInt32(dst *byte, src *byte, factors *byte, n int) (checksum uint64)

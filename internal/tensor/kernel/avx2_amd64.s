@@ -2864,3 +2864,140 @@ store:
 	JG   word
 	VZEROUPPER
 	RET
+
+// func skipAboveInt32(src *byte, n int, shift int32, limit int32) (skipped int)
+// Requires: AVX, AVX2, BMI
+TEXT ·skipAboveInt32(SB), NOSPLIT, $0-32
+	MOVQ         src+0(FP), AX
+	MOVL         shift+16(FP), CX
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Y0
+	MOVL         limit+20(FP), CX
+	VMOVD        CX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         n+8(FP), CX
+	XORQ         DX, DX
+
+loop:
+	VPADDD    (AX)(DX*4), Y0, Y2
+	VPCMPGTD  Y1, Y2, Y2
+	VMOVMSKPS Y2, BX
+	VPADDD    32(AX)(DX*4), Y0, Y2
+	VPCMPGTD  Y1, Y2, Y2
+	VMOVMSKPS Y2, SI
+	SHLQ      $0x08, SI
+	ORQ       SI, BX
+	XORQ      $0x0000ffff, BX
+	JNZ       found
+	ADDQ      $0x10, DX
+	CMPQ      DX, CX
+	JL        loop
+	JMP       done
+
+found:
+	TZCNTQ BX, BX
+	ADDQ   BX, DX
+
+done:
+	MOVQ DX, skipped+24(FP)
+	VZEROUPPER
+	RET
+
+// func skipCommonInt32(left *byte, right *byte, n int) (skipped int)
+// Requires: AVX, AVX2, BMI
+TEXT ·skipCommonInt32(SB), NOSPLIT, $0-32
+	MOVQ left+0(FP), AX
+	MOVQ right+8(FP), CX
+	MOVQ n+16(FP), DX
+	XORQ BX, BX
+
+loop:
+	VMOVDQU   (AX)(BX*4), Y0
+	VPCMPEQD  (CX)(BX*4), Y0, Y0
+	VMOVMSKPS Y0, SI
+	VMOVDQU   32(AX)(BX*4), Y0
+	VPCMPEQD  32(CX)(BX*4), Y0, Y0
+	VMOVMSKPS Y0, DI
+	SHLQ      $0x08, DI
+	ORQ       DI, SI
+	XORQ      $0x0000ffff, SI
+	JNZ       found
+	ADDQ      $0x10, BX
+	CMPQ      BX, DX
+	JL        loop
+	JMP       done
+
+found:
+	TZCNTQ SI, SI
+	ADDQ   SI, BX
+
+done:
+	MOVQ BX, skipped+24(FP)
+	VZEROUPPER
+	RET
+
+// func hashShinglesInt32(dst *byte, src *byte, factors *byte, n int) (checksum uint64)
+// Requires: AVX, AVX2, MMX+
+TEXT ·hashShinglesInt32(SB), NOSPLIT, $0-40
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         factors+16(FP), DX
+	VPBROADCASTD (DX), Y0
+	VPBROADCASTD 4(DX), Y1
+	VPBROADCASTD 8(DX), Y2
+	VPBROADCASTD 12(DX), Y3
+	VPBROADCASTD 16(DX), Y4
+	VPBROADCASTD 20(DX), Y5
+	VPXOR        Y6, Y6, Y6
+	MOVQ         n+24(FP), DX
+
+loop:
+	PREFETCHT0 4096(CX)
+	VPMULLD    (CX), Y0, Y7
+	VPMULLD    4(CX), Y1, Y8
+	VPADDD     Y8, Y7, Y7
+	VPMULLD    8(CX), Y2, Y8
+	VPADDD     Y8, Y7, Y7
+	VPMULLD    12(CX), Y3, Y8
+	VPADDD     Y8, Y7, Y7
+	VPMULLD    16(CX), Y4, Y8
+	VPADDD     Y8, Y7, Y7
+	VPSRLD     $0x10, Y7, Y8
+	VPXOR      Y8, Y7, Y7
+	VPMULLD    Y5, Y7, Y7
+	VMOVDQU    Y7, (AX)
+	VPSRLQ     $0x20, Y7, Y8
+	VPMULUDQ   Y7, Y7, Y7
+	VPADDQ     Y7, Y6, Y6
+	VPMULUDQ   Y8, Y8, Y8
+	VPADDQ     Y8, Y6, Y6
+	VPMULLD    32(CX), Y0, Y7
+	VPMULLD    36(CX), Y1, Y8
+	VPADDD     Y8, Y7, Y7
+	VPMULLD    40(CX), Y2, Y8
+	VPADDD     Y8, Y7, Y7
+	VPMULLD    44(CX), Y3, Y8
+	VPADDD     Y8, Y7, Y7
+	VPMULLD    48(CX), Y4, Y8
+	VPADDD     Y8, Y7, Y7
+	VPSRLD     $0x10, Y7, Y8
+	VPXOR      Y8, Y7, Y7
+	VPMULLD    Y5, Y7, Y7
+	VMOVDQU    Y7, 32(AX)
+	VPSRLQ     $0x20, Y7, Y8
+	VPMULUDQ   Y7, Y7, Y7
+	VPADDQ     Y7, Y6, Y6
+	VPMULUDQ   Y8, Y8, Y8
+	VPADDQ     Y8, Y6, Y6
+	ADDQ       $0x00000040, AX
+	ADDQ       $0x00000040, CX
+	SUBQ       $0x10, DX
+	JG         loop
+	VPERM2I128 $0x01, Y6, Y6, Y0
+	VPADDQ     Y0, Y6, Y6
+	VPSRLDQ    $0x08, Y6, Y0
+	VPADDQ     Y0, Y6, Y6
+	VMOVQ      X6, AX
+	MOVQ       AX, checksum+32(FP)
+	VZEROUPPER
+	RET

@@ -1,4 +1,4 @@
-// Package kernel holds the inner loops of conversions, folds and dot products.
+// Package kernel holds the inner loops of conversions, folds, searches, hashes and dot products.
 //
 // Each function hands as many whole groups of elements as it can to an AVX2
 // routine, chosen at run time, and finishes with a plain Go loop. On other

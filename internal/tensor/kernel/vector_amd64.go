@@ -3,6 +3,7 @@
 package kernel
 
 import (
+	"math"
 	"unsafe"
 
 	"github.com/klauspost/cpuid/v2"
@@ -40,6 +41,8 @@ func vectorConvert[To, From Number](dst []To, src []From) int {
 		uint16ToInt32(d, s, n)
 	case conversion[uint16, int64]:
 		uint16ToInt64(d, s, n)
+	case conversion[int64, int32]:
+		int64ToInt32(d, s, n)
 	case conversion[int32, int64]:
 		int32ToInt64(d, s, n)
 	case conversion[uint32, int64]:
@@ -239,4 +242,29 @@ func vectorMarkRuns(marks []uint64, values, run []int32) (words int) {
 	}
 	markRunsInt32(start(marks), start(values), start(run), len(run), len(marks))
 	return len(marks)
+}
+
+func vectorSkipOutside(values []int32, lo, hi int32) int {
+	n := groups(values)
+	if n == 0 {
+		return 0
+	}
+	// AVX2 compares only signed numbers, so the range is moved to start at the least of them.
+	shift := math.MinInt32 - lo
+	return skipAboveInt32(start(values), n, shift, hi+shift)
+}
+
+func vectorCommonPrefix(a, b []int32) int {
+	n := groups(a)
+	if n == 0 {
+		return 0
+	}
+	return skipCommonInt32(start(a), start(b), n)
+}
+
+func vectorHashShingles(hashes []uint32, values []int32) (n int, checksum uint64) {
+	if n = groups(hashes); n > 0 {
+		checksum = hashShinglesInt32(start(hashes), start(values), start(shingleFactors[:]), n)
+	}
+	return n, checksum
 }

@@ -164,3 +164,31 @@ func TestMarkRunsAgrees(t *testing.T) {
 		return MarkRuns(anyBits[uint64](rng, 9), values, run)
 	})
 }
+
+func TestPrefixesAgree(t *testing.T) {
+	agree(t, "SkipOutside", func(rng *rand.Rand, n int) any {
+		values, lo := anyBits[int32](rng, n), int32(rng.Uint32())
+		hi := lo + rng.Int32N(1<<rng.IntN(27))
+		values[rng.IntN(n)] = []int32{lo - 1, lo, hi, hi + 1}[rng.IntN(4)]
+		return []int{SkipOutside(values, lo, hi), SkipOutside(values, hi+1, lo-1)}
+	})
+	agree(t, "SkipEqual and CommonPrefix", func(rng *rand.Rand, n int) any {
+		value, want := []int32{math.MinInt32, -100, 0, math.MaxInt32}[rng.IntN(4)], rng.IntN(n+1)
+		same := slices.Repeat([]int32{value}, n+1)
+		changed := slices.Clone(same)
+		changed[want] ^= 1 << rng.IntN(32)
+		got := []int{SkipEqual(changed[:n], value), CommonPrefix(changed[:n], same)}
+		if got[0] != want || got[1] != want {
+			t.Errorf("%v of %d values are equal, want %d", got, n, want)
+		}
+		return got
+	})
+}
+
+func TestShinglesAgree(t *testing.T) {
+	agree(t, "HashShingles", func(rng *rand.Rand, n int) any {
+		hashes := make([]uint32, n)
+		checksum := HashShingles(hashes, anyBits[int32](rng, n+ShingleLen-1))
+		return []any{hashes, checksum}
+	})
+}

@@ -47,6 +47,9 @@ func main() {
 	dots("Float16", 2, widenFloat16)
 	dots("BFloat16", 2, widenBFloat16)
 	markRuns()
+	skipAbove()
+	skipCommon()
+	hashShingles()
 	Generate()
 }
 

@@ -1,5 +1,5 @@
 //go:build !linux
 
-package random
+package tensor
 
 func adviseHugePages([]byte) {}

@@ -1,4 +1,4 @@
-package random
+package tensor
 
 import "golang.org/x/sys/unix"
 
