@@ -17,6 +17,7 @@ import (
 
 	"laltweb/internal/budget"
 	"laltweb/internal/storage"
+	"laltweb/internal/tensor"
 )
 
 // A Codec is a kind of compression.
@@ -140,7 +141,7 @@ func (f *Inflater) extend(n int) (err error) {
 }
 
 // room returns size bytes to overwrite, and padding.
-func (f *Inflater) room(size int) []byte { return slices.Grow(f.out[:0], size+Padding)[:size] }
+func (f *Inflater) room(size int) []byte { return tensor.Resize(f.out, size+Padding)[:size] }
 
 func (f *Inflater) extendStream(n int) (err error) {
 	if f.stream == nil {

@@ -26,7 +26,7 @@ const (
 func OpenLists(file *storage.File, layout *dataset.Layout, decoders Decoders) (opened rows.Opened, rest []byte, err error) {
 	rest = layout.Private
 	for i := range layout.Lists {
-		s := &source{owner: pagecache.NewOwner(), file: file, decoders: decoders}
+		s := &source{owner: pagecache.NewOwner(), scanned: pagecache.NewOwner(), file: file, decoders: decoders}
 		if err := s.unmarshal(&rest); err != nil {
 			return opened, nil, err
 		}
@@ -40,10 +40,11 @@ func OpenLists(file *storage.File, layout *dataset.Layout, decoders Decoders) (o
 // A source presents a column as a flat run of values.
 type source struct {
 	PageTable
-	owner    pagecache.Owner
-	file     *storage.File
-	decoders Decoders
-	large    LargePages
+	// owner has the pages that readers share, and scanned those that a scan will come back to.
+	owner, scanned pagecache.Owner
+	file           *storage.File
+	decoders       Decoders
+	large          LargePages
 }
 
 // A piece is a range of one page's values.
@@ -100,7 +101,7 @@ func (s *source) ReadFull(dst []byte, offset int64) error {
 		}
 		inFile = nil
 	}
-	return s.fill(inFile, paged, 1, s.readCached) // A scan already keeps every core busy.
+	return s.fill(inFile, paged, 1, s.pageReader(true)) // A scan already keeps every core busy.
 }
 
 func (s *source) Gather(ranges []storage.Range) error {
@@ -108,11 +109,14 @@ func (s *source) Gather(ranges []storage.Range) error {
 	if err != nil {
 		return err
 	}
-	read := s.readCached
-	if !s.file.Remote() && s.file.Size() > pagecache.WorkingSet {
-		read = s.readUncached
+	return s.fill(inFile, paged, pool.Workers(), s.pageReader(false))
+}
+
+func (s *source) pageReader(isScan bool) func([]piece) error {
+	if s.file.Remote() || s.file.Size() <= pagecache.WorkingSet {
+		return s.readCached
 	}
-	return s.fill(inFile, paged, pool.Workers(), read)
+	return func(pieces []piece) error { return s.readUnshared(pieces, isScan) }
 }
 
 // fill reads the pieces of each page together, and distinct pages side by side.
@@ -155,23 +159,44 @@ func (s *source) readCached(pieces []piece) error {
 	return readPieces(values, pieces)
 }
 
+// An openPage is a decoded page that has one reader, who may hand on its memory.
+type openPage struct {
+	Values
+	inflater *Inflater
+	// unscanned counts the bytes of values that no scan has read. Two parts of a scan may share a page.
+	unscanned int64
+}
+
 var inflaters = sync.Pool{New: func() any { return new(Inflater) }}
 
-// readUncached decodes a small page into a reused buffer. Random look-ups in a
-// file larger than the cache would only flush the cache, and a buffer that is
-// already in the processor's cache fills in half the time.
-func (s *source) readUncached(pieces []piece) error {
+// readUnshared reads from a local file that is larger than the cache, which its pages would only flush. A small
+// page is decoded into a reused buffer, which fills in half the time of a new one. It is kept only until a scan has read all of it.
+func (s *source) readUnshared(pieces []piece, isScan bool) (err error) {
 	number := pieces[0].page
-	if page := s.pages[number]; page.Size > smallPage || page.IsLarge(s.DType) {
+	page := s.pages[number]
+	if page.Size > smallPage || page.IsLarge(s.DType) {
 		return s.readCached(pieces)
 	}
-	inflater := inflaters.Get().(*Inflater)
-	defer inflaters.Put(inflater)
-	values, err := s.load(number, inflater)
-	if err != nil {
-		return err
+	open, keep := pagecache.Take[openPage](s.scanned, number)
+	if !keep {
+		open = openPage{inflater: inflaters.Get().(*Inflater), unscanned: page.Values * int64(s.DType.Size())}
+		if open.Values, err = s.load(number, open.inflater); err != nil {
+			return err
+		}
 	}
-	return readPieces(values, pieces)
+	err = readPieces(open, pieces)
+	if isScan {
+		for _, p := range pieces {
+			open.unscanned -= int64(len(p.Dst))
+		}
+		keep = open.unscanned > 0
+	}
+	if keep {
+		pagecache.Put(s.scanned, number, open)
+	} else {
+		inflaters.Put(open.inflater)
+	}
+	return err
 }
 
 func readPieces(values Values, pieces []piece) error {

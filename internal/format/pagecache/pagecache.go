@@ -46,6 +46,15 @@ func Get[T Page](owner Owner, number int64, load func() (T, error)) (T, error) {
 	return loaded, err
 }
 
+// Take removes a page that [Put] has left. The caller then has it to itself, and may reuse its memory.
+func Take[T Page](owner Owner, number int64) (page T, ok bool) {
+	page, ok = shared.take(key{owner, number}).(T)
+	return page, ok
+}
+
+// Put leaves a page for [Take]. Its owner must be one that [Get] never names.
+func Put(owner Owner, number int64, page Page) { shared.put(key{owner, number}, page) }
+
 // Has reports whether a page is in the cache, or is being loaded.
 func Has(owner Owner, number int64) bool {
 	shared.mu.Lock()
@@ -107,6 +116,26 @@ func (c *cache) get(k key, load func() (Page, error)) (Page, error) {
 		c.admit(k, e)
 	})
 	return e.page, e.err
+}
+
+func (c *cache) take(k key) Page {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	e, ok := c.entries.Peek(k)
+	if !ok {
+		return nil
+	}
+	c.entries.Remove(k)
+	return e.page
+}
+
+func (c *cache) put(k key, page Page) {
+	e := &entry{page: page}
+	c.mu.Lock()
+	c.entries.Remove(k)
+	c.entries.Add(k, e)
+	c.mu.Unlock()
+	c.admit(k, e)
 }
 
 // admit counts an entry that has just been loaded, and makes room for it.

@@ -48,3 +48,12 @@ func TestCache(t *testing.T) {
 	get(10, 200_000)
 	expect("the page in use stays", 1, 1)
 }
+
+func TestATakenPageHasOneHolder(t *testing.T) {
+	c := newCache(10_000, 2, budget.NewAccount(100_000))
+	c.put(key{}, sized(1))
+	c.put(key{}, sized(2))
+	if first, second := c.take(key{}), c.take(key{}); first != sized(2) || second != nil || c.bytes != 0 {
+		t.Errorf("took %v and %v, leaving %d bytes", first, second, c.bytes)
+	}
+}

@@ -128,18 +128,31 @@ func repeat[T any](dst, dictionary []T, index uint32) bool {
 	if uint(index) >= uint(len(dictionary)) {
 		return false
 	}
-	dst[0] = dictionary[index]
-	for filled := 1; filled < len(dst); filled *= 2 {
+	const byHand = 16 // Shorter copies cost more than they move.
+	head, value := dst[:min(len(dst), byHand)], dictionary[index]
+	for i := range head {
+		head[i] = value
+	}
+	for filled := byHand; filled < len(dst); filled *= 2 {
 		copy(dst[filled:], dst[:filled])
 	}
 	return true
 }
 
+// gather is unrolled by hand, as it is the innermost loop of every scan of a Parquet file.
 func gather[T any](dst, dictionary []T, indices []int32) bool {
-	dst = dst[:len(indices)]
-	for i, index := range indices {
-		at := uint(uint32(index))
-		if at >= uint(len(dictionary)) {
+	dst, size := dst[:len(indices)], uint(len(dictionary))
+	i := 0
+	for ; i < len(indices)-3; i += 4 {
+		a, b, c, d := uint(uint32(indices[i])), uint(uint32(indices[i+1])), uint(uint32(indices[i+2])), uint(uint32(indices[i+3]))
+		if a >= size || b >= size || c >= size || d >= size {
+			return false
+		}
+		dst[i], dst[i+1], dst[i+2], dst[i+3] = dictionary[a], dictionary[b], dictionary[c], dictionary[d]
+	}
+	for ; i < len(indices); i++ {
+		at := uint(uint32(indices[i]))
+		if at >= size {
 			return false
 		}
 		dst[i] = dictionary[at]
