@@ -23,20 +23,23 @@ func Candidates(families []Family, v *vocab.Vocabulary) []Family {
 // the first among equals, or -1. It reads their text, so that it also knows a family whose
 // markers were tokenized as text by mistake.
 func Detect(candidates []Family, v *vocab.Vocabulary, samples [][]int64) int {
-	texts := make([][]byte, len(samples))
-	for i, ids := range samples {
-		texts[i] = withoutSpaces(v.AppendText(nil, ids, false))
-	}
-	best, most := -1, 0
+	openings, holding := make([][][]byte, len(candidates)), make([]int, len(candidates))
 	for i, f := range candidates {
-		openings, holding := f.openings(), 0
-		for _, text := range texts {
-			if slices.ContainsFunc(openings, func(opening []byte) bool { return bytes.Contains(text, opening) }) {
-				holding++
+		openings[i] = f.openings()
+	}
+	var text []byte
+	for _, ids := range samples {
+		text = withoutSpaces(v.AppendText(text[:0], ids, false))
+		for i := range candidates {
+			if slices.ContainsFunc(openings[i], func(opening []byte) bool { return bytes.Contains(text, opening) }) {
+				holding[i]++
 			}
 		}
-		if holding > most {
-			best, most = i, holding
+	}
+	best, most := -1, 0
+	for i, n := range holding {
+		if n > most {
+			best, most = i, n
 		}
 	}
 	if most*atLeastOneIn < len(samples) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"laltweb/internal/tensor/kernel"
 	"laltweb/internal/vocab"
 )
 
@@ -56,9 +57,15 @@ func AppendTurns[T ID](turns []Turn, t *Template, ids []T) []Turn {
 	return list.turns
 }
 
+// Markers whose ids lie within narrowRange of each other are special tokens with little text between, so vectors can skip to them.
+const narrowRange = 1024
+
 // nextCandidate returns the first place from at in which a marker can begin, or len(ids).
 func nextCandidate[T ID](t *Template, ids []T, at int) int {
 	canBegin, lowest := t.canBegin, t.lowest
+	if narrow, ok := any(ids).([]int32); ok && len(canBegin) <= narrowRange {
+		at += kernel.SkipOutside(narrow[at:], int32(lowest), int32(lowest)+int32(len(canBegin))-1)
+	}
 	for i, id := range ids[at:] {
 		if k := uint64(int64(id) - lowest); k < uint64(len(canBegin)) && canBegin[k] {
 			return at + i
@@ -94,9 +101,10 @@ func readHeader[T ID](t *Template, ids []T) (role Role, n int) {
 			continue
 		}
 		if name, _, found := bytes.Cut(header, t.headerEnd); found {
-			name = bytes.TrimSpace(name)
-			if end := bytes.IndexAny(name, " <"); end >= 0 && t.longHeaders {
-				name = name[:end]
+			if name = bytes.TrimSpace(name); t.longHeaders {
+				if end := bytes.IndexAny(name, " <"); end >= 0 {
+					name = name[:end]
+				}
 			} else if bytes.IndexByte(name, '<') >= 0 {
 				break // The search has run on into a later marker.
 			}

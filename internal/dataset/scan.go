@@ -14,8 +14,10 @@ const (
 	localBlockTokens  = 64 << 10
 	remoteBlockTokens = 4 << 20
 	// A part is small enough that jobs take turns often.
-	partTokens  = 8 << 20
-	partSamples = 256 << 10
+	maxPartTokens = 8 << 20
+	partSamples   = 256 << 10
+	// A small shard has smaller parts, so that workers share it evenly.
+	minPartTokens, partsWanted = 2 << 20, 16
 )
 
 // A Part is a run of whole samples of one shard: one task of a parallel scan.
@@ -28,6 +30,7 @@ type Part struct {
 // Parts divides the shard, in order and the same way on every machine.
 func (s *Shard) Parts() (parts []Part) {
 	samples := s.Samples()
+	partTokens := min(max(samples.Tokens()/partsWanted, minPartTokens), maxPartTokens)
 	for first, start := int64(0), int64(0); first < samples.Len(); {
 		end := min(first+partSamples, samples.Len())
 		if start+partTokens < samples.Tokens() {

@@ -46,8 +46,9 @@ func exactDuplicates(ctx context.Context, e *catalog.Entry) (*duplicates.Duplica
 
 // Findings returns what is wrong with the dataset.
 func Findings(ctx context.Context, e *catalog.Entry) (*checks.Report, error) {
-	return analyze(ctx, e, findingsKey(e), func(ctx context.Context, _ *dataset.Dataset, _ *dataset.Progress) (*checks.Report, error) {
+	return analyze(ctx, e, findingsKey(e), func(ctx context.Context, d *dataset.Dataset, _ *dataset.Progress) (*checks.Report, error) {
 		e.MarkChecked()
+		prepareFit(ctx, e, d)
 		found, err := evidence(ctx, e)
 		if err != nil {
 			return nil, err

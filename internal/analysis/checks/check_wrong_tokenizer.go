@@ -25,7 +25,7 @@ func judgeTokenizer(ctx context.Context, e *Evidence) (*Finding, error) {
 	if e.Data.Vocabulary == nil {
 		return nil, CannotRun("needs --tokenizer")
 	}
-	judge := fit.NewJudge(e.Data, e.Resources.Cache)
+	judge := fit.NewJudge(e.Data, e.drawing, e.Resources.Cache)
 	own, err := judge.Own(ctx)
 	if _, cannot := errors.AsType[vocab.CannotEncode](err); cannot {
 		return nil, CannotRun(fmt.Sprintf("cannot encode with %v", err))

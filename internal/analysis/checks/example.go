@@ -2,11 +2,11 @@ package checks
 
 import (
 	"iter"
-	"math"
 	"sort"
 
 	"laltweb/internal/chat"
 	"laltweb/internal/dataset"
+	"laltweb/internal/tensor/kernel"
 )
 
 // An example is a sample, or a fragment of one, with its labels and its turns.
@@ -87,45 +87,20 @@ func (x *example) masksWords(t *chat.Template, turn chat.Turn) bool {
 
 // findTrained finds the trained stretches, and calls differs with each place in them whose label is not its id.
 func (x *example) findTrained(differs func(place int)) {
-	x.trained = x.trained[:0]
-	for at := maskedPrefix(x.labels); at < len(x.labels); at += maskedPrefix(x.labels[at:]) {
-		start := at
-		for at < len(x.labels) && x.isTrained(at) {
-			if x.labels[at] != x.ids[at] {
-				differs(at)
-			}
-			at += 1 + agreeingPrefix(x.ids[at+1:], x.labels[at+1:])
-		}
-		x.trained = append(x.trained, stretch{start, at})
-	}
-}
-
-// maskedPrefix returns how many labels at the start are ignored.
-func maskedPrefix(labels []int32) (n int) {
 	const ignored = dataset.IgnoredLabel
-	for ; n+4 <= len(labels); n += 4 {
-		if l := labels[n : n+4 : n+4]; (l[0]^ignored)|(l[1]^ignored)|(l[2]^ignored)|(l[3]^ignored) != 0 {
-			break
+	x.trained = x.trained[:0]
+	for at := kernel.SkipEqual(x.labels, ignored); at < len(x.labels); at += kernel.SkipEqual(x.labels[at:], ignored) {
+		s := stretch{at, at + kernel.SkipOutside(x.labels[at:], ignored, ignored)}
+		for ; at < s.end; at++ {
+			// Shifted labels differ everywhere, so each is looked at before a vector is.
+			if label := x.labels[at]; label != x.ids[at] {
+				differs(at)
+			} else {
+				at += kernel.CommonPrefix(x.labels[at+1:s.end], x.ids[at+1:])
+			}
 		}
+		x.trained = append(x.trained, s)
 	}
-	for n < len(labels) && labels[n] == ignored {
-		n++
-	}
-	return n
-}
-
-// agreeingPrefix returns how many labels at the start equal their ids and are not negative.
-func agreeingPrefix(ids, labels []int32) (n int) {
-	for ; n+4 <= len(labels); n += 4 {
-		a, l := ids[n:n+4:n+4], labels[n:n+4:n+4]
-		if (a[0]^l[0])|(a[1]^l[1])|(a[2]^l[2])|(a[3]^l[3])|(l[0]|l[1]|l[2]|l[3])&math.MinInt32 != 0 {
-			break
-		}
-	}
-	for n < len(labels) && labels[n] == ids[n] && labels[n] >= 0 {
-		n++
-	}
-	return n
 }
 
 // tokenAt returns the token at a place, as an example of a fault.

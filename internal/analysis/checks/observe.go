@@ -7,6 +7,7 @@ import (
 	"laltweb/internal/analysis"
 	"laltweb/internal/analysis/counts"
 	"laltweb/internal/analysis/duplicates"
+	"laltweb/internal/analysis/fit"
 	"laltweb/internal/dataset"
 	"laltweb/internal/scan"
 )
@@ -21,6 +22,8 @@ type Observations struct {
 	// examples is Data's unpacked view, and shards has a summary for each of its shards.
 	examples *dataset.Dataset
 	shards   []summary
+	// drawing is the text for wrong_tokenizer, as far as the pass came by it.
+	drawing *fit.Drawing
 }
 
 // A summary is what the pass learns of a shard, or of a part of one. Samples have their numbers in the shard.
@@ -52,7 +55,7 @@ func (s *summary) merge(next summary) {
 // Size returns the bytes of memory that the observations hold.
 func (o *Observations) Size() int64 {
 	const perShard, perMark = 1024, 1024
-	size := o.Counts.Size()
+	size := o.Counts.Size() + o.drawing.Size()
 	for i := range o.shards {
 		size += perShard
 		for _, m := range o.shards[i].Marks {
@@ -91,7 +94,10 @@ func IsCached(resources analysis.Resources, d *dataset.Dataset) bool {
 // Observe counts the tokens and marks the samples. It reads only the shards that
 // the cache lacks, and leaves in the cache all that later analyses need of them.
 func Observe(ctx context.Context, resources analysis.Resources, d *dataset.Dataset, progress *dataset.Progress) (*Observations, error) {
-	o := &Observations{Data: d, Resources: resources, checks: All(), examples: d.Unpacked(), shards: make([]summary, len(d.Shards))}
+	o := &Observations{
+		Data: d, Resources: resources, checks: All(),
+		examples: d.Unpacked(), shards: make([]summary, len(d.Shards)), drawing: fit.FirstDrawing(d),
+	}
 	var tally counts.Tally
 	err := scan.Analysis[summary]{
 		Options: o.scanOptions(progress), Store: summaryStore(resources, d.Tokenization),
@@ -99,7 +105,10 @@ func Observe(ctx context.Context, resources analysis.Resources, d *dataset.Datas
 		NewVisitor: func() scan.Visitor[summary] {
 			p, hashes := newPass(d.Tokenization, o.checks), duplicates.NewRecorder(resources.Cache)
 			return func(task *scan.Task) (summary, error) {
-				found, err := p.read(task, hashes.Visit)
+				found, err := p.read(task, func(b *dataset.Block) {
+					hashes.Visit(b)
+					o.drawing.ReadEarly(task, b)
+				})
 				if err != nil {
 					return found, err
 				}

@@ -1,9 +1,7 @@
 package checks
 
 import (
-	"bytes"
-
-	"laltweb/internal/tensor"
+	"laltweb/internal/tensor/kernel"
 )
 
 // findRuns calls found with each stretch of ids in which a span repeats runCopies
@@ -15,11 +13,11 @@ func findRuns(all []int32, found func(from, to, span int)) {
 		ids, ahead := all[:len(all)-span], all[span:]
 		stride := (runCopies-1)*span - 1 // A probe compares two tokens, so that few pass by chance.
 		for at := probe(ids, ahead, 0, stride); at >= 0; at = probe(ids, ahead, at+stride, stride) {
-			if span > 1 && commonPrefix(all[at+1:at+span], all[at:]) == span-1 {
+			if span > 1 && kernel.CommonPrefix(all[at+1:at+span], all[at:]) == span-1 {
 				continue // It is one id over and over, as in padding, which the span of 1 has dealt with.
 			}
 			from := at - commonSuffix(ids[:at], ahead[:at])
-			at += commonPrefix(ids[at:], ahead[at:])
+			at += kernel.CommonPrefix(ids[at:], ahead[at:])
 			if at+span-from >= runCopies*span {
 				found(from, at+span, span)
 			}
@@ -38,17 +36,6 @@ func probe(a, b []int32, at, stride int) int {
 		}
 	}
 	return -1
-}
-
-func commonPrefix(a, b []int32) (n int) {
-	const leap = 32 // Padding makes long matches, which bytes.Equal crosses in vectors.
-	for n+leap <= len(a) && bytes.Equal(tensor.Bytes(a[n:n+leap]), tensor.Bytes(b[n:n+leap])) {
-		n += leap
-	}
-	for n < len(a) && a[n] == b[n] {
-		n++
-	}
-	return n
 }
 
 func commonSuffix(a, b []int32) (n int) {

@@ -7,6 +7,7 @@ import (
 	"laltweb/internal/dataset"
 	"laltweb/internal/dataset/datasettest"
 	"laltweb/internal/encode/encodetest"
+	"laltweb/internal/scan"
 	"laltweb/internal/tensor"
 	"laltweb/internal/vocab"
 )
@@ -69,8 +70,45 @@ func TestALargeDatasetGetsTheVerdictOfAllItsTokens(t *testing.T) {
 	for name, fits := range map[string]bool{"gpt2": true, "cl100k_base": false} {
 		v := encodetest.Builtin(t, name)
 		d := dataset.New([]*dataset.Shard{datasettest.Shard(t, tensor.Uint16, 0, documents)}, dataset.Tokenization{Vocabulary: v})
-		if fit, err := NewJudge(d, nil).Own(t.Context()); err != nil || fit.Tried == 0 || fit.Share() >= Enough != fits {
+		if fit, err := NewJudge(d, FirstDrawing(d), nil).Own(t.Context()); err != nil || fit.Tried == 0 || fit.Share() >= Enough != fits {
 			t.Errorf("%s: %+v (%v)", name, fit, err)
+		}
+	}
+}
+
+type decodingSource struct{ dataset.Source }
+
+func (decodingSource) Decodes() bool { return true }
+
+func TestAScanDrawsTheSameSample(t *testing.T) {
+	var samples [][]int64
+	for n := range int64(300) {
+		samples = append(samples, slices.Repeat([]int64{n}, int(n*n%97)))
+	}
+	shards := []*dataset.Shard{datasettest.Shard(t, tensor.Uint16, 1, samples[:100]), datasettest.Shard(t, tensor.Uint16, 0, samples[100:])}
+	for _, shard := range shards {
+		shard.IDs.Source = decodingSource{shard.IDs.Source}
+	}
+	d := dataset.New(shards, dataset.Tokenization{})
+	want, err := Draw(t.Context(), d, 1000)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, blockTokens := range []int64{1, 50, 0} {
+		drawing := planDraw(d, 1000)
+		err := scan.Walk(t.Context(), scan.Parts(d), scan.Options{BlockTokens: blockTokens}, func() func(*scan.Task) error {
+			return func(task *scan.Task) error {
+				return task.Blocks(func(b *dataset.Block) error {
+					drawing.ReadEarly(task, b)
+					return nil
+				})
+			}
+		})
+		if err != nil || slices.ContainsFunc(drawing.stretches, func(s stretch) bool { return s.runs == nil }) {
+			t.Fatalf("blocks of %d leave a stretch unread: %v", blockTokens, err)
+		}
+		if got, err := drawing.finish(t.Context()); err != nil || !slices.EqualFunc(got, want, slices.Equal) {
+			t.Errorf("blocks of %d give %v, %v, want %v", blockTokens, got, err, want)
 		}
 	}
 }

@@ -19,12 +19,23 @@ const firstTokens = judgedTokens / 8
 // A Judge tries tokenizers on one dataset, and caches the outcomes. It is for one goroutine.
 type Judge struct {
 	data   *dataset.Dataset
+	first  *Drawing
 	cache  *storage.Cache
 	sample Sample
 }
 
-// NewJudge reads nothing yet. The cache may be nil.
-func NewJudge(d *dataset.Dataset, cache *storage.Cache) *Judge { return &Judge{data: d, cache: cache} }
+// FirstDrawing returns the plan of the tokens that a [Judge] of d tries first. It has none if d is small enough to try whole.
+func FirstDrawing(d *dataset.Dataset) *Drawing {
+	if d.Vocabulary == nil || d.Tokens() <= judgedTokens {
+		return &Drawing{data: d.Unpacked()}
+	}
+	return planDraw(d, firstTokens)
+}
+
+// NewJudge reads nothing yet. first is the [FirstDrawing] of d, and the cache may be nil.
+func NewJudge(d *dataset.Dataset, first *Drawing, cache *storage.Cache) *Judge {
+	return &Judge{data: d, first: first, cache: cache}
+}
 
 // remember returns the dataset's result under key, from the cache or else from work.
 func remember[R any](j *Judge, key string, work func() (R, error)) (R, error) {
@@ -46,10 +57,18 @@ func (j *Judge) draw(ctx context.Context) (err error) {
 	return err
 }
 
+func ownKey(v *vocab.Vocabulary) string { return "own fit " + v.Identity() }
+
+// IsCached reports whether the cache has what [Judge.Own] would find.
+func IsCached(d *dataset.Dataset, cache *storage.Cache) bool {
+	_, ok := scan.Store[encode.Fit]{Cache: cache, Key: ownKey(d.Vocabulary)}.GetDataset(d)
+	return ok
+}
+
 // Own returns the fit of the dataset's tokenizer. The error may be a [vocab.CannotEncode].
 func (j *Judge) Own(ctx context.Context) (encode.Fit, error) {
 	v := j.data.Vocabulary
-	return remember(j, "own fit "+v.Identity(), func() (encode.Fit, error) {
+	return remember(j, ownKey(v), func() (encode.Fit, error) {
 		if _, err := encode.For(v); err != nil {
 			return encode.Fit{}, err
 		}
@@ -65,10 +84,7 @@ func (j *Judge) Own(ctx context.Context) (encode.Fit, error) {
 
 // tryFirst tries a large dataset's tokenizer on a small draw. Mostly padding, or any doubt, leaves the verdict to the full one.
 func (j *Judge) tryFirst(ctx context.Context) (fit encode.Fit, isCertain bool, err error) {
-	if j.data.Tokens() <= judgedTokens {
-		return fit, false, nil
-	}
-	sample, err := Draw(ctx, j.data, firstTokens)
+	sample, err := j.first.finish(ctx)
 	if err != nil {
 		return fit, false, err
 	}

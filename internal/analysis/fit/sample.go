@@ -3,8 +3,10 @@ package fit
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"laltweb/internal/dataset"
+	"laltweb/internal/scan"
 )
 
 // places is how many stretches of a large dataset are read. Each may cost a request, or the decoding of a page.
@@ -15,25 +17,83 @@ type Sample [][]int64
 
 // Draw reads up to so many tokens, in stretches spread evenly over the dataset.
 func Draw(ctx context.Context, d *dataset.Dataset, tokens int64) (Sample, error) {
-	d = d.Unpacked()
-	var found []dataset.Sample
-	if d.Tokens() <= tokens {
-		found = findStretch(d, 0, d.Tokens())
-	} else {
-		for place := range int64(places) {
-			found = append(found, findStretch(d, d.Tokens()/places*place, tokens/places)...)
+	return planDraw(d, tokens).finish(ctx)
+}
+
+// A Drawing is a [Draw] of which some stretches may have been read.
+type Drawing struct {
+	data *dataset.Dataset
+	// length is that of each stretch.
+	length    int64
+	stretches []stretch
+}
+
+type stretch struct {
+	firstToken int64
+	// runs is nil until the stretch is read.
+	runs Sample
+}
+
+func planDraw(d *dataset.Dataset, tokens int64) *Drawing {
+	if d = d.Unpacked(); d.Tokens() <= tokens {
+		return &Drawing{d, d.Tokens(), make([]stretch, 1)}
+	}
+	w := &Drawing{d, tokens / places, make([]stretch, places)}
+	for i := range w.stretches {
+		w.stretches[i].firstToken = d.Tokens() / places * int64(i)
+	}
+	return w
+}
+
+// ReadEarly reads the stretches that start in a block of the unpacked dataset. A scan calls it while it has the
+// block's pages decoded, which saves decoding them again. Different blocks may be read side by side.
+func (w *Drawing) ReadEarly(task *scan.Task, b *dataset.Block) {
+	if source, ok := task.Shard.IDs.Source.(dataset.Decoding); !ok || !source.Decodes() {
+		return // Plain ranges are read faster all at once.
+	}
+	start, _ := w.data.Span(task.Base + b.First)
+	lastStart, lastLength := w.data.Span(task.Base + b.First + int64(b.Len()) - 1)
+	for i := range w.stretches {
+		if s := &w.stretches[i]; start+b.Offset <= s.firstToken && s.firstToken < lastStart+lastLength-b.Rest {
+			s.runs, _ = readRuns(task.Context(), findStretch(w.data, s.firstToken, w.length)) // A failure leaves the stretch to finish.
 		}
 	}
+}
+
+// Size returns the bytes of memory that the drawing holds.
+func (w *Drawing) Size() (size int64) {
+	for _, s := range w.stretches {
+		for _, run := range s.runs {
+			size += 24 + 8*int64(len(run))
+		}
+	}
+	return size
+}
+
+// finish returns the whole sample, and leaves the drawing as it is.
+func (w *Drawing) finish(ctx context.Context) (Sample, error) {
+	var early Sample
+	var rest []dataset.Sample
+	for _, s := range w.stretches {
+		if early = append(early, s.runs...); s.runs == nil {
+			rest = append(rest, findStretch(w.data, s.firstToken, w.length)...)
+		}
+	}
+	late, err := readRuns(ctx, rest)
+	return append(early, late...), err
+}
+
+func readRuns(ctx context.Context, found []dataset.Sample) (Sample, error) {
 	var reader dataset.Reader
 	err := reader.Read(found, dataset.Extras{Labels: true, Attention: true})
 	if err = cmp.Or(ctx.Err(), err, reader.Check()); err != nil {
 		return nil, err
 	}
-	var sample Sample
+	runs := Sample{}
 	for i := range found {
-		sample = appendRuns(sample, &found[i])
+		runs = appendRuns(runs, &found[i])
 	}
-	return sample, nil
+	return runs, nil
 }
 
 // findStretch returns the parts of samples that hold n tokens from first on.
@@ -55,7 +115,7 @@ func appendRuns(sample Sample, s *dataset.Sample) Sample {
 			continue
 		}
 		if !isPadding(start) {
-			sample = append(sample, s.Tokens[start:end])
+			sample = append(sample, slices.Clone(s.Tokens[start:end]))
 		}
 		start = end
 	}

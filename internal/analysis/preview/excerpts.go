@@ -26,13 +26,14 @@ type excerpts struct {
 // readExcerpts returns the runs that can be read, and the first failure.
 func readExcerpts(d *dataset.Dataset) (seen excerpts, failure error) {
 	var next int64
+	var reader dataset.Reader
 	for run := range int64(runs) {
 		var ends []dataset.Sample
 		for next = max(next, run*d.Len()/runs); next < d.Len() && len(ends) < 2*runSamples; next++ {
 			head := d.Find(next, 0, endTokens)
 			ends = append(ends, head, d.Find(next, max(head.Length-endTokens, endTokens), endTokens))
 		}
-		if err := new(dataset.Reader).Read(ends, dataset.Extras{Labels: true, Attention: true}); err != nil {
+		if err := reader.Read(ends, dataset.Extras{Labels: true, Attention: true}); err != nil {
 			failure = cmp.Or(failure, err)
 			continue
 		}
@@ -44,7 +45,7 @@ func readExcerpts(d *dataset.Dataset) (seen excerpts, failure error) {
 }
 
 func (e *excerpts) add(ends []dataset.Sample) {
-	var ids []int64
+	ids := make([]int64, 0, len(ends[0].Tokens)+len(ends[1].Tokens))
 	for _, end := range ends {
 		for at, id := range end.Tokens {
 			if end.Attention == nil || end.Attention[at] != 0 {
