@@ -3,9 +3,7 @@ package similar
 import (
 	"cmp"
 	"context"
-	"math/bits"
 	"slices"
-	"unsafe"
 
 	"golang.org/x/sync/errgroup"
 
@@ -13,11 +11,6 @@ import (
 )
 
 const (
-	// filterBytesPerKey lets about one in 32 of the keys that occur once through a counting filter.
-	filterBytesPerKey = 8
-	// keysAtOnce is how many keys one turn on a processor takes.
-	keysAtOnce = 4 << 20
-
 	// A document is compared with this many before it in its bucket, so that the time is linear.
 	// A pair that a large bucket hides most likely shares another band too, where the bucket is small.
 	smallBucket     = 64
@@ -35,108 +28,57 @@ func compareEntries(a, b entry) int {
 	return cmp.Compare(a.document, b.document)
 }
 
-// A sieve finds the keys that occur more than once in one range of a band's keys.
-// There are as many ranges as it takes for its counting filter to fit in memory.
-type sieve struct {
-	keys          []uint64
-	number, total uint64
-	// counters has two bits for each slot: one for a first key in it, and one for a second.
-	counters []uint64
-	// entries are those of the slots with two keys, in order.
-	entries []entry
-	free    func()
-}
-
 // linkBands gives the verifier the candidate pairs of all bands, in an order that does not depend on the memory.
 func (r Resources) linkBands(ctx context.Context, bands [][]uint64, memory plan, v *verifier, bandDone func()) error {
-	ranges := int((filterBytesPerKey*int64(len(bands[0])) + memory.filter - 1) / memory.filter)
+	n := int64(len(bands[0]))
+	ranges := int((filterBytesPerKey*n + memory.filter - 1) / memory.filter)
+	if ranges <= 1 {
+		whole := make([]keyRange, len(bands))
+		for i, band := range bands {
+			whole[i] = keyRange{keys: band, of: 1}
+		}
+		return r.linkRanges(ctx, whole, memory, v, bandDone)
+	}
+	room, err := r.newArray(2*n, 0)
+	if err != nil {
+		return err
+	}
+	defer room.free()
+	for _, band := range bands {
+		parts, err := partition(ctx, band, ranges, room.words)
+		if err != nil {
+			return err
+		}
+		if err := r.linkRanges(ctx, parts, memory, v, func() {}); err != nil {
+			return err
+		}
+		bandDone()
+	}
+	return nil
+}
+
+// linkRanges sifts the ranges side by side, and queues their candidate pairs in order.
+func (r Resources) linkRanges(ctx context.Context, ranges []keyRange, memory plan, v *verifier, rangeDone func()) error {
 	sieves := make([]sieve, pool.Workers())
-	for next, total := 0, len(bands)*ranges; next < total; next += len(sieves) {
-		running := sieves[:min(len(sieves), total-next)]
+	for turn := range slices.Chunk(ranges, len(sieves)) {
 		var group errgroup.Group
-		for i := range running {
-			s := &running[i]
-			s.keys, s.number, s.total = bands[(next+i)/ranges], uint64((next+i)%ranges), uint64(ranges)
-			group.Go(func() error { return s.run(ctx, r, memory) })
+		for i := range turn {
+			sieves[i].keyRange = turn[i]
+			group.Go(func() error { return sieves[i].run(ctx, r, memory) })
 		}
 		err := group.Wait()
-		for i := range running {
-			s := &running[i]
+		for _, s := range sieves[:len(turn)] {
 			if err == nil {
 				err = v.addBuckets(ctx, s.entries)
 			}
-			if s.free(); s.number == s.total-1 {
-				bandDone()
-			}
+			s.free()
+			rangeDone()
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return v.flush(ctx)
-}
-
-// run fills in entries, and sets free.
-func (s *sieve) run(ctx context.Context, r Resources, memory plan) error {
-	s.counters, s.entries, s.free = append(s.counters[:0], make([]uint64, memory.filter/8)...), nil, func() {}
-	var repeated int64
-	err := s.inTurns(ctx, func(keys []uint64, _ int) { repeated += s.count(keys) })
-	if err != nil || repeated == 0 {
-		return err
-	}
-	list, err := r.newArray(2*repeated, memory.collisions)
-	if err != nil {
-		return err
-	}
-	s.entries, s.free = unsafe.Slice((*entry)(unsafe.Pointer(&list.words[0])), repeated)[:0], list.free
-	if err := s.inTurns(ctx, s.collect); err != nil {
-		return err
-	}
-	return pool.Run(ctx, func() error {
-		slices.SortFunc(s.entries, compareEntries)
-		return nil
-	})
-}
-
-func (s *sieve) inTurns(ctx context.Context, visit func(keys []uint64, first int)) (err error) {
-	for first := 0; first < len(s.keys) && err == nil; first += keysAtOnce {
-		err = pool.Run(ctx, func() error {
-			visit(s.keys[first:min(first+keysAtOnce, len(s.keys))], first)
-			return nil
-		})
-	}
-	return err
-}
-
-// slotOf returns a key's word of the counters and the place of its two bits there, or nil if it is in another range.
-func (s *sieve) slotOf(key uint64) (word *uint64, shift uint64) {
-	number, within := bits.Mul64(key, s.total)
-	if number != s.number {
-		return nil, 0
-	}
-	i, rest := bits.Mul64(within, uint64(len(s.counters)))
-	return &s.counters[i], rest >> 59 * 2 & 63
-}
-
-// count adds keys to the filter, and returns by how many that raises the keys that share a slot.
-func (s *sieve) count(keys []uint64) int64 {
-	var repeated uint64
-	for _, key := range keys {
-		if word, shift := s.slotOf(key); word != nil {
-			once, twice := *word>>shift&1, *word>>shift>>1&1
-			*word |= (1 | once<<1) << shift
-			repeated += 2*once - twice
-		}
-	}
-	return int64(repeated)
-}
-
-func (s *sieve) collect(keys []uint64, first int) {
-	for i, key := range keys {
-		if word, shift := s.slotOf(key); word != nil && *word>>shift&2 != 0 {
-			s.entries = append(s.entries, entry{key, uint64(first + i)})
-		}
-	}
+	return nil
 }
 
 // addBuckets queues the candidate pairs among sorted entries, which it may reorder.

@@ -43,7 +43,7 @@ type array struct {
 
 func (r Resources) newArray(words, maxHeapBytes int64) (array, error) {
 	if 8*words <= maxHeapBytes {
-		return array{make([]uint64, words), 8 * words, func() {}}, nil
+		return array{tensor.Allocate[uint64](words), 8 * words, func() {}}, nil
 	}
 	memory, free, err := storage.Spill(r.ScratchDir, 8*words)
 	return array{words: tensor.Cast[uint64](memory), free: free}, err
@@ -130,7 +130,10 @@ func Find(ctx context.Context, r Resources, d *dataset.Dataset, threshold float6
 		return nil, err
 	}
 	v := newVerifier(d, threshold, nodes.words, memory.batch)
-	if err := r.linkBands(ctx, bands, memory, v, func() { progress.Advance(perBand) }); err != nil {
+	if err = r.linkBands(ctx, bands, memory, v, func() { progress.Advance(perBand) }); err == nil {
+		err = v.flush(ctx)
+	}
+	if err != nil {
 		nodes.free()
 		return nil, err
 	}

@@ -7,16 +7,20 @@ import (
 	"laltweb/internal/dataset"
 	"laltweb/internal/scan"
 	"laltweb/internal/tensor"
+	"laltweb/internal/tensor/kernel"
 )
 
 const (
 	binBits = 7
 	nBins   = 1 << binBits
-	noSpan  = math.MaxUint64
+	noSpan  = math.MaxUint32
 
 	// missRate is the chance that a banding may give a pair 0.1 above the threshold to share no key.
 	missRate = 0.002
 	maxRows  = 8
+
+	// goldenRatio, in 64 bits, spreads a factor over the high bits of the product.
+	goldenRatio = 0x9E3779B97F4A7C15
 )
 
 // A banding cuts a sketch into bands of some rows. Two documents of similarity s share a band's key with the chance s^rows.
@@ -38,37 +42,36 @@ func bandingFor(threshold float64) banding {
 }
 
 // A sketch is a one-permutation MinHash: a span's hash picks a bin, and each bin keeps its least hash.
-type sketch [nBins]uint64
+// Its hashes only propose pairs, so 32 bits are enough, and vectors can make them.
+type sketch [nBins]uint32
 
-// add returns the sum of the spans' hashes. It is unrolled by hand, as it is most of the work of a scan.
-func (s *sketch) add(ids []int32) (sum uint64) {
-	text := tensor.Bytes(ids)
-	for ; len(text) >= spanBytes+12; text = text[16:] {
-		a, b := hashSpan((*[spanBytes]byte)(text)), hashSpan((*[spanBytes]byte)(text[4:]))
-		c, d := hashSpan((*[spanBytes]byte)(text[8:])), hashSpan((*[spanBytes]byte)(text[12:]))
-		sum += s.keep(a) + s.keep(b) + s.keep(c) + s.keep(d)
+// keep puts each hash in its bin if it is the least there. It is unrolled by hand, as it is most of the work of a scan.
+func (s *sketch) keep(hashes []uint32) {
+	keep := func(hash uint32) {
+		bin := &s[hash>>(32-binBits)]
+		*bin = min(*bin, hash)
 	}
-	for ; len(text) >= spanBytes; text = text[4:] {
-		sum += s.keep(hashSpan((*[spanBytes]byte)(text)))
+	for ; len(hashes) >= 8; hashes = hashes[8:] {
+		keep(hashes[0])
+		keep(hashes[1])
+		keep(hashes[2])
+		keep(hashes[3])
+		keep(hashes[4])
+		keep(hashes[5])
+		keep(hashes[6])
+		keep(hashes[7])
 	}
-	return sum
-}
-
-// keep puts a hash in its bin if it is the least there, and returns it.
-func (s *sketch) keep(hash uint64) uint64 {
-	bin := &s[hash>>(64-binBits)]
-	*bin = min(*bin, hash)
-	return hash
+	for _, hash := range hashes {
+		keep(hash)
+	}
 }
 
 // densify fills each empty bin from the first filled one in a fixed, scattered
 // order of its own. Two sketches then agree on any bin with the chance of their similarity.
 func (s *sketch) densify() {
-	var low, high uint64
-	for i := 63; i >= 0; i-- {
-		low, high = appendIsFilled(low, s[i]), appendIsFilled(high, s[64+i])
-	}
-	filled, empty := [2]uint64{low, high}, [2]uint64{^low, ^high}
+	var empty [2]uint64
+	kernel.MarkRuns(empty[:], tensor.Cast[int32](tensor.Bytes(s[:])), []int32{-1}) // -1 has the bits of noSpan.
+	filled := [2]uint64{^empty[0], ^empty[1]}
 	// Triangular numbers, times any odd number, take every value below a power of two.
 	for round := uint(1); empty[0]|empty[1] != 0 && round < nBins; round++ {
 		offset := round * (round + 1) / 2 * 37 % nBins
@@ -84,19 +87,12 @@ func (s *sketch) densify() {
 	}
 }
 
-// appendIsFilled shifts a bit into a word, which says whether a bin has a span.
-func appendIsFilled(word, bin uint64) uint64 {
-	_, isFilled := bits.Sub64(bin, noSpan, 0)
-	word, _ = bits.Add64(word, word, isFilled)
-	return word
-}
-
 // key hashes the bins of one band.
 func (s *sketch) key(b banding, band int) (key uint64) {
 	for _, hash := range s[band*b.rows:][:b.rows] {
-		key = bits.RotateLeft64(key, 29) + hash
+		key = bits.RotateLeft64(key, 29) + uint64(hash)
 	}
-	return key * 0x9E3779B97F4A7C15
+	return key * goldenRatio
 }
 
 // A sketcher is one worker of the scan.
@@ -104,8 +100,20 @@ type sketcher struct {
 	banding
 	spans  spanner
 	sketch sketch
-	sum    uint64
-	keys   []uint64
+	// checksum covers all of the document's spans.
+	checksum uint64
+	hashes   [1024]uint32
+	keys     []uint64
+}
+
+// add adds the spans of some ids to the document.
+func (s *sketcher) add(ids []int32) {
+	for len(ids) >= spanTokens {
+		hashes := s.hashes[:min(len(ids)-(spanTokens-1), len(s.hashes))]
+		s.checksum += kernel.HashShingles(hashes, ids)
+		s.sketch.keep(hashes)
+		ids = ids[len(hashes):]
+	}
 }
 
 // visit returns the part's keys, band after band.
@@ -119,14 +127,14 @@ func (s *sketcher) visit(task *scan.Task) ([]uint64, error) {
 	return s.keys, task.Blocks(func(b *dataset.Block) error {
 		for sample := range b.Len() {
 			if b.Offset == 0 {
-				s.sketch, s.sum = empty, 0
+				s.sketch, s.checksum = empty, 0
 			}
-			if s.sum += s.sketch.add(s.spans.next(b.Sample(sample), b.Offset == 0, b.Rest == 0)); b.Rest > 0 {
+			if s.add(s.spans.next(b.Sample(sample), b.Offset == 0, b.Rest == 0)); b.Rest > 0 {
 				break
 			}
 			s.sketch.densify()
 			keys := s.keys[int(b.First-task.First)+sample:]
-			keys[0] = s.sum
+			keys[0] = s.checksum * goldenRatio
 			for band := range s.bands {
 				keys[(1+band)*n] = s.sketch.key(s.banding, band)
 			}

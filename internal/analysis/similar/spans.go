@@ -7,10 +7,11 @@ import (
 	"slices"
 
 	"laltweb/internal/chat"
+	"laltweb/internal/tensor/kernel"
 )
 
 const (
-	spanTokens = 5
+	spanTokens = kernel.ShingleLen
 	spanBytes  = 4 * spanTokens
 	// headTokens is how far into a document the end of its system turn is looked for.
 	headTokens = 64 << 10
@@ -19,7 +20,7 @@ const (
 // hashSpan hashes the five ids that start a slice, by a folded multiplication as in wyhash.
 func hashSpan(span *[spanBytes]byte) uint64 {
 	hi, lo := bits.Mul64(binary.LittleEndian.Uint64(span[:])^0xA0761D6478BD642F, binary.LittleEndian.Uint64(span[8:])^0xE7037ED1A0B428DB)
-	return (hi ^ lo ^ uint64(binary.LittleEndian.Uint32(span[16:]))) * 0x9E3779B97F4A7C15
+	return (hi ^ lo ^ uint64(binary.LittleEndian.Uint32(span[16:]))) * goldenRatio
 }
 
 // A spanner says which ids of a document make its spans, even if it comes in pieces.
