@@ -61,9 +61,11 @@ def write_litdata(folder: Path, rows: list[Array]) -> None:
 
 
 def write_arrow(folder: Path, table: pa.Table, codec: str | None) -> None:
+    """In the same shards as MDS and litdata, since each file costs the same whatever its format."""
     options = pa.ipc.IpcWriteOptions(compression=codec)
-    with pa.ipc.new_stream(folder / "rows.arrow", table.schema, options=options) as out:
-        out.write_table(table, max_chunksize=BATCH_ROWS)
+    for i, first in enumerate(range(0, ROWS, SHARD_ROWS)):
+        with pa.ipc.new_stream(folder / f"rows-{i:05}.arrow", table.schema, options=options) as out:
+            out.write_table(table.slice(first, SHARD_ROWS), max_chunksize=BATCH_ROWS)
 
 
 def make(folder: Path) -> None:

@@ -97,7 +97,7 @@ func (t *table) progressOf(size int64) int64 {
 }
 
 func (t *table) readStretch(from, to int64, names []string) *stretch {
-	s := &stretch{builder: rowwise.NewBuilder(len(names))}
+	s := &stretch{builder: rowwise.NewBuilder(make([]*rowwise.Anchor, len(names)))}
 	var parser jsonvalue.Parser
 	lists, holdsIDs := make([]rowwise.Extent, len(names)), make([]bool, len(names))
 	for i, name := range names {

@@ -14,9 +14,17 @@ type Extent struct {
 	Length int64
 }
 
+// An Anchor says where a list of plain values ends in every row. Such a list needs no offsets of its own.
+type Anchor struct {
+	// Distance is the bytes from the row's start to the list's end, or with FromEnd, from there to the row's end.
+	Distance int64
+	FromEnd  bool
+}
+
 // A Builder notes the rows of one stretch of a file.
 type Builder struct {
-	// offsets has the rows' and then each list's.
+	anchors []*Anchor
+	// offsets has the rows', and then those of each list that has no anchor.
 	offsets []offsetsBuilder
 	lengths []dataset.IndexBuilder
 	rows    int64
@@ -29,13 +37,24 @@ type offsetsBuilder struct {
 	lastSize             int64
 }
 
-// NewBuilder returns a builder for rows with so many lists.
-func NewBuilder(lists int) *Builder {
-	b := &Builder{offsets: make([]offsetsBuilder, 1+lists), lengths: make([]dataset.IndexBuilder, lists)}
+// NewBuilder returns a builder for rows with a list for each anchor. Any of those may be nil.
+func NewBuilder(anchors []*Anchor) *Builder {
+	b := &Builder{anchors: anchors, offsets: make([]offsetsBuilder, offsetsBefore(anchors)), lengths: make([]dataset.IndexBuilder, len(anchors))}
 	for k := range b.offsets {
 		b.offsets[k].distances.NoTally = true
 	}
 	return b
+}
+
+// offsetsBefore returns how many series of offsets the rows and some lists take.
+func offsetsBefore(anchors []*Anchor) int {
+	n := 1
+	for _, anchor := range anchors {
+		if anchor == nil {
+			n++
+		}
+	}
+	return n
 }
 
 // Len returns the number of rows so far.
@@ -44,11 +63,35 @@ func (b *Builder) Len() int64 { return b.rows }
 // Add appends a row. Its lists lie within it, even those that are empty or absent.
 func (b *Builder) Add(row Extent, lists []Extent) {
 	b.offsets[0].add(row, b.rows == 0)
+	offsets := b.offsets[1:]
 	for i, list := range lists {
-		b.offsets[1+i].add(list, b.rows == 0)
+		if b.anchors[i] == nil {
+			offsets[0].add(list, b.rows == 0)
+			offsets = offsets[1:]
+		}
 		b.lengths[i].Add(list.Length)
 	}
 	b.rows++
+}
+
+// AddAnchored appends rows that follow the last one with no gap, given their
+// sizes. Every list must have an anchor, and has at least as many lengths.
+func (b *Builder) AddAnchored(sizes []int64, lengths [][]int64) {
+	if len(sizes) == 0 {
+		return
+	}
+	o := &b.offsets[0]
+	o.distances.Add(o.lastSize)
+	dataset.AddAll(&o.distances, sizes[:len(sizes)-1])
+	last, lastSize, longest := o.last, o.lastSize, o.longest
+	for _, size := range sizes {
+		last, lastSize, longest = last+lastSize, size, max(longest, size)
+	}
+	o.last, o.lastSize, o.longest = last, lastSize, longest
+	for i := range b.lengths {
+		dataset.AddAll(&b.lengths[i], lengths[i][:len(sizes)])
+	}
+	b.rows += int64(len(sizes))
 }
 
 func (o *offsetsBuilder) add(e Extent, isFirst bool) {
@@ -62,8 +105,9 @@ func (o *offsetsBuilder) add(e Extent, isFirst bool) {
 
 // private is what a layout keeps besides its indexes.
 type private struct {
-	// First and Longest have the first offset and the largest size of the rows, and then of each list.
+	// First and Longest have the first offset and the largest size of the rows, and then of each list that has no anchor.
 	First, Longest []int64
+	Anchors        []*Anchor
 	// Format is the format's own.
 	Format json.RawMessage
 }
@@ -80,7 +124,7 @@ type Joiner struct {
 func (j *Joiner) Add(next *Builder) {
 	if j.last == nil {
 		j.distances, j.lengths = make([][]*dataset.Index, len(next.offsets)), make([][]*dataset.Index, len(next.lengths))
-		j.First, j.Longest = make([]int64, len(next.offsets)), make([]int64, len(next.offsets))
+		j.First, j.Longest, j.Anchors = make([]int64, len(next.offsets)), make([]int64, len(next.offsets)), next.anchors
 	}
 	switch {
 	case j.last == nil || j.last.rows == 0:

@@ -22,9 +22,12 @@ var errRowChanged = errors.New("a row no longer holds what was indexed")
 
 // List returns the values of one of the layout's lists, row after row.
 func (r *Rows) List(i int, encoding Encoding) dataset.Column {
-	list := r.layout.Lists[i]
+	list, places := r.layout.Lists[i], r.places(0)
+	if r.Anchors[i] == nil {
+		places = r.places(offsetsBefore(r.Anchors[:i]))
+	}
 	return dataset.Column{DType: list.DType, Source: &listSource{
-		Encoding: encoding, content: r.content, places: r.places(1 + i),
+		Encoding: encoding, content: r.content, places: places, anchor: r.Anchors[i],
 		lengths: list.Lengths, width: int64(list.DType.Size()), owner: pagecache.NewOwner(),
 	}}
 }
@@ -44,7 +47,9 @@ func (r *Rows) FileOffset(offset int64) int64 {
 type listSource struct {
 	Encoding
 	content Content
+	// places are those of the rows if the list has an anchor.
 	places  places
+	anchor  *Anchor
 	lengths *dataset.Index
 	width   int64
 	owner   pagecache.Owner
@@ -144,6 +149,13 @@ func (s *listSource) divide(p *plan, r storage.Range) error {
 
 // add narrows a piece from its whole row to the bytes that it needs, where those can be told.
 func (s *listSource) add(p *plan, row, length int64, next piece) (err error) {
+	if s.anchor != nil {
+		end := s.anchor.Distance
+		if s.anchor.FromEnd {
+			end = next.size - s.anchor.Distance
+		}
+		next.offset += end - length*s.width
+	}
 	if s.Decode == nil {
 		next.offset, next.size = next.offset+next.skip*s.width, int64(len(next.dst))
 	} else if s.Commas && length > longList {

@@ -17,8 +17,8 @@ type Rows struct {
 // Load opens a layout that [Joiner.Finish] made, and fills in the format's own part. It reads nothing.
 func Load(content Content, layout *dataset.Layout, own any) (*Rows, error) {
 	r := &Rows{content: content, layout: layout}
-	n := 1 + len(layout.Lists)
-	if json.Unmarshal(layout.Private, &r.private) != nil || len(r.First) != n || len(r.Longest) != n || len(layout.Offsets) != n {
+	err := json.Unmarshal(layout.Private, &r.private)
+	if n := offsetsBefore(r.Anchors); err != nil || len(r.Anchors) != len(layout.Lists) || len(r.First) != n || len(r.Longest) != n || len(layout.Offsets) != n {
 		return nil, errors.New("malformed table of rows")
 	}
 	return r, json.Unmarshal(r.Format, own)

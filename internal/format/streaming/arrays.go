@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"math/bits"
 	"slices"
 
 	"laltweb/internal/tensor"
@@ -119,23 +118,4 @@ func (a *array) readHeader(h header, data []byte) error {
 		return errArrayHeader
 	}
 	return nil
-}
-
-// inferArray tells from a cell's size alone where its values start, and how
-// many there are, given that it is a list with as many axes as the first row's.
-func (c *column) inferArray(size int64, first *array) (start, length int64, ok bool) {
-	shift := bits.TrailingZeros(uint(c.DType.Size())) // Dividing would take most of the time.
-	if c.Header != mdsShape && c.Header != mdsTypeAndShape {
-		length = (size - first.start) >> shift
-		return first.start, length, length >= 0 && first.start+length<<shift == size
-	}
-	// MDS writes the axes in the fewest bytes that hold the longest.
-	for axisWidth := 1; axisWidth <= 4; axisWidth *= 2 {
-		start = int64(c.Header-mdsShape) + 1 + int64(first.axes*axisWidth)
-		length = (size - start) >> shift
-		if needed := (bits.Len64(uint64(length)) + 7) / 8; length > 0 && start+length<<shift == size && needed <= axisWidth && 2*needed > axisWidth {
-			return start, length, true
-		}
-	}
-	return 0, 0, false
 }

@@ -19,17 +19,17 @@ type indexer struct {
 	lists   []*column
 	builder *rowwise.Builder
 
-	// first has each list's array in the first row, once the others' can be told from their sizes.
-	first   []array
-	arrays  []array
-	bounds  []int64
-	extents []rowwise.Extent
-	parser  jsonvalue.Parser
+	// inferrer is set once the first row has shown that the others' lists can be told from their sizes.
+	inferrer *inferrer
+	arrays   []array
+	bounds   []int64
+	extents  []rowwise.Extent
+	parser   jsonvalue.Parser
 }
 
 // newIndexer copies a schema, which the rows may widen. The user's type, if any, is that of untyped ids.
 func newIndexer(described *schema, names []string, given tensor.DType) *indexer {
-	x := &indexer{schema: *described, builder: rowwise.NewBuilder(len(names))}
+	x := &indexer{schema: *described}
 	x.Columns, x.Assumed = slices.Clone(x.Columns), slices.Clone(x.Assumed)
 	for i := range x.Columns {
 		if c := &x.Columns[i]; c.Kind == jsonText {
@@ -37,14 +37,17 @@ func newIndexer(described *schema, names []string, given tensor.DType) *indexer 
 			c.JSON.Merge(described.Columns[i].JSON)
 		}
 	}
+	anchors := make([]*rowwise.Anchor, len(names))
 	for i, name := range names {
 		c := x.column(name)
+		anchors[i] = x.anchorOf(c)
 		if x.lists = append(x.lists, c); c.Untyped && i == 0 && given != 0 {
 			c.DType = given
 		} else if c.Untyped {
 			x.Assumed = append(x.Assumed, fmt.Sprintf("column %q is bytes, read as %s, the widest type that fits their values", name, c.DType))
 		}
 	}
+	x.builder = rowwise.NewBuilder(anchors)
 	x.bounds, x.extents, x.arrays = make([]int64, len(x.Cells)+1), make([]rowwise.Extent, len(names)), make([]array, len(names))
 	return x
 }
@@ -56,9 +59,13 @@ func (s *schema) column(name string) *column {
 // addRows reads only the rows whose lists their sizes do not give away. It stops at the first that is damaged.
 func (x *indexer) addRows(ctx context.Context, content rowwise.Content, offsets []uint32, task *format.Task) error {
 	for len(offsets) > 1 && ctx.Err() == nil {
-		if x.inferRow(int64(offsets[0]), int64(offsets[1]-offsets[0])) {
-			offsets = offsets[1:]
-			continue
+		if x.inferrer != nil {
+			if sizes, lengths := x.inferrer.infer(offsets); len(sizes) > 0 {
+				x.builder.AddAnchored(sizes, lengths)
+				task.Advance(int64(offsets[len(sizes)] - offsets[0]))
+				offsets = offsets[len(sizes):]
+				continue
+			}
 		}
 		start, n := offsets[0], 1
 		for x.builder.Len() > 0 && n+1 < len(offsets) && offsets[n+1]-start <= spanBytes {
@@ -77,22 +84,6 @@ func (x *indexer) addRows(ctx context.Context, content rowwise.Content, offsets 
 		offsets = offsets[n:]
 	}
 	return nil
-}
-
-func (x *indexer) inferRow(offset, size int64) bool {
-	if x.first == nil || !x.splitBySize(x.bounds, size) {
-		return false
-	}
-	for i, c := range x.lists {
-		cellSize := x.bounds[c.End] - x.bounds[c.First]
-		start, length, ok := c.inferArray(cellSize, &x.first[i])
-		if !ok {
-			return false
-		}
-		x.extents[i] = rowwise.Extent{Offset: offset + x.bounds[c.First] + start, Size: cellSize - start, Length: length}
-	}
-	x.builder.Add(rowwise.Extent{Offset: offset, Size: size}, x.extents)
-	return true
 }
 
 func (x *indexer) addRow(offset int64, row []byte) error {
@@ -114,7 +105,7 @@ func (x *indexer) addRow(offset int64, row []byte) error {
 		}
 	}
 	if onlyArrays && x.builder.Len() == 0 {
-		x.first = slices.Clone(x.arrays)
+		x.inferrer = newInferrer(&x.schema, x.lists, x.arrays)
 	}
 	x.builder.Add(rowwise.Extent{Offset: offset, Size: int64(len(row))}, x.extents)
 	return nil

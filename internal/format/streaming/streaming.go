@@ -110,22 +110,6 @@ func (s *schema) split(bounds []int64, row []byte) error {
 	return nil
 }
 
-// splitBySize is split from a row's size alone. That is enough where one cell at most has no fixed size.
-func (s *schema) splitBySize(bounds []int64, size int64) (ok bool) {
-	at, variable := s.counted(), 0
-	rest := size - at
-	for _, c := range s.Cells {
-		rest -= c.Size
-	}
-	for i, c := range s.Cells {
-		if bounds[i], at = at, at+c.Size; c.Size == 0 {
-			at, variable = at+rest, variable+1
-		}
-	}
-	bounds[len(s.Cells)] = at
-	return rest >= 0 && variable <= 1 && at == size
-}
-
 func (c *column) field() dataset.Field {
 	field := dataset.Field{Name: c.Name, Type: c.DType.String(), DType: c.DType}
 	switch c.Kind {
