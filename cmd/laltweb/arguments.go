@@ -1,11 +1,27 @@
 package main
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
 )
+
+// onlyNamedCommands leaves out of the parser the commands that no argument names, unless help
+// has to list them. Building all of their flags would take a fifth of a short run.
+func onlyNamedCommands(args []string) kong.Option {
+	if slices.Contains(args, "--help") || slices.Contains(args, "-h") {
+		return kong.IgnoreFields()
+	}
+	var unnamed []string
+	for field := range reflect.TypeFor[commandLine]().Fields() {
+		if _, isCommand := field.Tag.Lookup("cmd"); isCommand && field.Tag.Get("default") == "" && !slices.Contains(args, strings.ToLower(field.Name)) {
+			unnamed = append(unnamed, field.Name)
+		}
+	}
+	return kong.IgnoreFields(`^commandLine\.(` + strings.Join(unnamed, "|") + `)$`)
+}
 
 // pathsTogether moves the flags behind the other arguments, as kong takes a
 // list of paths only in one piece and people put flags anywhere.

@@ -76,7 +76,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		kong.Name("laltweb"), kong.Description(description), kong.DefaultEnvars("LALTWEB"),
 		kong.Vars{"version": "laltweb " + buildVersion(), "trainers": strings.Join(order.Trainers(), ", ")}, exportVars(), kong.Writers(stdout, stderr),
 		kong.Exit(func(int) { helped = true }), kong.ConfigureHelp(kong.HelpOptions{WrapUpperBound: 110}),
-		kong.Help(helpWithServeFlags),
+		kong.Help(helpWithServeFlags), onlyNamedCommands(args),
 	)...)
 	parsed, err := parser.Parse(pathsTogether(parser.Model, args))
 	switch {

@@ -13,12 +13,22 @@ import (
 	"laltweb/internal/budget"
 )
 
-// heapBallast spaces out garbage collections while little is open. Go starts
-// one each time the heap doubles, from 4 MB, which took a third of the time of
-// a small index. The ballast's pages are never touched, so they take no memory.
-var heapBallast []byte //nolint:unused // Being there is its use.
+// Go collects garbage each time the heap doubles, from 4 MB, which would take a third
+// of the time of a small index. So a small heap may grow by minGrowth, up to maxGCPercent.
+const (
+	minGrowth    = 16 << 20
+	maxGCPercent = 500
+)
 
-func init() { heapBallast = make([]byte, 8<<20) }
+var setsGCPercent = os.Getenv("GOGC") == ""
+
+func init() { spaceCollections(0) }
+
+func spaceCollections(liveHeap int64) {
+	if setsGCPercent {
+		debug.SetGCPercent(int(min(max(100*minGrowth/(liveHeap+1), 100), maxGCPercent)))
+	}
+}
 
 // overhead is the bytes besides the budget that Go may hold: tokenizers, buffers, stacks and garbage.
 const overhead = 192 << 20
@@ -50,5 +60,6 @@ func followLiveHeap(struct{}) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	debug.SetMemoryLimit(max(heapTarget.Load(), int64(live[0].Value.Uint64())*9/8+overhead/4))
+	spaceCollections(int64(live[0].Value.Uint64()))
 	runtime.AddCleanup(new(*byte), followLiveHeap, struct{}{})
 }
