@@ -98,6 +98,7 @@ func Open(ctx context.Context, options Options) (*Catalog, error) {
 	if err := options.validate(); err != nil {
 		return nil, err
 	}
+	began := time.Now()
 	c := &Catalog{options: options, store: storage.NewStore(), library: vocab.NewLibrary(), jobs: jobs.NewRunner()}
 	c.store.InstanceRole, c.store.RequesterPays, c.store.KeepFetched = options.InstanceRole, options.RequesterPays, options.WillScan
 	c.lifetime, c.stop = context.WithCancel(context.WithoutCancel(ctx))
@@ -125,7 +126,8 @@ func Open(ctx context.Context, options Options) (*Catalog, error) {
 		}
 	}
 	if options.Watch {
-		c.background.Go(c.watch)
+		searched := time.Since(began)
+		c.background.Go(func() { c.watch(searched) })
 	}
 	return c, nil
 }

@@ -18,9 +18,11 @@ const (
 	retryAfter = 30 * time.Second
 )
 
-func (c *Catalog) watch() {
+// watch polls until the catalog closes. How long the first search took tells what a poll will cost.
+func (c *Catalog) watch(searched time.Duration) {
+	const pollsPerSearch = 5
 	lastRemote := time.Now()
-	for pause := localPoll; ; {
+	for pause := pauseAfter(searched / pollsPerSearch); ; {
 		select {
 		case <-c.lifetime.Done():
 			return

@@ -83,7 +83,7 @@ func (v *bucketVolume) list(ctx context.Context, folder string) ([]entry, error)
 			_, _ = a.Write(nil)
 			name, isFolder := strings.CutSuffix(strings.TrimPrefix(object.Key, a.key), "/")
 			if name != "" { // Consoles make an empty object to stand for the folder itself.
-				entries = append(entries, entry{name: name, isFolder: isFolder, listed: versionOf(&object)})
+				entries = append(entries, entry{name: name, isFolder: isFolder, listed: new(versionOf(&object))})
 			}
 			if !isFolder {
 				last = object.Key
@@ -104,8 +104,8 @@ func versionOf(object *minio.ObjectInfo) version {
 }
 
 func (v *bucketVolume) stat(ctx context.Context, folder string, e entry) (version, error) {
-	if e.listed.tag != "" {
-		return e.listed, nil
+	if e.listed != nil && e.listed.tag != "" {
+		return *e.listed, nil
 	}
 	var object minio.ObjectInfo
 	err := v.try(ctx, v.join(folder, e.name), func(a *attempt) (err error) {
@@ -122,7 +122,7 @@ func (v *bucketVolume) open(ctx context.Context, folder string, e entry) (versio
 
 func (*bucketVolume) listingTag(string) string { return "" }
 
-func (*bucketVolume) place(path string) string { return path }
+func (*bucketVolume) place(f *File) string { return f.Path() }
 
 func (*bucketVolume) join(folder, name string) string { return folder + "/" + name }
 

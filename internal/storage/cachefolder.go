@@ -61,7 +61,7 @@ func (s folderBackend) inventory() (files []entry) {
 	listing, _ := os.ReadDir(s.folder)
 	for _, e := range listing {
 		if info, err := e.Info(); err == nil && info.Mode().IsRegular() {
-			files = append(files, entry{name: e.Name(), listed: version{size: info.Size(), modified: info.ModTime()}})
+			files = append(files, entry{name: e.Name(), listed: &version{size: info.Size(), modified: info.ModTime()}})
 		}
 	}
 	return files

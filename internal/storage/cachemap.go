@@ -15,6 +15,8 @@ const (
 	smallestMapped = 16 << 10
 	// maxMappedEntries is half of the 65,530 mappings that Linux allows a process.
 	maxMappedEntries = 32 << 10
+	// touchAfter is how old the record of an entry's last use may be. Renewing it is a write to the disk.
+	touchAfter = time.Hour
 	// unmapDelay lets a call finish that still has a section, but no longer its Mapping.
 	unmapDelay = time.Minute
 )
@@ -63,7 +65,9 @@ func (s folderBackend) mapEntry(name string, smallest int64) *Mapping {
 	if err != nil {
 		return nil
 	}
-	s.touch(name)
+	if stat.age() > touchAfter {
+		s.touch(name)
+	}
 	mappedEntries.Add(1)
 	mapping := &Mapping{data}
 	runtime.AddCleanup(mapping, unmapLater, data)

@@ -37,7 +37,7 @@ func (c *Cache) For(files []*File) *Cache {
 }
 
 func (f *File) place() string {
-	f.findPlace.Do(func() { f.foundPlace = cmp.Or(f.folder.volume.place(f.Path()), f.Identity()) })
+	f.findPlace.Do(func() { f.foundPlace = cmp.Or(f.folder.volume.place(f), f.Identity()) })
 	return f.foundPlace
 }
 

@@ -50,6 +50,7 @@ type content interface {
 type File struct {
 	folder  *Folder
 	name    string
+	isLink  bool
 	version version
 	content content
 

@@ -17,10 +17,13 @@ type Folder struct {
 	snapshot *Snapshot
 	volume   volume
 	path     string
+	// localStat is for a folder of the local volume, which it asks once for all its files.
+	localStat func() (fileStat, error)
 
 	mu      sync.Mutex
 	listed  bool
 	listing []entry
+	// byLower has the names with capital letters, by their lower case.
 	byLower map[string]string
 	err     error
 	// listingTag is the volume's tag for listing, or empty.
@@ -70,6 +73,9 @@ func (f *Folder) Names() []string {
 // File returns the file of that name, in any letter case, or nil.
 func (f *Folder) File(name string) *File {
 	e, ok := find(f.entries(), name)
+	if !ok {
+		e, ok = find(f.listing, strings.ToLower(name))
+	}
 	if !ok {
 		e, ok = find(f.listing, f.byLower[strings.ToLower(name)])
 	}
@@ -126,9 +132,11 @@ func (f *Folder) entries() []entry {
 			f.err = f.snapshot.failedRead("listing "+f.Name(), withoutPath(f.err))
 			f.snapshot.noteFailure(f.volume, f.err)
 		}
-		f.byLower = make(map[string]string, len(f.listing))
+		f.byLower = map[string]string{}
 		for _, e := range f.listing {
-			f.byLower[strings.ToLower(e.name)] = e.name
+			if lower := strings.ToLower(e.name); lower != e.name {
+				f.byLower[lower] = e.name
+			}
 		}
 		f.listed = true
 	}
@@ -167,7 +175,7 @@ func (f *Folder) unwatched(e entry) *File {
 }
 
 func (f *Folder) open(e entry) *File {
-	file := &File{folder: f, name: e.name}
+	file := &File{folder: f, name: e.name, isLink: e.isLink}
 	var err error
 	if file.version, file.content, err = f.volume.open(f.snapshot.ctx, f.path, e); err != nil {
 		file.content = unreadable{err}

@@ -73,16 +73,19 @@ func (v *localVolume) open(_ context.Context, folder string, e entry) (version, 
 	if err != nil {
 		return version{}, nil, err
 	}
-	defer file.Close()
 	stat, err := statOf(file)
 	if err != nil {
+		_ = file.Close()
 		return version{}, nil, err
 	}
 	listed := stat.version(v.fileID(path, stat))
 	if shared := v.handles.find(path, listed); shared != nil {
+		_ = file.Close()
 		return listed, shared, nil
 	}
-	return listed, &localFile{volume: v, path: path, listed: listed, growth: watchGrowth(file, stat)}, nil
+	opened := &localFile{volume: v, path: path, first: stat, listed: listed, growth: watchGrowth(file, stat)}
+	opened.keepOrClose(file)
+	return listed, opened, nil
 }
 
 func (*localVolume) join(folder, name string) string { return filepath.Join(folder, name) }

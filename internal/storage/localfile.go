@@ -26,6 +26,8 @@ const slowCopy = 40 * time.Microsecond
 type localFile struct {
 	volume *localVolume
 	path   string
+	// first is the stat from which listed was made.
+	first  fileStat
 	listed version
 	growth *growth
 	used   atomic.Bool
@@ -71,17 +73,36 @@ func (f *localFile) reopen() error {
 	if err != nil {
 		return changedIfGone(err)
 	}
-	h := &handle{file: file, growth: f.growth}
-	if h.opened, err = statOf(file); err == nil && !h.opened.version(f.volume.fileID(f.path, h.opened)).equal(f.listed) {
+	opened, err := statOf(file)
+	if err == nil && !opened.version(f.volume.fileID(f.path, opened)).equal(f.listed) {
 		err = f.growth.verify(file)
 	}
 	if err != nil {
 		_ = file.Close()
 		return changedIfGone(err)
 	}
-	if age := h.opened.age(); age >= 0 {
+	if age := opened.age(); age >= 0 {
 		time.Sleep(clockTick - age)
 	}
+	f.adopt(file, opened)
+	return nil
+}
+
+// keepOrClose takes the descriptor through which the file was first seen. It
+// is kept for the read that usually follows, unless that has to wait for a clock tick.
+func (f *localFile) keepOrClose(file *os.File) {
+	if f.first.age() < clockTick {
+		_ = file.Close()
+		return
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.adopt(file, f.first)
+}
+
+// adopt makes an open file the handle. The caller holds f.mu.
+func (f *localFile) adopt(file *os.File, opened fileStat) {
+	h := &handle{file: file, opened: opened, growth: f.growth}
 	h.mapping = sync.OnceValue(func() mmap.MMap {
 		if f.listed.size <= math.MaxInt {
 			h.mapped, _ = mmap.MapRegion(file, int(f.listed.size), mmap.RDONLY, 0, 0)
@@ -91,7 +112,6 @@ func (f *localFile) reopen() error {
 	f.handle = h
 	f.used.Store(true)
 	f.volume.handles.add(f)
-	return nil
 }
 
 // tryClose closes the file unless it is being read.

@@ -62,7 +62,7 @@ func (m memoryVolume) open(ctx context.Context, folder string, e entry) (version
 
 func (memoryVolume) listingTag(string) string { return "" }
 
-func (memoryVolume) place(string) string { return "" }
+func (memoryVolume) place(*File) string { return "" }
 
 func (memoryVolume) join(folder, name string) string { return path.Join(folder, name) }
 

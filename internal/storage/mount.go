@@ -2,7 +2,6 @@ package storage
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -59,20 +58,21 @@ func (v *localVolume) fileID(path string, stat fileStat) string {
 }
 
 // place goes by the folder, so that it lasts when another file is renamed over this one.
-func (v *localVolume) place(path string) string {
-	if _, err := os.Readlink(path); err == nil {
+func (v *localVolume) place(f *File) string {
+	path := f.Path()
+	local, opened := f.content.(*localFile)
+	if !opened || local.first.inode == 0 {
+		return path
+	}
+	if f.isLink {
 		path = resolved(path)
 	}
-	name, folder := filepath.Base(path), filepath.Dir(path)
-	file, fileErr := v.handles.statPath(path)
-	parent, parentErr := v.handles.statPath(folder)
-	switch {
-	case fileErr != nil || file.inode == 0:
-		return path
-	case parentErr != nil || parent.device != file.device: // The file is mounted by itself, as into a container.
-		return fmt.Sprint(v.fileID(path, file), " ", name)
+	folder := filepath.Dir(path)
+	parent, err := f.folder.snapshot.folder(v, folder).localStat()
+	if err != nil || parent.device != local.first.device { // The file is mounted by itself, as into a container.
+		return fmt.Sprint(v.fileID(path, local.first), " ", filepath.Base(path))
 	}
-	return fmt.Sprint(v.fileID(folder, parent), " ", name)
+	return fmt.Sprint(v.fileID(folder, parent), " ", filepath.Base(path))
 }
 
 // resolved follows the links in path, if it can.

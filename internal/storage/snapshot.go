@@ -138,6 +138,7 @@ func (s *Snapshot) folder(vol volume, path string) *Folder {
 	folder := s.folders[path]
 	if folder == nil {
 		folder = &Folder{snapshot: s, volume: vol, path: path, files: map[string]func() *File{}, watches: map[*File]watch{}}
+		folder.localStat = sync.OnceValues(func() (fileStat, error) { return s.store.local.handles.statPath(path) })
 		s.folders[path] = folder
 	}
 	return folder

@@ -26,7 +26,7 @@ type volume interface {
 	open(ctx context.Context, folder string, e entry) (version, content, error)
 	// place names where a file lies, alike for all its versions and on all machines.
 	// It is empty where files are never replaced.
-	place(path string) string
+	place(f *File) string
 	join(folder, name string) string
 	split(path string) (folder, name string)
 	// resolve follows every link in path.
@@ -38,8 +38,8 @@ type entry struct {
 	name     string
 	isFolder bool
 	isLink   bool
-	// listed is set by volumes whose listings include versions.
-	listed version
+	// listed is set by volumes whose listings include versions. It is a pointer, as a local tree may have millions of entries.
+	listed *version
 }
 
 // A Store owns the process's open files and connections.
