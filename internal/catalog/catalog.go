@@ -65,6 +65,8 @@ type Catalog struct {
 	jobs    *jobs.Runner
 
 	plannedRuns []*plannedRun
+	// families are the chat families that every dataset chooses from.
+	families []chat.Family
 
 	lifetime   context.Context //nolint:containedctx // Background work outlives the requests that start it.
 	stop       context.CancelFunc
@@ -102,6 +104,7 @@ func Open(ctx context.Context, options Options) (*Catalog, error) {
 	c := &Catalog{options: options, store: storage.NewStore(), library: vocab.NewLibrary(), jobs: jobs.NewRunner()}
 	c.store.InstanceRole, c.store.RequesterPays, c.store.KeepFetched = options.InstanceRole, options.RequesterPays, options.WillScan
 	c.lifetime, c.stop = context.WithCancel(context.WithoutCancel(ctx))
+	c.families = chat.Families(options.ChatTemplates)
 	c.opening = make(chan struct{}, datasetsAtOnce)
 	c.names, c.tensorNames = discover.NewNames(options.Sources), discover.NewNames(options.Sources)
 	defer context.AfterFunc(ctx, c.stop)()

@@ -8,7 +8,6 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"laltweb/internal/analysis/preview"
-	"laltweb/internal/chat"
 	"laltweb/internal/discover"
 	"laltweb/internal/format"
 	"laltweb/internal/storage"
@@ -50,7 +49,7 @@ func (c *Catalog) newEntry(snapshot *storage.Snapshot, g *discover.Group, models
 
 	benchmarks, fault := e.findBenchmarks(snapshot, settings)
 
-	e.chat = preview.Settings{Families: chat.Families(c.options.ChatTemplates), Chosen: settings.ChatTemplate}
+	e.chat = preview.Settings{Families: c.families, Chosen: settings.ChatTemplate}
 	e.Accepted, _ = settings.accepted() // The options have been validated.
 
 	revision := xxh3.New()

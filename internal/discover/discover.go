@@ -4,15 +4,15 @@ package discover
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"laltweb/internal/format/streaming"
+	"laltweb/internal/pool"
 	"laltweb/internal/storage"
 )
 
@@ -147,13 +147,8 @@ func (s *Source) match(snapshot *storage.Snapshot) (storage.Match, error) {
 
 // inParallel calls task for each i below n.
 func inParallel(n int, task func(i int)) {
-	var group errgroup.Group
-	group.SetLimit(probesAtOnce)
-	for i := range n {
-		group.Go(func() error {
-			task(i)
-			return nil
-		})
-	}
-	_ = group.Wait()
+	_ = pool.Each(context.Background(), n, probesAtOnce, func(_ context.Context, _, i int) error {
+		task(i)
+		return nil
+	})
 }

@@ -21,12 +21,20 @@ func Workers() int { return cap(slots) }
 // fails. No two running tasks have the same worker, which is below [Workers].
 // Tasks should be short, and must not use the pool themselves.
 func Parallel(ctx context.Context, n int, task func(worker, i int) error) error {
+	return Each(ctx, n, Workers(), func(ctx context.Context, worker, i int) error {
+		return Run(ctx, func() error { return task(worker, i) })
+	})
+}
+
+// Each is [Parallel] on so many goroutines of its own, for tasks that mostly wait or that use the pool.
+// Their context ends when one fails. Thousands of short tasks cost far less so than with a goroutine each.
+func Each(ctx context.Context, n, workers int, task func(ctx context.Context, worker, i int) error) error {
 	var next atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
-	for worker := range min(n, Workers()) {
+	for worker := range min(n, workers) {
 		group.Go(func() error {
 			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-				if err := Run(ctx, func() error { return task(worker, i) }); err != nil {
+				if err := task(ctx, worker, i); err != nil {
 					return err
 				}
 			}
