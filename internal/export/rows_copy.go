@@ -50,7 +50,7 @@ func (g columnSlices) add(columns []arrow.Array, from, to int) {
 }
 
 func (g columnSlices) join() ([]arrow.Array, error) {
-	if len(g) == 0 || len(g[0]) > 1 {
+	if slices.ContainsFunc(g, func(parts []arrow.Array) bool { return len(parts) > 1 || hasViews(parts[0].Data()) }) {
 		return g.copy()
 	}
 	return slices.Concat(g...), nil
@@ -60,7 +60,9 @@ func (g columnSlices) join() ([]arrow.Array, error) {
 func (g columnSlices) copy() (columns []arrow.Array, err error) {
 	columns = make([]arrow.Array, len(g))
 	for i := 0; i < len(g) && err == nil; i++ {
-		columns[i], err = array.Concatenate(g[i], memory.DefaultAllocator)
+		if columns[i], err = array.Concatenate(g[i], memory.DefaultAllocator); err == nil && hasViews(columns[i].Data()) {
+			columns[i] = array.MakeFromData(compactViews(columns[i].Data()))
+		}
 	}
 	return columns, err
 }

@@ -83,9 +83,6 @@ func keepRows(stretches []stretch[[]arrow.Array], s *scratch) ([]arrow.Array, er
 
 // keepArray returns a copy of an array whose buffers are all in the scratch.
 func keepArray(data arrow.ArrayData, s *scratch) (arrow.ArrayData, error) {
-	if _, isView := data.DataType().(arrow.BinaryViewDataType); isView {
-		data = compactViews(data)
-	}
 	buffers, children := make([]*memory.Buffer, len(data.Buffers())), make([]arrow.ArrayData, len(data.Children()))
 	for i, buffer := range data.Buffers() {
 		if buffer == nil {
@@ -113,18 +110,4 @@ func keepArray(data arrow.ArrayData, s *scratch) (arrow.ArrayData, error) {
 		kept.SetDictionary(entries)
 	}
 	return kept, nil
-}
-
-// compactViews drops the bytes that no view refers to. A slice of views holds on to all of its array's.
-func compactViews(data arrow.ArrayData) arrow.ArrayData {
-	views, builder := array.NewBinaryViewData(data), array.NewBinaryViewBuilder(memory.DefaultAllocator)
-	for i := range views.Len() {
-		if views.IsNull(i) {
-			builder.AppendNull()
-		} else {
-			builder.Append(views.Value(i))
-		}
-	}
-	compact := builder.NewArray().Data()
-	return array.NewData(data.DataType(), compact.Len(), compact.Buffers(), nil, compact.NullN(), 0)
 }
