@@ -145,7 +145,10 @@ func TestExportFinishesWhileAShardGrows(t *testing.T) {
 
 func TestExportFromABucket(t *testing.T) {
 	bucket := s3test.New(t, "private")
-	shards := map[string][]byte{"a_00.bin": lalttest.File(9, []int64{1, 2}, []int64{3}), "a_01.bin": lalttest.File(9, []int64{4, 5, 6}, []int64{7, 8})}
+	shards := map[string][]byte{
+		"a_00.bin": lalttest.File(9, []int64{1, 2}, []int64{3}), "a_01.bin": lalttest.File(9, []int64{4, 5, 6}, []int64{7, 8}),
+		"a_02.bin": lalttest.File(9, []int64{2, 1}, []int64{3, 3}, []int64{8, 7}, []int64{5, 5}, []int64{6, 4}),
+	}
 	bucket.Put(shards)
 	inFolder(t, shards)
 	for _, format := range export.Names() {
@@ -153,6 +156,8 @@ func TestExportFromABucket(t *testing.T) {
 		for i, source := range []string{bucket.URL, "a_0*.bin"} {
 			folder := t.TempDir()
 			mustExport(t, source, "-o", filepath.Join(folder, "out"), "--format", format, "--length", "2..", "--shuffle", "1")
+			// With many shards, the bucket's samples go through scratch files.
+			mustExport(t, source, "-o", filepath.Join(folder, "out"), "--format", format, "--length", "2..", "--shuffle", "1", "--shard-tokens", "2", "--force")
 			if format == "arrow" {
 				folder = filepath.Join(folder, "out")
 			}
