@@ -93,7 +93,7 @@ func (cmd *replayCommand) config(configured map[string]catalog.RunConfig) catalo
 
 // fromWorkingFolder keeps a path on the command line from being taken as relative to the config's folder.
 func fromWorkingFolder(path string) string {
-	if absolute, err := filepath.Abs(storage.ExpandHome(path)); err == nil && !strings.Contains(path, "://") {
+	if absolute, err := filepath.Abs(storage.ExpandHome(path)); err == nil && !storage.IsURL(path) {
 		return absolute
 	}
 	return path

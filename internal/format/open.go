@@ -9,8 +9,6 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
 	"laltweb/internal/dataset"
 	"laltweb/internal/pool"
 	"laltweb/internal/storage"
@@ -69,33 +67,28 @@ func (o *Opener) Open(ctx context.Context, members []Member, plan Plan) ([]*data
 		}
 		o.Progress.Expect(shards[i].Bytes())
 	}
-	group, ctx := errgroup.WithContext(ctx)
+	atOnce := pool.Workers()
 	if slices.ContainsFunc(members, func(m Member) bool { return m.Files[0].Remote() }) {
-		group.SetLimit(remoteShardsAtOnce)
-	} else {
-		group.SetLimit(pool.Workers())
+		atOnce = remoteShardsAtOnce
 	}
 	unavailable := make([]error, len(members))
-	for i, m := range members {
-		group.Go(func() error {
-			shard := shards[i]
-			err := pool.Recover(func() error { return o.openWithPartner(ctx, shard, m, plan) })
-			if err == nil {
-				return nil
+	err := pool.Each(ctx, len(members), atOnce, func(ctx context.Context, _, i int) error {
+		m, shard := members[i], shards[i]
+		err := pool.Recover(func() error { return o.openWithPartner(ctx, shard, m, plan) })
+		if err == nil {
+			return nil
+		}
+		if errors.Is(shard.Check(), storage.ErrChanged) || grew(shard) {
+			if len(members) == 1 {
+				return &storage.ReadError{Name: m.Files[0].Name(), Err: storage.ErrChanged}
 			}
-			if errors.Is(shard.Check(), storage.ErrChanged) || grew(shard) {
-				if len(members) == 1 {
-					return &storage.ReadError{Name: m.Files[0].Name(), Err: storage.ErrChanged}
-				}
-				err = &storage.ReadError{Name: m.Files[0].Name(), Err: errBeingWritten}
-			} else if storage.IsUnavailable(err) {
-				unavailable[i] = err // The other shards go on, so that they reach the cache.
-			}
-			fail(shard, err)
-			return ctx.Err()
-		})
-	}
-	err := group.Wait()
+			err = &storage.ReadError{Name: m.Files[0].Name(), Err: errBeingWritten}
+		} else if storage.IsUnavailable(err) {
+			unavailable[i] = err // The other shards go on, so that they reach the cache.
+		}
+		fail(shard, err)
+		return ctx.Err()
+	})
 	return shards, cmp.Or(err, cmp.Or(unavailable...))
 }
 

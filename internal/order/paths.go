@@ -24,7 +24,7 @@ type paths struct {
 
 // resolve returns the first reading of a path that exists, with suffix added, or else the first reading.
 func (p paths) resolve(name, suffix string) string {
-	if name = storage.ExpandHome(name); filepath.IsAbs(name) || strings.Contains(name, "://") {
+	if name = storage.ExpandHome(name); filepath.IsAbs(name) || storage.IsURL(name) {
 		return name
 	}
 	for _, folder := range p.folders {
