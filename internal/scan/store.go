@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/gob"
 	"fmt"
 
@@ -18,6 +19,8 @@ type Store[R any] struct {
 	Key string
 	// MinTokens leaves out of the cache the shards that are scanned as fast as an entry is written.
 	MinTokens int64
+	// Buffer, unless nil, is reused for each entry that is read. A result that borrows its sections lasts until the next read.
+	Buffer *[]byte
 	// Encode and Decode turn a result into the sections of a cache entry, and
 	// back. Without them, encoding/gob stores the result's exported fields.
 	Encode func(R) [][]byte
@@ -83,7 +86,7 @@ func (s Store[R]) get(shard *dataset.Shard, extent string) (result R, ok bool) {
 	if !s.keeps(shard) {
 		return result, false
 	}
-	sections, ok := s.Cache.For(shard.Files).Get(s.key(shard, extent))
+	sections, ok := s.Cache.For(shard.Files).GetInto(s.key(shard, extent), cmp.Or(s.Buffer, new([]byte)))
 	switch {
 	case !ok:
 		return result, false

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
+	"io"
 	"strings"
 	"sync/atomic"
 
@@ -39,7 +40,8 @@ type cacheState struct {
 
 // A cacheBackend holds whole entries by name. A reader sees all of an entry or none of it.
 type cacheBackend interface {
-	load(name string) ([]byte, error)
+	// load uses the memory of buffer if that is enough.
+	load(name string, buffer []byte) ([]byte, error)
 	save(name string, pieces [][]byte) error
 	// names lists every file, be it the cache's or not. inventory adds their sizes and times.
 	names() []string
@@ -65,15 +67,29 @@ func (s *Store) OpenCache(ctx context.Context, path string, limit int64) (*Cache
 }
 
 // Get returns the sections stored under key. Each is 8-byte aligned.
-func (c *Cache) Get(key string) (sections [][]byte, ok bool) {
+func (c *Cache) Get(key string) (sections [][]byte, ok bool) { return c.GetInto(key, new([]byte)) }
+
+// GetInto is [Cache.Get] into a buffer, which it grows as needed. The sections last until the buffer's next use.
+func (c *Cache) GetInto(key string, buffer *[]byte) (sections [][]byte, ok bool) {
 	if c == nil {
 		return nil, false
 	}
-	data, err := c.backend.load(c.scope.entryName(key))
+	data, err := c.backend.load(c.scope.entryName(key), *buffer)
 	if err != nil {
 		return nil, false
 	}
+	*buffer = data
 	return parseEntry(key, data)
+}
+
+// readEntry reads all of an entry of a known size.
+func readEntry(r io.Reader, size int64, buffer []byte) ([]byte, error) {
+	if room := int(size) + bytes.MinRead; cap(buffer) < room {
+		buffer = make([]byte, 0, room)
+	}
+	entry := bytes.NewBuffer(buffer[:0])
+	_, err := entry.ReadFrom(r)
+	return entry.Bytes(), err
 }
 
 func parseEntry(key string, data []byte) (sections [][]byte, ok bool) {

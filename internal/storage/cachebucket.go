@@ -17,7 +17,7 @@ type bucketBackend struct {
 	folder string
 }
 
-func (s bucketBackend) load(name string) (data []byte, err error) {
+func (s bucketBackend) load(name string, buffer []byte) (data []byte, err error) {
 	err = s.volume.try(s.ctx, s.folder+"/"+name, func(a *attempt) error {
 		body, info, _, err := a.client.GetObject(a.ctx, a.bucket, a.key, s.volume.getOptions())
 		if err != nil {
@@ -25,9 +25,7 @@ func (s bucketBackend) load(name string) (data []byte, err error) {
 		}
 		defer body.Close()
 		const trustedSize = 256 << 20
-		buffer := bytes.NewBuffer(make([]byte, 0, min(max(info.Size, 0), trustedSize)+bytes.MinRead))
-		_, err = buffer.ReadFrom(io.TeeReader(body, a))
-		data = buffer.Bytes()
+		data, err = readEntry(io.TeeReader(body, a), min(max(info.Size, 0), trustedSize), buffer)
 		return err
 	})
 	return data, err

@@ -16,12 +16,18 @@ type folderBackend struct {
 
 func (s folderBackend) path(name string) string { return filepath.Join(s.folder, name) }
 
-func (s folderBackend) load(name string) ([]byte, error) {
-	data, err := withDescriptor(s.handles, func() ([]byte, error) { return os.ReadFile(s.path(name)) })
-	if err == nil {
-		s.touch(name)
+func (s folderBackend) load(name string, buffer []byte) ([]byte, error) {
+	file, err := s.handles.openFile(s.path(name))
+	if err != nil {
+		return nil, err
 	}
-	return data, err
+	defer file.Close()
+	stat, err := statOf(file)
+	if err != nil {
+		return nil, err
+	}
+	s.touch(name)
+	return readEntry(file, stat.size, buffer)
 }
 
 // touch records a use of the entry, since trimming goes by last use.

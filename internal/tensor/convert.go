@@ -35,6 +35,13 @@ func Resize[T any](buffer []T, n int) []T {
 	return make([]T, n, max(n, cap(buffer)+cap(buffer)/4))
 }
 
+// Zeros is [Resize] for n zeros.
+func Zeros[T any](buffer []T, n int) []T {
+	buffer = Resize(buffer, n)
+	clear(buffer)
+	return buffer
+}
+
 // Convert decodes the elements in src, of type t, into the start of dst, by
 // Go's rules of conversion.
 func Convert[T Number](dst []T, t DType, src []byte) {

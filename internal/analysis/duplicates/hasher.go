@@ -9,6 +9,9 @@ import (
 	"laltweb/internal/tensor"
 )
 
+// xxh3 takes a short input in rounds of 32 bytes.
+const idsPerRound, lengthClasses = 8, 10
+
 // A hasher gives each sample a 128-bit hash of its ids as int32, so that the
 // width in which they are stored makes no difference.
 type hasher struct {
@@ -16,6 +19,8 @@ type hasher struct {
 	frame []int32
 	// hashes are those of the samples so far.
 	hashes hashes
+	// byLength has a block's samples, by how many rounds of xxh3 they take.
+	byLength [lengthClasses][]int32
 
 	// The rest is the state of a sample that comes in fragments or has wide ids.
 	ids xxh3.Hasher
@@ -28,6 +33,10 @@ type hasher struct {
 
 func (h *hasher) visit(b *dataset.Block) error {
 	whole := b.Offset == 0 && b.Rest == 0 && !b.Wide()
+	if whole && h.frame == nil {
+		h.hashByLength(b)
+		return nil
+	}
 	for i, from := range b.Starts {
 		lo, hi := from, b.Ends[i]
 		if h.frame != nil {
@@ -41,6 +50,27 @@ func (h *hasher) visit(b *dataset.Block) error {
 		}
 	}
 	return nil
+}
+
+// hashByLength hashes a block of whole samples, those of like length together. xxh3
+// branches on the length, and for short samples a wrong guess costs as much as the hash.
+func (h *hasher) hashByLength(b *dataset.Block) {
+	for i := range h.byLength {
+		h.byLength[i] = h.byLength[i][:0]
+	}
+	for i, start := range b.Starts {
+		class := &h.byLength[min(uint(b.Ends[i]-start+idsPerRound-1)/idsPerRound, lengthClasses-1)]
+		*class = append(*class, int32(i))
+	}
+	held := len(h.hashes)
+	h.hashes = slices.Grow(h.hashes, 2*b.Len())[:held+2*b.Len()]
+	added := h.hashes[held:]
+	for _, class := range h.byLength {
+		for _, i := range class {
+			sum := xxh3.Hash128(tensor.Bytes(b.Sample(int(i))))
+			added[2*i], added[2*i+1] = sum.Hi, sum.Lo
+		}
+	}
 }
 
 func (h *hasher) unframed(b *dataset.Block, lo, hi int32) (int32, int32) {

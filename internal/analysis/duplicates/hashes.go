@@ -69,10 +69,16 @@ type source struct {
 	progress  *dataset.Progress
 }
 
-// A hashReader is one worker of a source.
+// A hashReader gives one worker the hashes of one side.
 type hashReader struct {
-	store       scan.Store[hashes]
-	own, paired hasher
+	store  scan.Store[hashes]
+	hasher hasher
+}
+
+func (s source) newReader() *hashReader {
+	r := &hashReader{store: hashStore(s.Cache, s.frame), hasher: hasher{frame: s.frame}}
+	r.store.Buffer = new([]byte)
+	return r
 }
 
 // walk calls each worker's visitor with the hashes of one part after another,
@@ -101,12 +107,12 @@ func (s source) walk(ctx context.Context, parts []scan.Part, newVisitor func() f
 func (s source) walkPairs(ctx context.Context, parts []scan.Part, newVisitor func() func(own, partner hashes, task *scan.Task)) error {
 	options := scan.Options{Extras: dataset.Extras{Attention: s.frame != nil}, BlockTokens: s.BlockTokens}
 	return scan.Walk(ctx, parts, options, func() func(*scan.Task) error {
-		r, visit := hashReader{store: hashStore(s.Cache, s.frame), own: hasher{frame: s.frame}, paired: hasher{frame: s.frame}}, newVisitor()
+		ownReader, partnerReader, visit := s.newReader(), s.newReader(), newVisitor()
 		return func(task *scan.Task) error {
-			own, err := r.read(task, task.Part.Part, &r.own)
+			own, err := ownReader.read(task, task.Part.Part)
 			var partner hashes
 			if err == nil && s.bothSides && task.Shard.Partner != nil {
-				partner, err = r.read(task, dataset.Part{Shard: task.Shard.Partner, Run: task.Run}, &r.paired)
+				partner, err = partnerReader.read(task, dataset.Part{Shard: task.Shard.Partner, Run: task.Run})
 			}
 			if err == nil {
 				visit(own, partner, task)
@@ -117,11 +123,12 @@ func (s source) walkPairs(ctx context.Context, parts []scan.Part, newVisitor fun
 	})
 }
 
-// read returns a part's hashes, which last until the hasher's next use.
-func (r *hashReader) read(task *scan.Task, part dataset.Part, h *hasher) (hashes, error) {
+// read returns a part's hashes, which last until the next call.
+func (r *hashReader) read(task *scan.Task, part dataset.Part) (hashes, error) {
 	if cached, ok := r.store.GetPart(part); ok && int64(cached.len()) == part.End-part.First {
 		return cached, nil
 	}
+	h := &r.hasher
 	h.hashes = h.hashes[:0]
 	if err := task.BlocksOf(part, h.visit); err != nil {
 		return nil, err

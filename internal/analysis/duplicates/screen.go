@@ -2,11 +2,9 @@ package duplicates
 
 import (
 	"context"
-	"math/bits"
 	"sync"
 
 	"laltweb/internal/pool"
-	"laltweb/internal/tensor"
 )
 
 // Most samples are unique, and 4 bytes of each are enough to show that. So a
@@ -91,46 +89,13 @@ func (m *match) screenPiles(ctx context.Context, samples int64, first int, repea
 	if err != nil {
 		return err
 	}
-	sets := make([]valueSet, pool.Workers())
+	sieves := make([]sieve, pool.Workers())
 	return pool.Parallel(ctx, len(repeated), func(worker, i int) error {
-		seen := &sets[worker]
-		seen.reset(int(samples / piles))
+		var pages [][]uint32
 		for _, s := range sorters {
-			for _, page := range append(s.full[first+i], s.open[first+i]) {
-				repeated[i] = seen.appendRepeats(repeated[i], page)
-			}
+			pages = append(append(pages, s.full[first+i]...), s.open[first+i])
 		}
+		repeated[i] = sieves[worker].repeats(pages, int(samples/piles))
 		return nil
 	})
-}
-
-// A valueSet is a hash table of values that are random already. 0 marks an empty slot.
-type valueSet struct {
-	slots []uint32
-	room  int
-}
-
-func (s *valueSet) reset(expected int) {
-	s.slots = tensor.Resize(s.slots, 4<<bits.Len(uint(expected)))
-	s.room = len(s.slots) / 2
-	clear(s.slots)
-}
-
-// appendRepeats adds values to the set, and appends those that it had. One that
-// it cannot hold is appended too, which only costs that sample a closer look.
-func (s *valueSet) appendRepeats(repeats, values []uint32) []uint32 {
-	slots, mask := s.slots, uint32(len(s.slots)-1)
-	for _, value := range values {
-		slot := value & mask
-		for slots[slot] != 0 && slots[slot] != value {
-			slot = (slot + 1) & mask
-		}
-		if slots[slot] == value || s.room == 0 {
-			repeats = append(repeats, value)
-		} else {
-			slots[slot] = value
-			s.room--
-		}
-	}
-	return repeats
 }

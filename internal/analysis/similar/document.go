@@ -126,8 +126,7 @@ func (t *jaccardTable) similarity(a, b *document) float64 {
 	if slices.Equal(a.spans, b.spans) {
 		return 1
 	}
-	*t = tensor.Resize(*t, 2<<bits.Len(uint(len(a.spans)+len(b.spans))))
-	clear(*t)
+	*t = tensor.Zeros(*t, 2<<bits.Len(uint(len(a.spans)+len(b.spans))))
 	cutoff := min(a.cutoff, b.cutoff)
 	inA, _ := t.insert(a.spans, cutoff, 1)
 	onlyInB, inBoth := t.insert(b.spans, cutoff, 2)

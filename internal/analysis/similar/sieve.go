@@ -78,8 +78,7 @@ type sieve struct {
 
 // run fills in entries, and sets free.
 func (s *sieve) run(ctx context.Context, r Resources, memory plan) error {
-	s.counters, s.entries, s.free = tensor.Resize(s.counters, int(memory.filter/8)), nil, func() {}
-	clear(s.counters)
+	s.counters, s.entries, s.free = tensor.Zeros(s.counters, int(memory.filter/8)), nil, func() {}
 	var repeated int64
 	err := s.inTurns(ctx, func(keys []uint64, _ int) { repeated += s.count(keys) })
 	if err != nil || repeated == 0 {
