@@ -131,12 +131,13 @@ func (s *outputShard) writeBatches(ctx context.Context, write func(arrow.RecordB
 		return err
 	}
 	p.write = func(_ context.Context, stretches []stretch[[]arrow.Array]) error {
-		perBatch := 1
+		perBatch, join := 1, columnSlices.join
 		if s.Shuffle {
-			perBatch = shuffledBatchRows
+			// Arrow's writer would pad a lone row with the bytes that follow it in memory.
+			perBatch, join = shuffledBatchRows, columnSlices.copy
 		}
 		for group := range slices.Chunk(stretches, perBatch) {
-			columns, err := sliceRows(group).join()
+			columns, err := join(sliceRows(group))
 			if err == nil {
 				err = write(array.NewRecordBatch(s.rows.schema, columns, -1))
 			}
