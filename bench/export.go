@@ -6,6 +6,7 @@ import (
 )
 
 // exports times whole commands, with the index in the cache. Both sides end by syncing their files to the disk.
+// They take turns, as the disk and the memory have slow spells that outlast five runs.
 func (b *bench) exports() {
 	const lengths = "200..2000"
 	for _, c := range []struct{ work, format, input, peer string }{
@@ -21,20 +22,31 @@ func (b *bench) exports() {
 		check(os.MkdirAll(outputs, 0o700))
 		ours, theirs := filepath.Join(outputs, "ours"+filepath.Ext(input)), filepath.Join(outputs, "theirs"+filepath.Ext(input))
 
-		peer := b.peer(b.python("export.py", "write", c.format, input, theirs, lengths)...)
-		time := b.median(func() float64 {
-			for _, earlier := range must(filepath.Glob(filepath.Join(outputs, "ours.*"))) {
+		remove := func(pattern string) {
+			for _, earlier := range must(filepath.Glob(filepath.Join(outputs, pattern))) {
 				check(os.Remove(earlier))
 			}
-			return timed(func() {
-				b.run(b.binary, "export", input, "-o", ours, "--length", lengths, "--separator=50256", "--cache-dir", b.path("cache"))
-			})
-		})
+		}
+		times := b.medians(
+			func() float64 {
+				remove("ours.*")
+				return timed(func() {
+					b.run(b.binary, "export", input, "-o", ours, "--length", lengths, "--separator=50256", "--cache-dir", b.path("cache"))
+				})
+			},
+			func() float64 {
+				remove("theirs*")
+				return b.peer(b.python("export.py", "write", c.format, input, theirs, lengths)...).Seconds
+			},
+		)
 		agree("equal content", b.peer(b.python("export.py", "compare", c.format, ours, theirs)...).Answer, 1)
-		b.report.compare(c.work, seconds, time, c.peer, peer.Seconds, 2)
+		b.report.compare(c.work, seconds, times[0], c.peer, times[1], 2)
 		check(os.RemoveAll(outputs))
 	}
+	b.shortExport()
+}
 
+func (b *bench) shortExport() {
 	short, lines := b.warmData("short"), b.path("exported.jsonl")
 	b.report.record("A JSONL export, short", seconds, b.median(func() float64 {
 		defer os.Remove(lines)

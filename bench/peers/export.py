@@ -13,7 +13,6 @@ import pyarrow.parquet as pq
 from common import Array, mapped, report
 
 ROWS, DOCUMENTS, SEPARATOR = 100_000, 400_000, 50256
-REPEATS = 3
 INDEX_HEADER = struct.Struct("<9sQBQQ")
 
 
@@ -98,7 +97,7 @@ if __name__ == "__main__":
             make(kind, Path(folder))
         case "write", kind, source, out, lengths:
             # Each run has a new file, as the time to delete an old one is no part of the work.
-            outputs = iter([*(Path(out).with_stem(f"earlier{i}") for i in range(REPEATS)), Path(out)])
-            report(lambda: write(kind, Path(source), next(outputs), lengths), repeats=REPEATS)
+            outputs = iter([Path(out).with_stem(f"{Path(out).stem}-warming"), Path(out)])
+            report(lambda: write(kind, Path(source), next(outputs), lengths), repeats=1)
         case "compare", kind, ours, theirs:
             report(lambda: same(kind, Path(ours), Path(theirs)), repeats=1)
