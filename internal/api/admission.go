@@ -84,6 +84,11 @@ func (rq *request) queueFor(account *budget.Account, bytes int64) (release func(
 	return account.Reserve(ctx, bytes)
 }
 
+// memoryIsContended reports whether a request waits for what others hold.
+func memoryIsContended() bool {
+	return budget.Replies.Contended() || inputs.Contended() || downloads.Contended()
+}
+
 // reserveWithTurn is reserve for a reply that is about to be made, with no scan left to wait for.
 func (rq *request) reserveWithTurn(bytes int64, remedy string) error {
 	err := rq.reserve(bytes, remedy)

@@ -38,16 +38,13 @@ func (rq *request) compressing(answer func()) {
 		r = r.WithContext(r.Context())
 		r.Method = http.MethodGet
 	}
-	out := bufferedWriters.Get().(*bufferedWriter)
-	out.reset(&rq.client)
+	out := &bufferedWriter{ResponseWriter: &rq.client}
 	compress(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		rq.w.ResponseWriter, rq.w.compressed = w, true
 		answer()
 	}))(out, r)
 	rq.turn.give()
-	_ = out.buffer.Flush() // The server closes a connection that has failed.
-	out.reset(nil)
-	bufferedWriters.Put(out)
+	out.drain()
 }
 
 // varyByEncoding says of a reply that bypasses the compressor that another client may get it compressed.
@@ -62,23 +59,35 @@ func varyByEncoding(header http.Header) {
 // A bufferedWriter gathers a compressor's small writes, as each write to the client costs the request its turn.
 type bufferedWriter struct {
 	http.ResponseWriter
+	// buffer is nil while it would be empty, so that a request that waits holds none.
 	buffer *bufio.Writer
 }
 
-var bufferedWriters = sync.Pool{New: func() any { return &bufferedWriter{buffer: bufio.NewWriterSize(nil, smallReply/2)} }}
-
-func (w *bufferedWriter) reset(client http.ResponseWriter) {
-	w.ResponseWriter = client
-	w.buffer.Reset(client)
-}
+var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, smallReply/2) }}
 
 func (w *bufferedWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
-func (w *bufferedWriter) Write(data []byte) (int, error) { return w.buffer.Write(data) }
+func (w *bufferedWriter) Write(data []byte) (int, error) {
+	if w.buffer == nil {
+		w.buffer = buffers.Get().(*bufio.Writer)
+		w.buffer.Reset(w.ResponseWriter)
+	}
+	return w.buffer.Write(data)
+}
 
-// Flush implements [http.Flusher]. The next write repeats a failure.
+// drain passes on what is buffered. The server remembers a failure, and repeats it at the next write.
+func (w *bufferedWriter) drain() {
+	if w.buffer != nil {
+		_ = w.buffer.Flush()
+		w.buffer.Reset(nil)
+		buffers.Put(w.buffer)
+		w.buffer = nil
+	}
+}
+
+// Flush implements [http.Flusher].
 func (w *bufferedWriter) Flush() {
-	_ = w.buffer.Flush()
+	w.drain()
 	_ = http.NewResponseController(w.ResponseWriter).Flush()
 }
 

@@ -70,7 +70,7 @@ func servePath(t *testing.T, path string, options ...option) *site {
 	server.Config = New(c, serving)
 	server.Start()
 	t.Cleanup(server.Close)
-	return &site{T: t, Server: server, dir: path, catalog: c, router: newServer(c, serving).router}
+	return &site{T: t, Server: server, dir: path, catalog: c, router: newServer(c, serving).router.patterns}
 }
 
 type reply struct {

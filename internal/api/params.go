@@ -21,13 +21,12 @@ const unlimited = math.MaxInt64
 type params struct {
 	values url.Values
 	// known are the names asked for. Any other is a fault.
-	known   []string
-	storage [32]string
-	err     error
+	known []string
+	err   error
 }
 
 func (p *params) parse(rawQuery string) {
-	if p.known = p.storage[:0]; rawQuery == "" {
+	if rawQuery == "" {
 		return
 	}
 	values, err := parseQuery(rawQuery)
@@ -35,6 +34,9 @@ func (p *params) parse(rawQuery string) {
 		p.reject("the query cannot be read (%v); percent-encode the values, and POST a long list of indices", err)
 	}
 }
+
+// emptied returns no parameters, in the same memory.
+func (p *params) emptied() params { return params{known: p.known[:0]} }
 
 // parseQuery takes a semicolon for plain text, as in a search for code.
 func parseQuery(rawQuery string) (url.Values, error) {

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/go-chi/chi/v5"
@@ -22,10 +23,13 @@ import (
 type request struct {
 	*http.Request
 	params
-	server *server
-	w      replyWriter
-	client clientWriter
-	turn   turn
+	server  *server
+	matched chi.Context
+	w       replyWriter
+	client  clientWriter
+	turn    turn
+	// failure is what the handler returned.
+	failure error
 	// ctx also ends when the time given by wait= is up.
 	ctx context.Context //nolint:containedctx // The request is the context's scope.
 	// entry is set on routes about a dataset.
@@ -37,9 +41,13 @@ type request struct {
 	releaseInput func()
 }
 
+var requests = sync.Pool{New: func() any { return new(request) }}
+
+// newRequest returns a request that lasts until [request.end].
 func (s *server) newRequest(w http.ResponseWriter, r *http.Request) *request {
-	rq := &request{Request: r, server: s, ctx: r.Context(), turn: turn{slots: s.turns}}
-	rq.client = clientWriter{ResponseWriter: w, turn: &rq.turn}
+	rq := requests.Get().(*request)
+	rq.Request, rq.server, rq.ctx, rq.turn = r, s, r.Context(), turn{slots: s.turns}
+	rq.client = clientWriter{ResponseWriter: w, watchdog: watchdogOf(rq.ctx), turn: &rq.turn}
 	rq.w = replyWriter{ResponseWriter: &rq.client, turn: &rq.turn}
 	w.Header()["X-Content-Type-Options"] = noSniff
 	if r.ContentLength != 0 {
@@ -49,7 +57,18 @@ func (s *server) newRequest(w http.ResponseWriter, r *http.Request) *request {
 	return rq
 }
 
-func (rq *request) pathValue(name string) string { return chi.URLParam(rq.Request, name) }
+// end releases all that the request holds. Its memory serves another, unless its
+// handler failed: after a panic, a goroutine of that handler may still be writing.
+func (rq *request) end() {
+	if rq.releaseAll(); rq.failure != nil {
+		return
+	}
+	rq.matched.Reset()
+	*rq = request{matched: rq.matched, params: rq.emptied()}
+	requests.Put(rq)
+}
+
+func (rq *request) pathValue(name string) string { return rq.matched.URLParam(name) }
 
 // waiting applies wait= to the request's context.
 func waiting(h handler) handler {

@@ -1,14 +1,6 @@
 package api
 
-import (
-	"net/http"
-	"time"
-
-	"laltweb/internal/pool"
-)
-
-// A handler answers a request, or returns an error for [request.fail] to answer.
-type handler func(*request) error
+import "net/http"
 
 func (s *server) addRoutes() {
 	s.get("/healthz", anyone, health)
@@ -65,58 +57,24 @@ func (s *server) addRoutes() {
 
 	s.addRunRoutes()
 
-	s.router.NotFound(s.serve("unmatched", pageUser, func(rq *request) error {
+	s.router.notFound = s.newRoute("unmatched", pageUser, func(rq *request) error {
 		return notFound("route", "there is no route %s; /openapi.yaml lists them", rq.URL.Path)
-	}))
-	s.router.MethodNotAllowed(s.serve("unmatched", pageUser, func(rq *request) error {
+	})
+	s.router.wrongMethod = s.newRoute("unmatched", pageUser, func(rq *request) error {
 		rq.w.Header().Set("Allow", "GET, HEAD")
 		return newProblem(http.StatusMethodNotAllowed, "method_not_allowed", "%s does not take %s; use GET", rq.URL.Path, rq.Method)
-	}))
+	})
 }
 
 func (s *server) get(pattern string, who audience, h handler) {
-	serve := s.serve(pattern, who, h)
-	s.router.Get(pattern, serve)
-	s.router.Head(pattern, serve)
+	route := s.newRoute(pattern, who, h)
+	s.router.add(http.MethodGet, pattern, route)
+	s.router.add(http.MethodHead, pattern, route)
 }
 
 func (s *server) getOrPost(pattern string, h handler) {
 	s.get(pattern, apiUser, h)
-	s.router.Post(pattern, s.serve(pattern, apiUser, withJSONBody(h)))
-}
-
-// serve does what every route needs: the access check, parameters, errors, metrics and the log.
-func (s *server) serve(pattern string, who audience, h handler) http.HandlerFunc {
-	observe := s.metrics.forRoute(pattern)
-	return func(w http.ResponseWriter, r *http.Request) {
-		began := time.Now()
-		rq := s.newRequest(w, r)
-		defer rq.releaseAll()
-		var err error
-		var broken bool
-		answer := func() {
-			if err = s.admit(rq, who); err == nil {
-				err = pool.Recover(func() error { return h(rq) })
-			}
-			if broken = err != nil && rq.w.status != 0; err != nil && !broken {
-				rq.fail(err)
-			}
-		}
-		if len(r.Header["Accept-Encoding"]) > 0 {
-			rq.compressing(answer)
-		} else {
-			varyByEncoding(w.Header())
-			answer()
-		}
-
-		took := time.Since(began)
-		observe(rq.w.status, took)
-		// The query is left out, as it may hold the key.
-		s.Log.Debug().Str("method", r.Method).Str("path", r.URL.Path).Int("status", rq.w.status).Dur("ms", took).Err(err).Msg("request")
-		if broken {
-			panic(http.ErrAbortHandler) // The client must not take a part for the whole.
-		}
-	}
+	s.router.add(http.MethodPost, pattern, s.newRoute(pattern, apiUser, withJSONBody(h)))
 }
 
 func health(rq *request) error { return rq.json(map[string]string{"status": "ok"}) }

@@ -3,7 +3,9 @@
 package api
 
 import (
+	"cmp"
 	"log"
+	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -14,13 +16,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"laltweb/internal/catalog"
-	"laltweb/internal/peer"
 	"laltweb/internal/pool"
-)
-
-const (
-	readTimeout = 30 * time.Second
-	idleTimeout = 2 * time.Minute
 )
 
 // Options configure a server.
@@ -46,7 +42,8 @@ func CleanBasePath(path string) string { return strings.TrimRight("/"+strings.Tr
 type server struct {
 	Options
 	catalog     *catalog.Catalog
-	router      *chi.Mux
+	started     time.Time
+	router      router
 	metrics     *metrics
 	replies     *replyCache
 	compressors compressors
@@ -55,20 +52,17 @@ type server struct {
 }
 
 // New returns a server that is ready to Serve. Its Handler also works alone,
-// but then no connection counts as the owner's.
+// but then no connection counts as the owner's, and none times out.
 func New(c *catalog.Catalog, options Options) *http.Server {
-	return limitConnections(&http.Server{
-		Handler:           newServer(c, options).handler(),
-		ReadHeaderTimeout: readTimeout,
-		IdleTimeout:       idleTimeout,
-		ErrorLog:          log.New(options.Log, "", 0),
-		ConnContext:       peer.NewContext,
-	})
+	clients := newConnections()
+	server := &http.Server{Handler: newServer(c, options).handler(), ErrorLog: log.New(options.Log, "", 0), ConnContext: clients.accept}
+	server.ConnState = func(conn net.Conn, state http.ConnState) { clients.note(server, conn, state) }
+	return server
 }
 
 func newServer(c *catalog.Catalog, options Options) *server {
 	s := &server{
-		Options: options, catalog: c, router: chi.NewRouter(),
+		Options: options, catalog: c, started: time.Now(), router: router{patterns: chi.NewRouter(), routes: map[routeKey]*route{}},
 		metrics: newMetrics(c), replies: newReplyCache(), compressors: newCompressors(), turns: make(chan struct{}, pool.Workers()),
 	}
 	s.CORSOrigins = cleanOrigins(s.CORSOrigins)
@@ -79,7 +73,7 @@ func newServer(c *catalog.Catalog, options Options) *server {
 func (s *server) handler() http.Handler {
 	var handler http.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if s.normalizePath(w, r) {
-			s.router.ServeHTTP(w, r)
+			s.serve(w, r)
 		}
 	})
 	if len(s.CORSOrigins) > 0 {
@@ -89,7 +83,12 @@ func (s *server) handler() http.Handler {
 			ExposedHeaders:  []string{"ETag", "X-Revision", "X-Seed", "Retry-After", "Content-Disposition"},
 		})(handler)
 	}
-	return handler
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		watchdog := watchdogOf(r.Context())
+		watchdog.enter(handlerWork)
+		defer watchdog.enter(nextRequest)
+		handler.ServeHTTP(w, r)
+	})
 }
 
 // normalizePath takes off the base path and a trailing slash. It reports false
@@ -106,6 +105,6 @@ func (s *server) normalizePath(w http.ResponseWriter, r *http.Request) bool {
 	if len(r.URL.Path) > 1 {
 		r.URL.Path = strings.TrimSuffix(r.URL.Path, "/")
 	}
-	r.URL.RawPath = "" // No name holds a slash, so the decoded path routes the same.
+	r.URL.Path = cmp.Or(r.URL.Path, "/")
 	return true
 }

@@ -3,21 +3,12 @@ package api
 import (
 	"net/http"
 	"slices"
-	"time"
-
-	"laltweb/internal/budget"
 )
 
 // A reply goes from its handler through a replyWriter, the compressor if there is one, and a clientWriter.
 
-const (
-	// writeTimeout is for each piece of a reply, since a request may wait for as long as it likes.
-	writeTimeout = 60 * time.Second
-	// stallTime is how long a client may read nothing while other replies wait for memory.
-	stallTime = 2 * time.Second
-	// pieceBytes is the most that is written under one deadline.
-	pieceBytes = 512 << 10
-)
+// pieceBytes is the most that a client must read within one timeout.
+const pieceBytes = 512 << 10
 
 // A replyWriter notes the status, and has the compressor work in the request's turn.
 type replyWriter struct {
@@ -59,19 +50,33 @@ func (w *replyWriter) beforeLastWrite() {
 	}
 }
 
-// A clientWriter gives up the request's turn while it waits for the client, and hangs up on one that stops reading.
+// A clientWriter gives up the request's turn while it waits for the client, and tells the watchdog of that wait.
 type clientWriter struct {
 	http.ResponseWriter
-	turn *turn
+	watchdog *watchdog
+	turn     *turn
 }
 
 func (w *clientWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+
+// Flush implements [http.Flusher]. The next write repeats a failure.
+func (w *clientWriter) Flush() {
+	w.watchdog.enter(smallWrite)
+	defer w.watchdog.enter(handlerWork)
+	_ = http.NewResponseController(w.ResponseWriter).Flush()
+}
 
 func (w *clientWriter) Write(data []byte) (written int, err error) {
 	hadTurn := w.turn.held
 	w.turn.give()
 	for piece := range slices.Chunk(data, pieceBytes) {
-		n, err := writeUnlessStalled(w.ResponseWriter, piece)
+		if len(piece) < quickReply {
+			w.watchdog.enter(smallWrite)
+		} else {
+			w.watchdog.enter(largeWrite)
+		}
+		n, err := w.ResponseWriter.Write(piece)
+		w.watchdog.enter(handlerWork)
 		if written += n; err != nil {
 			return written, err
 		}
@@ -80,32 +85,4 @@ func (w *clientWriter) Write(data []byte) (written int, err error) {
 		w.turn.take()
 	}
 	return written, nil
-}
-
-// writeUnlessStalled writes a piece of a reply. It hangs up on a client that
-// takes over writeTimeout, or over stallTime while other replies wait for memory.
-func writeUnlessStalled(w http.ResponseWriter, piece []byte) (int, error) {
-	controller := http.NewResponseController(w)
-	_ = controller.SetWriteDeadline(time.Now().Add(writeTimeout))
-	if len(piece) < quickReply {
-		return w.Write(piece) // Such a reply holds next to nothing.
-	}
-	written, watched := make(chan struct{}), make(chan struct{})
-	watchdog := time.AfterFunc(stallTime, func() {
-		defer close(watched)
-		for !budget.Replies.Contended() && !inputs.Contended() && !downloads.Contended() {
-			select {
-			case <-written:
-				return
-			case <-time.After(stallTime / 20):
-			}
-		}
-		_ = controller.SetWriteDeadline(time.Now())
-	})
-	defer func() {
-		if close(written); !watchdog.Stop() {
-			<-watched
-		}
-	}()
-	return w.Write(piece)
 }
