@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"net/http"
 	"os"
@@ -20,7 +19,6 @@ import (
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
-	"github.com/zeebo/xxh3"
 
 	"laltweb/internal/catalog"
 	"laltweb/internal/format/lalt/lalttest"
@@ -29,26 +27,86 @@ import (
 
 var soakTime = flag.Duration("soak", 3*time.Second, "how long TestSoak runs")
 
+// The soaked file goes through these generations, again and again.
+const (
+	firstGeneration = 'a'
+	nGenerations    = 7
+)
+
 // In generation g of the soaked file, every token is g, and sample i has
 // soakLength(g, i) of them. So any mix of two generations shows in one reply.
 func soakLength(generation, sample int64) int64 { return 1 + (generation*31+sample*7)%200 }
 
+func soakSamples(generation int64) int64 { return 1000 + generation%nGenerations*500 }
+
 func soakFile(generation int64) []byte {
-	samples := make([][]int64, 1000+generation%7*500)
+	samples := make([][]int64, soakSamples(generation))
 	for i := range samples {
 		samples[i] = slices.Repeat([]int64{generation}, int(soakLength(generation, int64(i))))
 	}
 	return lalttest.File(30_000, samples...)
 }
 
+// soakProse has random words. Samples of equal seeds are equal.
+func soakProse(seedOf func(sample uint64) uint64) []byte {
+	samples := make([][]int64, 1000)
+	for i := range samples {
+		random := rand.New(rand.NewPCG(seedOf(uint64(i)), 0))
+		for range 20 + random.IntN(20) {
+			samples[i] = append(samples[i], idsOf(fmt.Sprintf("%x ", random.IntN(5000)))...)
+		}
+	}
+	return lalttest.File(30_000, samples...)
+}
+
+const soakRuns = `
+[runs.blend]
+trainer = "megatron"
+log = "loss.csv"
+data_path = [3, "web_0", 1, "web_1"]
+flags = "--split 100,0,0 --seq-length 16 --train-iters 2000 --global-batch-size 8 --micro-batch-size 8"
+
+[runs.live]
+trainer = "hf-trainer"
+train_dataset = "live.bin"
+max_steps = 2000
+world_size = 1
+`
+
+// serveSoakFiles serves a generation of live.bin, beside files that stay as they are.
+func serveSoakFiles(t *testing.T, generation int64, options ...option) *site {
+	content := runFiles()
+	content["live.bin"], content["still.bin"], content["m.safetensors"], content["runs.toml"] = soakFile(generation), soakFile(2), weights, []byte(soakRuns)
+	content["prose.bin"] = soakProse(func(i uint64) uint64 { return i % 500 })
+	content["quiz.bin"] = soakProse(func(i uint64) uint64 { return 3 * i })
+	withRuns := func(c *catalog.Options, _ *Options) {
+		if err := c.ReadConfig(filepath.Join(c.Sources[0].Path, "runs.toml")); err != nil {
+			t.Fatal(err)
+		}
+	}
+	s := serveFiles(t, content, append(options, withByteTokenizer, withRuns)...)
+	s.Client().Transport.(*http.Transport).MaxIdleConnsPerHost = soakClients
+	return s
+}
+
+const (
+	soakClients = 64
+	// hangTime is far above the slowest answer, even under the race detector.
+	hangTime = 2 * time.Minute
+)
+
 type soak struct {
 	*site
 	cacheDir string
-	// generations has the one that each revision has shown.
-	generations sync.Map
-	// answers has the hash of each recent answer, by revision and route.
-	answers                     *lru.Cache[[2]string, uint64]
-	answered, refused, rewrites atomic.Int64
+	// asking is locked for reading by each client that is under way. Usage is measured while none is.
+	asking sync.RWMutex
+	// twins has a server for each generation, whose files and cache are left alone.
+	twins map[int64]*site
+	// generations has the one that each recent revision has shown. wholeRevisions has those of fully written files.
+	generations, wholeRevisions *lru.Cache[string, int64]
+	// answers has the hash of each recent answer, by revision and path.
+	answers                               *lru.Cache[[2]string, uint64]
+	answered, compared, refused, rewrites atomic.Int64
 }
 
 // TestSoak has mixed clients read while the file is rewritten and the cache wiped.
@@ -57,38 +115,54 @@ func TestSoak(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows lets nobody cut a mapped file")
 	}
-	s := &soak{}
+	withBudget(t, 32<<20) // Requests queue, and results are evicted.
+	s := &soak{twins: map[int64]*site{}}
 	s.answers, _ = lru.New[[2]string, uint64](4096)
-	s.site = serveFiles(t, files{"live.bin": soakFile(1), "still.bin": soakFile(2)}, withByteTokenizer,
-		func(c *catalog.Options, _ *Options) { s.cacheDir = c.CacheDir })
-	s.Client().Transport.(*http.Transport).MaxIdleConnsPerHost = 64
+	s.generations, _ = lru.New[string, int64](1024)
+	s.wholeRevisions, _ = lru.New[string, int64](1024)
+	s.site = serveSoakFiles(t, firstGeneration, func(c *catalog.Options, _ *Options) { s.cacheDir = c.CacheDir })
+	for generation := int64(firstGeneration); generation < firstGeneration+nGenerations; generation++ {
+		s.twins[generation] = serveSoakFiles(t, generation)
+	}
 	ctx, cancel := context.WithTimeout(t.Context(), *soakTime)
 	defer cancel()
 
 	var all sync.WaitGroup
 	all.Go(func() { s.rewrite(ctx) })
-	for client := range uint64(64) {
+	for client := range uint64(soakClients) {
 		all.Go(func() {
 			for random := rand.New(rand.NewPCG(client, 0)); ctx.Err() == nil && !t.Failed(); {
 				s.ask(ctx, random, client%8)
 			}
 		})
 	}
-	for range 10 {
-		time.Sleep(*soakTime / 10)
-		t.Logf("%s; %d answers, %d refusals, %d rewrites", resourcesInUse(), s.answered.Load(), s.refused.Load(), s.rewrites.Load())
+	var usages []usage
+	ticks := time.NewTicker(*soakTime / 10)
+	defer ticks.Stop()
+	for len(usages) < 10 && !t.Failed() {
+		<-ticks.C
+		s.asking.Lock()
+		usages = append(usages, currentUsage())
+		s.asking.Unlock()
+		t.Logf("%v; %d answers, %d equal to a twin's, %d refusals, %d rewrites",
+			usages[len(usages)-1], s.answered.Load(), s.compared.Load(), s.refused.Load(), s.rewrites.Load())
 	}
-	all.Wait()
-	if s.answered.Load() == 0 {
+	cancel()
+	if all.Wait(); s.answered.Load() == 0 {
 		t.Error("nothing was answered")
+	}
+	if *soakTime >= 5*time.Minute && !t.Failed() { // A shorter run is still filling its caches.
+		wantFlat(t, usages[3:6], usages[7:])
 	}
 }
 
 func (s *soak) rewrite(ctx context.Context) {
 	random, path := rand.New(rand.NewPCG(0, 1)), filepath.Join(s.dir, "live.bin")
-	for generation := int64(3); ctx.Err() == nil; generation++ {
+	for generation := int64(firstGeneration); ctx.Err() == nil; {
+		s.noteWhole(ctx, generation)
 		time.Sleep(time.Duration(random.IntN(300)) * time.Millisecond)
-		switch data := soakFile(generation % 30_000); random.IntN(3) {
+		generation = firstGeneration + (generation-firstGeneration+1)%nGenerations
+		switch data := soakFile(generation); random.IntN(3) {
 		case 0:
 			storagetest.Write(s, s.dir, files{".new": data})
 			_ = os.Rename(filepath.Join(s.dir, ".new"), path)
@@ -111,119 +185,51 @@ func (s *soak) rewrite(ctx context.Context) {
 	}
 }
 
-var soakRoutes = []string{
-	"", "/samples/%d", "/samples/%d?include=text,spans", "/batch?seed=%d&size=64", "/batch?seed=%d&format=npz",
-	"/samples?sort=-length&length=..%d&limit=20", "/histogram?bins=1%d", "/packing?seq_len=1%d", "/export?length=%d..",
-	"/findings", "/duplicates", "/tokens?limit=2", "/search?ids=%d", "/search?q=%d&wait=0", "/compare/still",
-	"/samples?where=trained<%d&sort=-repeated&include=measures&limit=20", "/samples?not_in=still&not_match=%d&limit=5",
-	"/histogram?of=trained&bins=1%d", "/groups?by=length&limit=1000", "/map?bins=1%d", "/training",
-	"/export?format=parquet&length=..%d&shuffle=1", "/export?format=megatron&dry_run=true&where=index<%d",
-	"/search?regex=[a-z]%d", "/duplicates?similarity=0.8", "/leaks/still?limit=3", "/tokenize?text=%d",
+// noteWhole notes the revisions of a file that has been written to its end.
+func (s *soak) noteWhole(ctx context.Context, generation int64) {
+	r, err := newQuestion("live", "/samples/-1", 0).send(ctx, s.site, 0)
+	var last sampleJSON
+	if err != nil || json.Unmarshal(r.body, &last) != nil || last.Index != soakSamples(generation)-1 || last.Tokens[0] != generation {
+		return
+	}
+	revision := r.Header.Get("X-Revision")
+	s.wholeRevisions.Add(revision, generation)
+	if run := s.catalog.LookupRun("live"); run != nil && len(run.Entries()) == 1 && run.Entries()[0].Revision == revision {
+		s.wholeRevisions.Add(run.Revision, generation)
+	}
 }
 
 // ask sends one request. Clients of kind 0 hang up early, and those of kind 1 read slowly.
 func (s *soak) ask(ctx context.Context, random *rand.Rand, kind uint64) {
-	route := strings.Replace(soakRoutes[random.IntN(len(soakRoutes))], "%d", fmt.Sprint(random.IntN(1000)), 1)
-	name := []string{"live", "live", "still"}[random.IntN(3)]
-	if kind == 0 {
+	s.asking.RLock()
+	defer s.asking.RUnlock()
+	q := s.randomQuestion(random)
+	var pause time.Duration
+	switch kind {
+	case 0:
 		var hangUp context.CancelFunc
 		ctx, hangUp = context.WithTimeout(ctx, time.Duration(random.IntN(5000))*time.Microsecond)
 		defer hangUp()
+	case 1:
+		pause = time.Duration(random.IntN(500)) * time.Millisecond
 	}
-	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, s.URL+"/api/v1/datasets/"+name+route, http.NoBody)
-	response, err := s.Client().Do(request)
-	var body []byte
-	if err == nil {
-		defer response.Body.Close()
-		if kind == 1 {
-			time.Sleep(time.Duration(random.IntN(500)) * time.Millisecond)
-		}
-		body, err = io.ReadAll(response.Body)
+	began := time.Now()
+	r, err := q.send(ctx, s.site, pause)
+	if time.Since(began) > hangTime {
+		s.Errorf("%s hung", q.path)
 	}
 	switch {
 	case ctx.Err() != nil || os.IsTimeout(err): // A dial may time out just before its context does.
-	case err != nil && name == "live" && strings.HasPrefix(route, "/export"): // It aborts when the file changes.
+	case err != nil && q.isLive() && strings.HasPrefix(q.route, "/export"): // It aborts when the file changes.
 	case err != nil:
-		s.Errorf("%s%s: %v", name, route, err)
-	case response.StatusCode == http.StatusOK:
+		s.Errorf("%s: %v", q.path, err)
+	case r.StatusCode == http.StatusOK:
 		s.answered.Add(1)
-		s.verify(route, response.Header.Get("X-Revision"), body)
-	case response.StatusCode == http.StatusAccepted, bytes.Contains(body, []byte("nothing_kept")):
-	case bytes.Contains(body, []byte("unexpected failure")) || name == "still" && response.StatusCode != http.StatusServiceUnavailable:
-		s.Errorf("%s%s: %s", name, route, body)
+		s.verify(ctx, q, r.Header.Get("X-Revision"), r.body)
+	case r.StatusCode == http.StatusAccepted, bytes.Contains(r.body, []byte("nothing_kept")):
+	case bytes.Contains(r.body, []byte("unexpected failure")) || !q.isLive() && r.StatusCode != http.StatusServiceUnavailable:
+		s.Errorf("%s: %s", q.path, r.body)
 	default: // A half-written file lacks samples, or a header.
 		s.refused.Add(1)
 	}
-}
-
-func (s *soak) verify(route, revision string, body []byte) {
-	hash := xxh3.Hash(body)
-	if earlier, seen, _ := s.answers.PeekOrAdd([2]string{revision, route}, hash); seen && earlier != hash {
-		s.Errorf("%s has a second answer for one revision: %.500s", route, body)
-	}
-	switch {
-	case strings.HasPrefix(route, "/samples"), strings.HasPrefix(route, "/export?length"), strings.HasSuffix(route, "size=64"):
-		s.verifySamples(route, revision, body)
-	case strings.HasPrefix(route, "/histogram"), strings.HasPrefix(route, "/groups"), strings.HasPrefix(route, "/map"), route == "/training":
-		s.verifyTotals(route, revision, body)
-	}
-}
-
-// verifyTotals checks that an answer's samples and tokens add up to those of its revision's generation.
-func (s *soak) verifyTotals(route, revision string, body []byte) {
-	var got struct {
-		Counts, Tokens []int64
-		Groups, Bins   []group
-		Samples        int64 `json:"n_examples"`
-		Trained        int64 `json:"n_trained_tokens"`
-	}
-	if err := json.Unmarshal(body, &got); err != nil {
-		s.Errorf("%s: %v", route, err)
-	}
-	samples, tokens := got.Samples, got.Trained
-	for i := range got.Counts {
-		samples, tokens = samples+got.Counts[i], tokens+got.Tokens[i]
-	}
-	for _, part := range append(got.Groups, got.Bins...) {
-		samples, tokens = samples+part.Samples, tokens+part.Tokens
-	}
-	if generation, known := s.generations.Load(revision); known {
-		for i := range samples {
-			tokens -= soakLength(generation.(int64), i)
-		}
-		if tokens != 0 {
-			s.Errorf("%s is off by %d tokens in generation %d", route, tokens, generation)
-		}
-	}
-}
-
-func (s *soak) verifySamples(route, revision string, body []byte) {
-	for line := range bytes.Lines(body) {
-		var got struct {
-			sampleJSON
-			Samples []sampleJSON
-		}
-		if err := json.Unmarshal(line, &got); err != nil {
-			s.Errorf("%s: %v", route, err)
-		}
-		if got.Tokens != nil {
-			got.Samples = []sampleJSON{got.sampleJSON}
-		}
-		for _, sample := range got.Samples {
-			generation, _ := s.generations.LoadOrStore(revision, sample.Tokens[0])
-			if g := generation.(int64); !slices.Equal(sample.Tokens, slices.Repeat([]int64{g}, int(soakLength(g, sample.Index)))) {
-				s.Errorf("%s mixes versions: sample %d of generation %d is %v", route, sample.Index, g, sample.Tokens)
-			}
-		}
-	}
-}
-
-func resourcesInUse() string {
-	runtime.GC()
-	var memory runtime.MemStats
-	runtime.ReadMemStats(&memory)
-	open, _ := os.ReadDir("/proc/self/fd")
-	mappings, _ := os.ReadFile("/proc/self/maps")
-	return fmt.Sprintf("heap %d MB, %d goroutines, %d open files, %d mapped data files",
-		memory.HeapAlloc>>20, runtime.NumGoroutine(), len(open), bytes.Count(mappings, []byte(".bin")))
 }
