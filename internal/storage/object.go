@@ -22,7 +22,8 @@ const (
 	// A request is at most maxSpan, since one connection is slow and several are not.
 	maxSpan = 2 << 20
 	// The start of an object is fetched once, as each search of a folder probes all its headers again.
-	headSize = 4 << 10
+	// Every share of `index --part` fetches all the heads, so a head is little more than the probes read.
+	headSize = 2 << 10
 	maxHeads = 30_000
 )
 
