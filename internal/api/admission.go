@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"laltweb/internal/budget"
@@ -109,9 +108,11 @@ func (rq *request) reserveToRead(d *dataset.Dataset, bytes int64) error {
 	if bytes > smallReply && rq.w.compressed {
 		bytes += compressorMemory
 	}
-	if bytes >= quickReply && slices.ContainsFunc(d.Shards, (*dataset.Shard).Remote) {
+	if d.Remote {
 		rq.turn.give() // Reading from a bucket is mostly waiting.
 		return rq.reserve(bytes, remedy)
+	} else if d.Decodes {
+		bytes = max(bytes, quickReply) // A few tokens can cost a whole page.
 	}
 	return rq.reserveWithTurn(bytes, remedy)
 }

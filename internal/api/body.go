@@ -87,6 +87,8 @@ func (p *params) addJSON(name string, value any) {
 		for _, item := range value {
 			p.addJSON(name, item)
 		}
+	case json.Number:
+		p.values.Add(name, value.String())
 	default:
 		p.values.Add(name, fmt.Sprint(value))
 	}

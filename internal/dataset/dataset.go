@@ -40,6 +40,8 @@ type Dataset struct {
 	// Side and Partner are set for half of a preference pair. The two share sample numbers.
 	Side    Side
 	Partner *Dataset
+	// Remote is set if reading some shard costs a round trip, and Decodes if it costs decompression.
+	Remote, Decodes bool
 
 	shardEnds []int64
 }
@@ -56,6 +58,7 @@ func join(shards []*Shard, tokenization Tokenization) *Dataset {
 	runs := make([]*Index, len(shards))
 	for i, shard := range shards {
 		runs[i] = shard.Samples()
+		d.Remote, d.Decodes = d.Remote || shard.Remote(), d.Decodes || decodes(shard.IDs.Source)
 		d.shardEnds = append(d.shardEnds, d.FirstSample(i)+runs[i].Len())
 	}
 	d.Index = Join(runs...)
