@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"math"
 	"net/url"
 	"os"
@@ -37,6 +38,8 @@ func (b *bench) corpus() {
 	ours = b.firstTime(serve, []string{"corpus/duplicates?similarity=0.8"})
 	b.report.compare("Near-duplicates in 100M tokens", seconds, ours, "datasketch, scaled from 2M", theirs.Seconds, 600)
 
+	b.manyDocuments()
+
 	ourMean, theirMean, root := 1.0, 1.0, 1/float64(len(corpusExpressions))
 	for _, expression := range corpusExpressions {
 		path := "corpus/search?limit=0&regex=" + url.QueryEscape(expression)
@@ -47,4 +50,19 @@ func (b *bench) corpus() {
 		ourMean, theirMean = ourMean*math.Pow(ours, root), theirMean*math.Pow(theirs.Seconds, root)
 	}
 	b.report.compare("Five regular expressions in 100M tokens, geometric mean", seconds, ourMean, "ripgrep, on decoded text", theirMean, 2)
+}
+
+// manyDocuments finds near-duplicates among far more documents than --memory has room for.
+func (b *bench) manyDocuments() {
+	const copiesPerMillion = 1000
+	millions := 10 * b.Scale
+	file := b.path("documents.bin")
+	b.run(b.python("corpus.py", "short_documents", file, fmt.Sprint(millions), fmt.Sprint(copiesPerMillion))...)
+	defer os.Remove(file)
+	label := fmt.Sprintf("Near-duplicates among %dM documents", millions)
+	b.underLoad(label, []string{file, "--tokenizer=gpt2", "--cache-size=1GB"}, func(s *server) {
+		const path = "documents/duplicates?similarity=0.8"
+		b.report.record(label, seconds, s.time(path), 0)
+		agree("planted copies", s.field(path, "n_duplicates"), float64(millions*copiesPerMillion))
+	})
 }

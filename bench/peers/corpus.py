@@ -99,6 +99,17 @@ def similar(folder: Path) -> None:
     report(count, repeats=1, scale=scale_of(folder))
 
 
+def short_documents(path: Path, millions: str, copies_per_million: str) -> None:
+    """Write a flat stream of documents of 11 random tokens and EOS, a few of which are copies."""
+    random, copies = np.random.default_rng(1), int(copies_per_million)
+    with path.open("wb") as file:
+        for _ in range(int(millions)):
+            ids = random.integers(EOS, size=(1_000_000, 12), dtype=np.uint16)
+            ids[:, -1] = EOS
+            ids[-copies:] = ids[:copies]
+            ids.tofile(file)
+
+
 def grep(folder: Path, expression: str) -> None:
     """Count matches on two threads. As in Go's syntax, the classes are ASCII, which is also faster."""
     rg = Path(sys.executable).with_name("rg")
