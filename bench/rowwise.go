@@ -26,7 +26,7 @@ func (b *bench) rowwise() {
 
 // besideArrow times a server's start and its batches, in turns with one that has the same rows as Arrow.
 func (b *bench) besideArrow(name, label string) {
-	const batches = 300
+	const batches, turns = 100, 101 // The two differ by less than one run does from the next.
 	var starts, serves []func() float64
 	var tokens []float64
 	for _, folder := range []string{name, "arrow"} {
@@ -42,7 +42,7 @@ func (b *bench) besideArrow(name, label string) {
 		serves = append(serves, func() float64 { return s.time(paths...) / batches })
 	}
 	agree(label+"'s tokens", tokens[0], tokens[1])
-	opened, served := b.medians(starts...), b.medians(serves...)
+	opened, served := mediansOf(turns, starts...), mediansOf(turns, serves...)
 	b.report.compare("Start to exact stats, "+label, seconds, opened[0], "laltweb on Arrow", opened[1], 1)
 	b.report.compare("Batch of 64 over HTTP, "+label, seconds, served[0], "laltweb on Arrow", served[1], 1)
 }

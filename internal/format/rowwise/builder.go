@@ -23,6 +23,10 @@ type Anchor struct {
 
 // A Builder notes the rows of one stretch of a file.
 type Builder struct {
+	// RowTable, unless 0, is the byte at which a plain local file has each row's offset, and the last one's
+	// end, as u32s. Those are as fast to look up as an index, so none is made of them.
+	RowTable int64
+
 	anchors []*Anchor
 	// offsets has the rows', and then those of each list that has no anchor.
 	offsets []offsetsBuilder
@@ -62,7 +66,9 @@ func (b *Builder) Len() int64 { return b.rows }
 
 // Add appends a row. Its lists lie within it, even those that are empty or absent.
 func (b *Builder) Add(row Extent, lists []Extent) {
-	b.offsets[0].add(row, b.rows == 0)
+	if b.RowTable == 0 {
+		b.offsets[0].add(row, b.rows == 0)
+	}
 	offsets := b.offsets[1:]
 	for i, list := range lists {
 		if b.anchors[i] == nil {
@@ -77,17 +83,10 @@ func (b *Builder) Add(row Extent, lists []Extent) {
 // AddAnchored appends rows that follow the last one with no gap, given their
 // sizes. Every list must have an anchor, and has at least as many lengths.
 func (b *Builder) AddAnchored(sizes []int64, lengths [][]int64) {
-	if len(sizes) == 0 {
-		return
+	for i := 0; i < len(sizes) && b.RowTable == 0; i++ {
+		o := &b.offsets[0]
+		o.add(Extent{Offset: o.last + o.lastSize, Size: sizes[i]}, false)
 	}
-	o := &b.offsets[0]
-	o.distances.Add(o.lastSize)
-	dataset.AddAll(&o.distances, sizes[:len(sizes)-1])
-	last, lastSize, longest := o.last, o.lastSize, o.longest
-	for _, size := range sizes {
-		last, lastSize, longest = last+lastSize, size, max(longest, size)
-	}
-	o.last, o.lastSize, o.longest = last, lastSize, longest
 	for i := range b.lengths {
 		dataset.AddAll(&b.lengths[i], lengths[i][:len(sizes)])
 	}
@@ -108,6 +107,7 @@ type private struct {
 	// First and Longest have the first offset and the largest size of the rows, and then of each list that has no anchor.
 	First, Longest []int64
 	Anchors        []*Anchor
+	RowTable       int64
 	// Format is the format's own.
 	Format json.RawMessage
 }
@@ -124,7 +124,8 @@ type Joiner struct {
 func (j *Joiner) Add(next *Builder) {
 	if j.last == nil {
 		j.distances, j.lengths = make([][]*dataset.Index, len(next.offsets)), make([][]*dataset.Index, len(next.lengths))
-		j.First, j.Longest, j.Anchors = make([]int64, len(next.offsets)), make([]int64, len(next.offsets)), next.anchors
+		j.First, j.Longest = make([]int64, len(next.offsets)), make([]int64, len(next.offsets))
+		j.Anchors, j.RowTable = next.anchors, next.RowTable
 	}
 	switch {
 	case j.last == nil || j.last.rows == 0:

@@ -40,8 +40,11 @@ func (r *Rows) FileOffset(offset int64) int64 {
 		return -1
 	}
 	row, _ := list.Lengths.Locate(value)
-	start, _ := r.places(0).at(row)
-	return start
+	places, start := r.places(0), make([]int64, 1)
+	if places.starts(start, row) != nil {
+		return -1
+	}
+	return start[0]
 }
 
 type listSource struct {
@@ -75,20 +78,25 @@ var plans = sync.Pool{New: func() any { return new(plan) }}
 func (s *listSource) Decodes() bool { return s.content.Packed }
 
 func (s *listSource) Gather(ranges []storage.Range) error {
-	return s.read(len(ranges), func(p *plan, i int) error { return s.divide(p, ranges[i]) }, s.gather)
+	return s.read(s.gather, func(p *plan) (err error) {
+		for i := 0; i < len(ranges) && err == nil; i++ {
+			err = s.divide(p, ranges[i])
+		}
+		return err
+	})
 }
 
 // GatherRows implements [dataset.RowSource].
 func (s *listSource) GatherRows(ranges []storage.Range, places []dataset.RowPlace) error {
-	return s.read(len(ranges), func(p *plan, i int) error { return s.addWithinRow(p, ranges[i].Dst, places[i]) }, s.gather)
+	return s.read(s.gather, func(p *plan) error { return s.addWithinRows(p, ranges, places) })
 }
 
 func (s *listSource) ReadFull(dst []byte, offset int64) error {
-	return s.read(1, func(p *plan, _ int) error { return s.divide(p, storage.Range{Offset: offset, Dst: dst}) }, s.scan)
+	return s.read(s.scan, func(p *plan) error { return s.divide(p, storage.Range{Offset: offset, Dst: dst}) })
 }
 
-// read has add plan each of some ranges as pieces, and fill deal with as many of those at a time as it likes.
-func (s *listSource) read(ranges int, add func(*plan, int) error, fill func(*plan, []piece) (int, error)) error {
+// read has add plan some pieces, and fill deal with as many of those at a time as it likes.
+func (s *listSource) read(fill func(*plan, []piece) (int, error), add func(*plan) error) error {
 	p := plans.Get().(*plan)
 	defer func() {
 		clear(p.pieces)
@@ -97,10 +105,8 @@ func (s *listSource) read(ranges int, add func(*plan, int) error, fill func(*pla
 			plans.Put(p)
 		}
 	}()
-	for i := range ranges {
-		if err := add(p, i); err != nil {
-			return err
-		}
+	if err := add(p); err != nil {
+		return err
 	}
 	for pieces := p.pieces; len(pieces) > 0; {
 		n, err := fill(p, pieces)
@@ -112,12 +118,16 @@ func (s *listSource) read(ranges int, add func(*plan, int) error, fill func(*pla
 	return nil
 }
 
-func (s *listSource) addWithinRow(p *plan, dst []byte, place dataset.RowPlace) error {
-	if len(dst) == 0 {
-		return nil
+// addWithinRows adds a piece for each range, which lies in one row.
+func (s *listSource) addWithinRows(p *plan, ranges []storage.Range, places []dataset.RowPlace) error {
+	p.offsets = tensor.Resize(p.offsets, 2*len(places))
+	err := s.places.pairs(p.offsets, places)
+	for i := 0; i < len(places) && err == nil; i++ {
+		if offset, size := s.places.extent(p.offsets[2*i:]); len(ranges[i].Dst) > 0 {
+			err = s.add(p, places[i].Row, places[i].Length, piece{ranges[i].Dst, offset, size, places[i].Position})
+		}
 	}
-	offset, size := s.places.at(place.Row)
-	return s.add(p, place.Row, place.Length, piece{dst, offset, size, place.Position})
+	return err
 }
 
 // divide adds a piece for each row that a range touches.
@@ -128,19 +138,22 @@ func (s *listSource) divide(p *plan, r storage.Range) error {
 	from, to := r.Offset/s.width, (r.Offset+int64(len(r.Dst)))/s.width
 	first, skip := s.lengths.Locate(from)
 	if _, length := s.lengths.Span(first); skip+to-from <= length {
-		return s.addWithinRow(p, r.Dst, dataset.RowPlace{Row: first, Position: skip, Length: length})
+		return s.addWithinRows(p, []storage.Range{r}, []dataset.RowPlace{{Row: first, Position: skip, Length: length}})
 	}
 	last, _ := s.lengths.Locate(to - 1)
 	p.bounds, p.offsets = tensor.Resize(p.bounds, int(last-first+2)), tensor.Resize(p.offsets, int(last-first+2))
 	s.lengths.Bounds(p.bounds, first)
-	s.places.distances.Bounds(p.offsets, first)
+	if err := s.places.starts(p.offsets, first); err != nil {
+		return err
+	}
 	for i := range last - first + 1 {
 		start, end := max(p.bounds[i], from), min(p.bounds[i+1], to)
 		if start == end {
 			continue
 		}
-		dst, size := r.Dst[(start-from)*s.width:(end-from)*s.width], min(p.offsets[i+1]-p.offsets[i], s.places.longest)
-		if err := s.add(p, first+i, p.bounds[i+1]-p.bounds[i], piece{dst, s.places.first + p.offsets[i], size, start - p.bounds[i]}); err != nil {
+		dst := r.Dst[(start-from)*s.width : (end-from)*s.width]
+		offset, size := s.places.extent(p.offsets[i:])
+		if err := s.add(p, first+i, p.bounds[i+1]-p.bounds[i], piece{dst, offset, size, start - p.bounds[i]}); err != nil {
 			return err
 		}
 	}

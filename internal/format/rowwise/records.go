@@ -13,32 +13,41 @@ import (
 	"laltweb/internal/tensor"
 )
 
-// batchBytes bounds the stored bytes of a record batch.
-const batchBytes = 4 << 20
+const (
+	// batchBytes bounds the stored bytes of a record batch.
+	batchBytes = 4 << 20
+	// rowsAtOnce is how many rows' places are looked up together.
+	rowsAtOnce = 16 << 10
+)
 
 // Each calls visit with the bytes of each row, which last until it returns. Other bytes may follow a row's own.
 func (r *Rows) Each(ctx context.Context, run dataset.Run, visit func(row []byte) error) error {
 	places, limit := r.places(0), int64(r.content.ReadSize())
-	var extents []Extent
+	var starts []int64
 	var buffer []byte
-	for row := run.First; row < run.End; row += int64(len(extents)) {
-		for extents = extents[:0]; row+int64(len(extents)) < run.End; {
-			offset, size := places.at(row + int64(len(extents)))
-			if len(extents) > 0 && offset+size-extents[0].Offset > limit {
-				break
-			}
-			extents = append(extents, Extent{Offset: offset, Size: size})
-		}
-		start, last := extents[0].Offset, extents[len(extents)-1]
-		buffer = tensor.Resize(buffer, int(last.Offset+last.Size-start))
-		if err := cmp.Or(ctx.Err(), r.content.ReadFull(buffer, start)); err != nil {
-			return err
-		}
-		for _, e := range extents {
-			if err := visit(buffer[e.Offset-start:][:e.Size]); err != nil {
+	for row := run.First; row < run.End; {
+		if len(starts) < 2 {
+			starts = make([]int64, min(run.End-row, rowsAtOnce)+1)
+			if err := places.starts(starts, row); err != nil {
 				return err
 			}
 		}
+		n := 1
+		for n+1 < len(starts) && starts[n+1]-starts[0] <= limit {
+			n++
+		}
+		last, lastSize := places.extent(starts[n-1:])
+		buffer = tensor.Resize(buffer, int(last+lastSize-starts[0]))
+		if err := cmp.Or(ctx.Err(), r.content.ReadFull(buffer, starts[0])); err != nil {
+			return err
+		}
+		for i := range n {
+			offset, size := places.extent(starts[i:])
+			if err := visit(buffer[offset-starts[0]:][:size]); err != nil {
+				return err
+			}
+		}
+		row, starts = row+int64(n), starts[n:]
 	}
 	return nil
 }

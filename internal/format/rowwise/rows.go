@@ -23,17 +23,3 @@ func Load(content Content, layout *dataset.Layout, own any) (*Rows, error) {
 	}
 	return r, json.Unmarshal(r.Format, own)
 }
-
-// places finds the rows, or one of their lists.
-type places struct {
-	distances      *dataset.Index
-	first, longest int64
-}
-
-func (r *Rows) places(k int) places { return places{r.layout.Offsets[k], r.First[k], r.Longest[k]} }
-
-// at returns where a row's bytes start, and a size that covers them.
-func (p places) at(row int64) (offset, size int64) {
-	offset, size = p.distances.Span(row)
-	return p.first + offset, min(size, p.longest)
-}

@@ -36,6 +36,9 @@ func (s *shard) IndexLists(ctx context.Context, task *format.Task, names []strin
 	}
 	intact, damage := checkOffsets(offsets, size)
 	x := newIndexer(schema, names, task.DType)
+	if !s.content.Packed && !s.content.File.Remote() {
+		x.builder.RowTable = offsetsStart
+	}
 	if err := x.addRows(ctx, s.content, offsets[:intact+1], task); storage.IsReadError(err) || ctx.Err() != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	} else if err != nil {

@@ -71,13 +71,17 @@ func startsWithOffsets(head []byte) bool {
 	return len(head) >= 8 && int64(binary.LittleEndian.Uint32(head[4:])) == tableSize(int64(binary.LittleEndian.Uint32(head)))
 }
 
+// offsetsStart is the byte at which the offsets follow the number of rows.
+const offsetsStart = 4
+
 func tableSize(rows int64) int64 { return 4 * (rows + 2) }
 
 // read returns a range of the content. It allocates only as much as proves to be there.
 func (s *shard) read(offset, size int64) (data []byte, err error) {
 	for int64(len(data)) < size && err == nil {
 		held := len(data)
-		data = append(data, make([]byte, min(size-int64(held), int64(max(held, 1<<20))))...)
+		data = append(make([]byte, 0, min(size, int64(held+max(held, 1<<20)))), data...)
+		data = data[:cap(data)]
 		var n int
 		n, err = s.content.ReadAt(data[held:], offset+int64(held))
 		data = data[:held+n]
@@ -101,7 +105,7 @@ func (s *shard) readOffsets(most int64) (rows int64, offsets []uint32, err error
 	}
 	switch {
 	case err == nil:
-		return rows, tensor.Cast[uint32](data[4:]), nil
+		return rows, tensor.Cast[uint32](data[offsetsStart:]), nil
 	case storage.IsReadError(err):
 		return 0, nil, err
 	case errors.Is(err, io.EOF):
