@@ -131,13 +131,12 @@ func (s *outputShard) writeBatches(ctx context.Context, write func(arrow.RecordB
 		return err
 	}
 	p.write = func(_ context.Context, stretches []stretch[[]arrow.Array]) error {
-		perBatch, join := 1, columnSlices.join
+		perBatch := 1
 		if s.Shuffle {
-			// Arrow's writer would pad a lone row with the bytes that follow it in memory.
-			perBatch, join = shuffledBatchRows, columnSlices.copy
+			perBatch = shuffledBatchRows
 		}
 		for group := range slices.Chunk(stretches, perBatch) {
-			columns, err := join(sliceRows(group))
+			columns, err := sliceRows(group).join()
 			if err == nil {
 				err = write(array.NewRecordBatch(s.rows.schema, columns, -1))
 			}

@@ -3,7 +3,6 @@ package export
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -49,15 +48,9 @@ func (g columnSlices) add(columns []arrow.Array, from, to int) {
 	}
 }
 
-func (g columnSlices) join() ([]arrow.Array, error) {
-	if slices.ContainsFunc(g, func(parts []arrow.Array) bool { return len(parts) > 1 || hasViews(parts[0].Data()) }) {
-		return g.copy()
-	}
-	return slices.Concat(g...), nil
-}
-
-// copy is join that always copies, so that the larger arrays behind the slices can be freed.
-func (g columnSlices) copy() (columns []arrow.Array, err error) {
+// join copies even a single slice. The larger array behind it can then be freed, and no
+// byte of a row that was left out reaches the output as a buffer's padding.
+func (g columnSlices) join() (columns []arrow.Array, err error) {
 	columns = make([]arrow.Array, len(g))
 	for i := 0; i < len(g) && err == nil; i++ {
 		if columns[i], err = array.Concatenate(g[i], memory.DefaultAllocator); err == nil && hasViews(columns[i].Data()) {
@@ -85,7 +78,7 @@ func readRows(ctx context.Context, shard *dataset.Shard, rows []int64, names []s
 			}
 			first += batch.NumRows()
 			if kept > 0 && maxOverread*kept < batch.NumRows() {
-				columns, err := wanted.copy()
+				columns, err := wanted.join()
 				if err == nil {
 					all.add(columns, 0, int(kept))
 				}

@@ -15,6 +15,7 @@ func TestJoinedViewsHoldOnlyTheirOwnText(t *testing.T) {
 	const kept, dropped = "a text that is kept", "a text that is dropped"
 	for values, dataType := range map[string]arrow.DataType{
 		`["KEPT", "DROPPED", null]`:         arrow.BinaryTypes.StringView,
+		`["KEPT", "DROPPED", "tiny"]`:       arrow.BinaryTypes.String,
 		`[["KEPT"], ["DROPPED"], ["tiny"]]`: arrow.ListOf(arrow.BinaryTypes.StringView),
 	} {
 		column, _, err := array.FromJSON(memory.DefaultAllocator, dataType, strings.NewReader(strings.NewReplacer("KEPT", kept, "DROPPED", dropped).Replace(values)))

@@ -71,7 +71,7 @@ func keepRecords(stretches []stretch[records], s *scratch) (records, error) {
 
 // keepRows copies the rows of some stretches.
 func keepRows(stretches []stretch[[]arrow.Array], s *scratch) ([]arrow.Array, error) {
-	columns, err := sliceRows(stretches).copy()
+	columns, err := sliceRows(stretches).join()
 	for i := 0; i < len(columns) && err == nil; i++ {
 		var kept arrow.ArrayData
 		if kept, err = keepArray(columns[i].Data(), s); err == nil {
