@@ -38,6 +38,7 @@ func (b *bench) analyses() {
 	theirs = b.peer(b.python("analysis.py", "decode", file, tokenizer, text)...)
 	ours = b.firstTime(serve, []string{"long/search?q=" + text})
 	b.report.compare("Search for text, long", seconds, ours, "SentencePiece, scaled from 10M tokens", theirs.Seconds, 200)
+	b.shortSamples()
 }
 
 func (b *bench) tensors() {
@@ -74,4 +75,14 @@ func (b *bench) tensors() {
 		func() float64 { return b.peer(b.python("tensors.py", "product", model)...).Seconds },
 	)
 	b.report.compare("Nearest tokens in a 128k x 1024 table", seconds, times[0], "numpy's matrix-vector product", times[1], 1)
+}
+
+// shortSamples times the work that costs most for each sample, on 37.5M of them.
+func (b *bench) shortSamples() {
+	args := []string{b.warmData("short"), "--tokenizer", filepath.Join(b.data("tokenizer"), "bpe.model")}
+	b.report.record("`laltweb check`, short", seconds, b.median(func() float64 {
+		b.emptyCache()
+		return timed(func() { b.run(append([]string{b.binary, "check", "--log-level=error", "--cache-dir=" + b.path("cache")}, args...)...) })
+	}), 1.25)
+	b.report.record("Search for one letter, short", seconds, b.firstTime(args, []string{"short/search?q=a"}), 1)
 }
