@@ -82,7 +82,9 @@ func (b *bench) shortSamples() {
 	args := []string{b.warmData("short"), "--tokenizer", filepath.Join(b.data("tokenizer"), "bpe.model")}
 	b.report.record("`laltweb check`, short", seconds, b.median(func() float64 {
 		b.emptyCache()
-		return timed(func() { b.run(append([]string{b.binary, "check", "--log-level=error", "--cache-dir=" + b.path("cache")}, args...)...) })
+		return timed(func() {
+			b.run(append([]string{b.binary, "check", "--log-level=error", "--cache-dir=" + b.path("cache")}, args...)...)
+		})
 	}), 1.25)
 	b.report.record("Search for one letter, short", seconds, b.firstTime(args, []string{"short/search?q=a"}), 1)
 }

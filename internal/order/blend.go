@@ -1,8 +1,9 @@
 package order
 
 import (
-	"laltweb/internal/tensor"
 	"math"
+
+	"laltweb/internal/tensor"
 )
 
 // maxMembers is what the int16 of Megatron's blend index can number.

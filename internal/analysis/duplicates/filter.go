@@ -3,6 +3,8 @@ package duplicates
 import (
 	"context"
 	"sync/atomic"
+
+	"laltweb/internal/analysis"
 )
 
 const (
@@ -22,7 +24,7 @@ func (b bloom) size() int64 { return 8 * int64(len(b)) }
 
 func (b bloom) place(f fingerprint) (word *atomic.Uint64, bits uint64) {
 	mixed := uint64(f) * 0x9E3779B97F4A7C15
-	return &b[scale(mixed, len(b))], 1<<(f&63) | 1<<(f>>6&63) | 1<<(f>>12&63) | 1<<(f>>18&63)
+	return &b[analysis.Scale(mixed, len(b))], 1<<(f&63) | 1<<(f>>6&63) | 1<<(f>>12&63) | 1<<(f>>18&63)
 }
 
 func (b bloom) add(f fingerprint) {

@@ -2,10 +2,10 @@ package duplicates
 
 import (
 	"context"
-	"math/bits"
 	"slices"
 	"sync"
 
+	"laltweb/internal/analysis"
 	"laltweb/internal/dataset"
 	"laltweb/internal/pool"
 	"laltweb/internal/scan"
@@ -130,19 +130,13 @@ func (m *match) pass(ctx context.Context, pass, passes int) error {
 	})
 }
 
-// scale maps a word of a hash evenly onto the numbers below n.
-func scale(word uint64, n int) int {
-	scaled, _ := bits.Mul64(word, uint64(n))
-	return int(scaled)
-}
-
 func (m *match) deal(w *dealer, all hashes, first int64, pass, passes int) {
 	for k := range all.len() {
 		h := all.at(k)
-		if scale(h.hi, passes) != pass || m.filter != nil && !m.filter.has(h.fingerprint()) {
+		if analysis.Scale(h.hi, passes) != pass || m.filter != nil && !m.filter.has(h.fingerprint()) {
 			continue
 		}
-		i := scale(h.lo, len(m.buckets))
+		i := analysis.Scale(h.lo, len(m.buckets))
 		w.stages[i][w.staged[i]] = entry{h, first + int64(k)}
 		if w.staged[i]++; w.staged[i] == stageEntries {
 			m.add(&m.buckets[i], w.stages[i][:], &w.grouper)

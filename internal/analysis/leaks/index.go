@@ -3,6 +3,8 @@ package leaks
 import (
 	"context"
 	"slices"
+
+	"laltweb/internal/analysis"
 )
 
 // indexBytesPerWord is the memory that an index takes, with room for its slices to grow.
@@ -110,7 +112,7 @@ func (x *index) addForm(texts [][]word) int32 {
 
 // slotOf returns the slot that has an n-gram, or else the empty one where it belongs.
 func (x *index) slotOf(hash uint64) *slot {
-	for i := int(scale(hash, len(x.slots))); ; i++ {
+	for i := analysis.Scale(hash, len(x.slots)); ; i++ {
 		if i == len(x.slots) {
 			i = 0
 		}

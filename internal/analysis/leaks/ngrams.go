@@ -2,7 +2,8 @@ package leaks
 
 import (
 	"iter"
-	"math/bits"
+
+	"laltweb/internal/analysis"
 )
 
 const wordFactor = 0x9E3779B97F4A7C15
@@ -51,7 +52,7 @@ func newBloomFilter(hashes int) bloomFilter {
 
 // place returns a word of the filter, and the three bits in it that stand for a hash.
 func (f bloomFilter) place(hash uint64) (word *uint64, mask uint64) {
-	return &f[scale(hash, len(f))], 1<<(hash>>20&63) | 1<<(hash>>26&63) | 1<<(hash>>32&63)
+	return &f[analysis.Scale(hash, len(f))], 1<<(hash>>20&63) | 1<<(hash>>26&63) | 1<<(hash>>32&63)
 }
 
 func (f bloomFilter) add(hash uint64) {
@@ -74,10 +75,4 @@ func (f bloomFilter) sift(dst []ngram, r roller, words []word) (n int) {
 		}
 	}
 	return n
-}
-
-// scale maps a hash evenly onto the numbers below n.
-func scale(hash uint64, n int) uint64 {
-	scaled, _ := bits.Mul64(hash, uint64(n))
-	return scaled
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"laltweb/internal/analysis"
 	"laltweb/internal/pool"
 	"laltweb/internal/tensor"
 )
@@ -29,17 +30,13 @@ type keyRange struct {
 
 // partition sorts a band into ranges, in room of twice its size. It is a counting sort, so the time does not grow with their number.
 func partition(ctx context.Context, band []uint64, ranges int, room []uint64) ([]keyRange, error) {
-	rangeOf := func(key uint64) uint64 {
-		number, _ := bits.Mul64(key, uint64(ranges))
-		return number
-	}
 	chunks := slices.Collect(slices.Chunk(band, keysAtOnce))
 	// places has each chunk's count of keys in each range, and then where the next of them goes.
 	places := make([][]int, len(chunks))
 	err := pool.Parallel(ctx, len(chunks), func(_, chunk int) error {
 		counts := make([]int, ranges)
 		for _, key := range chunks[chunk] {
-			counts[rangeOf(key)]++
+			counts[analysis.Scale(key, ranges)]++
 		}
 		places[chunk] = counts
 		return nil
@@ -58,7 +55,7 @@ func partition(ctx context.Context, band []uint64, ranges int, room []uint64) ([
 	}
 	return parts, pool.Parallel(ctx, len(chunks), func(_, chunk int) error {
 		for i, key := range chunks[chunk] {
-			place := &places[chunk][rangeOf(key)]
+			place := &places[chunk][analysis.Scale(key, ranges)]
 			keys[*place], documents[*place] = key, uint64(chunk*keysAtOnce+i)
 			*place++
 		}

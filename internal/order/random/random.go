@@ -3,9 +3,10 @@
 package random
 
 import (
-	"laltweb/internal/tensor"
 	"math/bits"
 	"slices"
+
+	"laltweb/internal/tensor"
 )
 
 // A Generator yields 32-bit draws.
