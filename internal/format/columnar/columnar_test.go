@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/klauspost/compress/snappy"
@@ -46,7 +47,7 @@ func TestSourceJoinsPagesAndStretchesOfTheFile(t *testing.T) {
 			continue
 		}
 		stored = append(stored, snappy.Encode(nil, append([]byte("skip"), part...))...)
-		chunk.AddValues(chunk.AddPage(Page{Offset: at, Stored: int64(len(stored)) - at, Codec: Snappy, Size: 4 + size, Skip: 4}), 0, size)
+		chunk.AddValues(chunk.AddPage(Page{Offset: at, Stored: int64(len(stored)) - at, Codec: Snappy, Size: 4 + size, Skip: 4, Values: size}), 0, size)
 	}
 	builder := NewBuilder([]dataset.Field{{Name: "ids", Depth: 1, DType: tensor.Uint8}}, []string{"ids"})
 	layout, _ := builder.Finish(builder.Add(chunks))
@@ -64,13 +65,17 @@ func TestSourceJoinsPagesAndStretchesOfTheFile(t *testing.T) {
 	if err := columns.Lists[0].Source.Gather(ranges); err != nil {
 		t.Fatal(err)
 	}
+	var scans sync.WaitGroup // They hand pages and their memory to one another.
 	for _, r := range ranges {
-		scanned := make([]byte, len(r.Dst))
-		err := columns.Lists[0].Source.ReadFull(scanned, r.Offset)
-		if err != nil || !bytes.HasPrefix(want[r.Offset:], r.Dst) || !bytes.Equal(scanned, r.Dst) {
-			t.Fatalf("%d bytes at %d are wrong (%v)", len(r.Dst), r.Offset, err)
-		}
+		scans.Go(func() {
+			scanned := make([]byte, len(r.Dst))
+			err := columns.Lists[0].Source.ReadFull(scanned, r.Offset)
+			if err != nil || !bytes.HasPrefix(want[r.Offset:], r.Dst) || !bytes.Equal(scanned, r.Dst) {
+				t.Errorf("%d bytes at %d are wrong (%v)", len(r.Dst), r.Offset, err)
+			}
+		})
 	}
+	scans.Wait()
 	for size := range layout.Private {
 		if _, _, err := OpenLists(file, &dataset.Layout{Lists: layout.Lists, Private: layout.Private[:size]}, PlainDecoders); err == nil {
 			t.Fatalf("a table cut to %d bytes loads", size)
