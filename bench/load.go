@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize"
 )
 
 // loadCases hold a process with --memory 256MB to that budget, under loads that would take gigabytes without one.
@@ -95,7 +97,7 @@ func (b *bench) stalledClients() {
 }
 
 func (b *bench) idleTree() {
-	b.underLoad(fmt.Sprintf("Idle on a tree of %d00,000 unrelated files", b.Scale), []string{b.loadData("tree")}, func(s *server) {
+	b.underLoad(fmt.Sprintf("Idle on a tree of %s unrelated files", humanize.Comma(100_000*int64(b.Scale))), []string{b.loadData("tree")}, func(s *server) {
 		const idle = 10 * time.Second
 		time.Sleep(3 * time.Second)
 		before := s.cpuSeconds()

@@ -41,10 +41,10 @@ func (c *Catalog) watch(searched time.Duration) {
 	}
 }
 
-// pauseAfter keeps polling to 2% of a core for as long as a change still shows
+// pauseAfter keeps polling to 1% of a core for as long as a change still shows
 // within two seconds, and to a third of one on any tree.
 func pauseAfter(poll time.Duration) time.Duration {
-	return max(localPoll, min(60*poll, 1500*time.Millisecond), 2*poll)
+	return max(localPoll, min(100*poll, 1500*time.Millisecond), 2*poll)
 }
 
 // refresh looks for changes, in buckets only if remote is set.

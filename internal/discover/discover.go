@@ -85,6 +85,11 @@ func (s Search) Run(snapshot *storage.Snapshot) (Found, error) {
 	for _, source := range mustYield {
 		failures = append(failures, r.checkYields(source))
 	}
+	// The result is kept for as long as nothing changes, and need not hold every unrelated file.
+	for i := range r.found.PassedOver {
+		r.found.PassedOver[i].file = nil
+	}
+	snapshot.ForgetUnwatched()
 	return r.found, errors.Join(failures...)
 }
 

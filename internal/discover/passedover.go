@@ -30,6 +30,7 @@ type PassedOver struct {
 	Path   string `json:"path"`
 	Reason string `json:"reason"`
 
+	// file is nil once the search is over.
 	file   *storage.File
 	source *Source
 }

@@ -3,7 +3,9 @@ package storage
 import (
 	"bytes"
 	"context"
+	"maps"
 	"os"
+	"slices"
 )
 
 // A watch says which changes to a file make its [Snapshot] stale.
@@ -34,6 +36,24 @@ func (f *File) WatchHead(head []byte) {
 	defer f.folder.mu.Unlock()
 	if !f.folder.watches[f].whole {
 		f.folder.watches[f] = watch{head: head}
+	}
+}
+
+// ForgetUnwatched frees the files that were only peeked at, which in a large tree are most. Asking for one again opens it anew.
+func (s *Snapshot) ForgetUnwatched() {
+	s.mu.Lock()
+	folders := slices.Collect(maps.Values(s.folders))
+	s.mu.Unlock()
+	for _, f := range folders {
+		f.mu.Lock()
+		kept := make(map[string]func() *File, len(f.watches))
+		for file := range f.watches {
+			if open := f.files[file.name]; open != nil {
+				kept[file.name] = open
+			}
+		}
+		f.files = kept
+		f.mu.Unlock()
 	}
 }
 

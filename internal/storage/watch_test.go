@@ -32,3 +32,16 @@ func TestOnlyWhatIsWatchedMakesASnapshotStale(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyWatchedFilesOutlastForgetting(t *testing.T) {
+	dir := t.TempDir()
+	storagetest.Write(t, dir, map[string][]byte{"watched": nil, "peeked": {1}})
+	snapshot := storage.NewStore().Snapshot(t.Context())
+	_, folder, err := snapshot.Locate(dir)
+	must(t, err)
+	watched, peeked := folder.File("watched"), folder.Peek("peeked")
+	snapshot.ForgetUnwatched()
+	if again := folder.Peek("peeked"); folder.File("watched") != watched || again == peeked || again.Size() != 1 {
+		t.Error("the watched file should be the same, and the other opened anew")
+	}
+}
