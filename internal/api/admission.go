@@ -66,9 +66,9 @@ func (rq *request) reserveInput(bytes int64) (err error) {
 // reserveIndices is reserveInput for the numbers of so many samples.
 func (rq *request) reserveIndices(count int64) error { return rq.reserveInput(8 * count) }
 
-// takeTurnToList waits for a turn if choosing or looking up so many samples is long work.
-func (rq *request) takeTurnToList(count int64) {
-	if count*itemBytes >= quickReply {
+// takeTurnFor waits for a turn if making a reply of so many bytes is long work.
+func (rq *request) takeTurnFor(bytes int64) {
+	if bytes >= quickReply {
 		rq.turn.take()
 	}
 }
@@ -91,8 +91,8 @@ func memoryIsContended() bool {
 // reserveWithTurn is reserve for a reply that is about to be made, with no scan left to wait for.
 func (rq *request) reserveWithTurn(bytes int64, remedy string) error {
 	err := rq.reserve(bytes, remedy)
-	if err == nil && bytes >= quickReply {
-		rq.turn.take()
+	if err == nil {
+		rq.takeTurnFor(bytes)
 	}
 	return err
 }

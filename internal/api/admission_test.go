@@ -11,6 +11,7 @@ import (
 
 	"laltweb/internal/budget"
 	"laltweb/internal/format/lalt/lalttest"
+	"laltweb/internal/pool"
 )
 
 // withBudget sets the process's budget, so its test must not be parallel.
@@ -41,24 +42,54 @@ func TestASmallBudgetChangesNoReply(t *testing.T) {
 	}
 }
 
+// stall sends the start of an exchange, and then neither writes nor reads more than the reply's first line.
+func (s *site) stall(request, wantStatus string) {
+	s.Helper()
+	conn, err := net.Dial("tcp", s.Listener.Addr().String())
+	if err != nil {
+		s.Fatal(err)
+	}
+	s.Cleanup(func() { _ = conn.Close() })
+	fmt.Fprint(conn, request)
+	if status, _ := bufio.NewReader(conn).ReadString('\n'); !strings.Contains(status, wantStatus) {
+		s.Fatalf("the stalling client got %q", status)
+	}
+}
+
+var hugeBatch = "GET /api/v1/datasets/long/batch?indices=" + strings.Repeat("0,", 300) + " HTTP/1.1\r\nHost: localhost\r\n"
+
 func TestAClientThatStopsReadingHoldsUpNobody(t *testing.T) {
 	s := serveLongSamples(t)
 	withBudget(t, 1<<20) // One reply takes it all.
-	stalled, err := net.Dial("tcp", s.Listener.Addr().String())
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer stalled.Close()
-	indices := strings.Repeat("0,", 300)
-	fmt.Fprintf(stalled, "GET /api/v1/datasets/long/batch?indices=%s&api_key=%s HTTP/1.1\r\nHost: localhost\r\n\r\n", indices, testKey)
-	if status, _ := bufio.NewReader(stalled).ReadString('\n'); !strings.Contains(status, " 200 ") {
-		t.Fatalf("the first client got %q", status)
-	}
+	s.stall(hugeBatch+"\r\n", " 200 ")
 	if r := s.get("long/samples/1?max_len=100"); r.StatusCode != http.StatusOK {
 		t.Errorf("a small reply: %s", r.Status)
 	}
 	s.wantProblem("long/batch?size=8&wait=0", http.StatusServiceUnavailable, "too many large replies")
 	if r := s.get("long/batch?size=8"); r.StatusCode != http.StatusOK {
 		t.Errorf("a large reply: %s", r.Status)
+	}
+}
+
+func TestClientsThatStopReadingGiveUpTheirTurns(t *testing.T) {
+	s := serveLongSamples(t)
+	for _, encoding := range []string{"", "Accept-Encoding: gzip\r\n"} {
+		for range pool.Workers() + 1 { // The last is answered only if another gives way.
+			s.stall(hugeBatch+encoding+"\r\n", " 200 ")
+		}
+	}
+	if r := s.get("long/batch?size=8", "Accept-Encoding", "gzip"); r.StatusCode != http.StatusOK {
+		t.Errorf("a large reply: %s", r.Status)
+	}
+}
+
+func TestAClientThatStopsSendingHoldsUpNobody(t *testing.T) {
+	s := serveLongSamples(t)
+	const head = "POST /api/v1/datasets/long/batch HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n"
+	s.stall(fmt.Sprintf(head, maxBodyBytes)+strings.Repeat(" ", smallReply), " 100 ")
+	s.eventually("the body takes all the memory for inputs", func() bool { return inputs.Reserved() == inputs.Limit() })
+	body := `{"max_len": 1, "indices": [` + strings.Repeat("39,", 20_000) + `0]}`
+	if r := s.do(http.MethodPost, "long/batch", body); bytes.Count(r.body, []byte(`"index":39,`)) != 20_000 {
+		t.Errorf("another large body: %s: %.200s", r.Status, r.body)
 	}
 }

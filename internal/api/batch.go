@@ -66,7 +66,7 @@ func getBatch(rq *request) error {
 		if err := rq.reserveIndices(count); err != nil {
 			return err
 		}
-		rq.takeTurnToList(count)
+		rq.takeTurnFor(count * itemBytes)
 		var epoch int64
 		indices, epoch = subset.Batch(uint64(seed), step, size)
 		drawn = draw{&seed, &step, &epoch}

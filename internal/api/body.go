@@ -42,7 +42,11 @@ func (rq *request) readBody() error {
 		if err := rq.reserveInput(min(size, maxBodyBytes) * bodyMemory); err != nil {
 			return err
 		}
-		_, err = data.ReadFrom(body)
+		for err == nil {
+			rq.client.watchdog.enter(largeTransfer)
+			_, err = io.CopyN(&data, body, pieceBytes)
+		}
+		rq.client.watchdog.enter(handlerWork)
 		rq.turn.take()
 		defer rq.turn.give()
 	}

@@ -99,7 +99,7 @@ func listLeaks(rq *request) error {
 		item := leakedItem{leak.Item, report.Source.Index(leak.Item), leak.Score, "", len(places), places[:min(len(places), listedPlaces)]}
 		reply.Items, bytes = append(reply.Items, item), bytes+leakBytes+placeBytes*int64(len(item.Samples))
 	}
-	if err := rq.reserveWithTurn(bytes, "give a smaller limit"); err != nil {
+	if err := rq.reserve(bytes, "give a smaller limit"); err != nil {
 		return err
 	}
 	for i, leak := range report.Leaks[from:to] {
@@ -107,6 +107,7 @@ func listLeaks(rq *request) error {
 			return err
 		}
 	}
+	rq.takeTurnFor(bytes)
 	return rq.json(reply)
 }
 

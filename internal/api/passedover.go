@@ -9,6 +9,9 @@ func listPassedOver(rq *request) error {
 	}
 	files := rq.server.catalog.PassedOver()
 	total := int64(len(files))
+	if err := rq.reservePage(page, total); err != nil {
+		return err
+	}
 	from, to := page.of(total)
 	return rq.json(struct {
 		listing

@@ -69,7 +69,7 @@ func (rq *request) lookUp(indices []int64, v query.View) (query.SampleList, erro
 	if v.NeedsScan() {
 		rq.turn.give()
 	} else {
-		rq.takeTurnToList(int64(len(indices)))
+		rq.takeTurnFor(int64(len(indices)) * itemBytes)
 	}
 	return query.ListSamples(rq.ctx, rq.entry, indices, v)
 }

@@ -119,9 +119,7 @@ func (rq *request) reserveValues(count int64) error {
 // beginSlice starts a JSON reply with what is said of any slice. The rest is
 // streamed, as its text is many times the size of its values.
 func (rq *request) beginSlice(slice query.Slice, bytesRead, values int64) *bufio.Writer {
-	if values*valueBytes >= quickReply {
-		rq.turn.take()
-	}
+	rq.takeTurnFor(values * valueBytes)
 	rq.w.Header()["Content-Type"] = jsonType
 	out := bufio.NewWriterSize(&rq.w, 32<<10)
 	shape := strings.ReplaceAll(fmt.Sprint(slice.Shape()), " ", ",")

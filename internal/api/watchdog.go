@@ -16,17 +16,17 @@ const (
 	nextRequest
 	// handlerWork has no limit, since a request may wait for as long as it likes.
 	handlerWork
-	smallWrite
-	// largeWrite is of a reply that holds memory which others may need.
-	largeWrite
+	smallTransfer
+	// largeTransfer is a piece of a reply or of a body whose request holds memory which others may need.
+	largeTransfer
 	nPhases
 )
 
 const (
-	readTimeout  = 30 * time.Second
-	idleTimeout  = 2 * time.Minute
-	writeTimeout = 60 * time.Second
-	// stallTime is how long a client may read nothing while other requests wait for memory.
+	readTimeout     = 30 * time.Second
+	idleTimeout     = 2 * time.Minute
+	transferTimeout = 60 * time.Second
+	// stallTime is how long a client may take over a piece while other requests wait for memory.
 	stallTime = 2 * time.Second
 	// watchdogTick is how often a connection is looked at.
 	watchdogTick = stallTime / 4
@@ -39,8 +39,8 @@ func (p phase) isOverdue(waited time.Duration) bool {
 		return waited >= readTimeout
 	case nextRequest:
 		return waited >= idleTimeout
-	case smallWrite, largeWrite:
-		return waited >= writeTimeout || p == largeWrite && waited >= stallTime && memoryIsContended()
+	case smallTransfer, largeTransfer:
+		return waited >= transferTimeout || p == largeTransfer && waited >= stallTime && memoryIsContended()
 	default:
 		return false
 	}

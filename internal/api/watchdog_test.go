@@ -28,7 +28,7 @@ func closesAfter(w *watchdog, eachTick func()) (waited time.Duration) {
 
 func TestOnlyAWaitForTheClientEndsAConnection(t *testing.T) {
 	for p, limit := range map[phase]time.Duration{
-		firstRequest: readTimeout, nextRequest: idleTimeout, smallWrite: writeTimeout, largeWrite: writeTimeout, handlerWork: time.Hour,
+		firstRequest: readTimeout, nextRequest: idleTimeout, smallTransfer: transferTimeout, largeTransfer: transferTimeout, handlerWork: time.Hour,
 	} {
 		stuck := new(watchdog)
 		stuck.enter(p)

@@ -7,7 +7,7 @@ import (
 
 // A reply goes from its handler through a replyWriter, the compressor if there is one, and a clientWriter.
 
-// pieceBytes is the most that a client must read within one timeout.
+// pieceBytes is the most that a client must read or send within one timeout.
 const pieceBytes = 512 << 10
 
 // A replyWriter notes the status, and has the compressor work in the request's turn.
@@ -61,7 +61,7 @@ func (w *clientWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
 // Flush implements [http.Flusher]. The next write repeats a failure.
 func (w *clientWriter) Flush() {
-	w.watchdog.enter(smallWrite)
+	w.watchdog.enter(smallTransfer)
 	defer w.watchdog.enter(handlerWork)
 	_ = http.NewResponseController(w.ResponseWriter).Flush()
 }
@@ -71,9 +71,9 @@ func (w *clientWriter) Write(data []byte) (written int, err error) {
 	w.turn.give()
 	for piece := range slices.Chunk(data, pieceBytes) {
 		if len(piece) < quickReply {
-			w.watchdog.enter(smallWrite)
+			w.watchdog.enter(smallTransfer)
 		} else {
-			w.watchdog.enter(largeWrite)
+			w.watchdog.enter(largeTransfer)
 		}
 		n, err := w.ResponseWriter.Write(piece)
 		w.watchdog.enter(handlerWork)

@@ -12,7 +12,7 @@ func TestWorkLargerThanTheAccountRunsAlone(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, ok := account.TryReserve(1); ok {
+	if _, ok := account.TryReserve(1); ok || account.Reserved() != 100 {
 		t.Error("a byte was left")
 	}
 	impatient, giveUp := context.WithCancel(t.Context())
@@ -20,7 +20,9 @@ func TestWorkLargerThanTheAccountRunsAlone(t *testing.T) {
 	if _, err := account.Reserve(impatient, 1); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
-	release()
+	if release(); account.Reserved() != 0 {
+		t.Errorf("%d bytes are still reserved", account.Reserved())
+	}
 	if _, ok := account.TryReserve(100); !ok {
 		t.Error("the bytes did not come back")
 	}
