@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -79,7 +80,8 @@ func TestChangesAreErrors(t *testing.T) {
 			return nil
 		})
 		onceErr := file.ViewOnce([]storage.Extent{{Length: file.Size()}}, func(windows [][]byte) { last[0].Dst[0] = windows[0][file.Size()-1] })
-		for _, err := range []error{viewErr, onceErr, file.Gather(last), file.ReadFull(last[0].Dst, 9)} {
+		enoughToMap := slices.Repeat(last, 1000)
+		for _, err := range []error{viewErr, onceErr, file.Gather(last), file.Gather(enoughToMap), file.ReadFull(last[0].Dst, 9)} {
 			if err != nil && !errors.Is(err, storage.ErrChanged) || err == nil && name == "cut to nothing" {
 				t.Errorf("%s: a read gives %v", name, err)
 			}

@@ -22,6 +22,10 @@ const clockTick = 10 * time.Millisecond
 // slowCopy is longer than a copy from the page cache and shorter than a disk read.
 const slowCopy = 40 * time.Microsecond
 
+// readsBeforeMapping positioned reads cost less than mapping a file and unmapping it.
+// Among thousands of shards, a file is often closed again before it has served more.
+const readsBeforeMapping = 16
+
 // localFile opens on demand and is closed by its pool.
 type localFile struct {
 	volume *localVolume
@@ -44,6 +48,8 @@ type handle struct {
 	// mapping returns nil where the file cannot be mapped.
 	mapping func() mmap.MMap
 	mapped  mmap.MMap
+	// lookUps counts the ranges that were gathered, until it passes readsBeforeMapping.
+	lookUps atomic.Int64
 }
 
 // acquire returns the open handle. The caller must then release f.mu for reading.
@@ -152,7 +158,7 @@ func (f *localFile) gather(ranges []Range) (err error) {
 		return err
 	}
 	defer f.mu.RUnlock()
-	data := h.mapping()
+	data := h.mappingFor(len(ranges))
 	if data == nil {
 		for _, r := range ranges {
 			if err := h.read(r.Dst, r.Offset); err != nil {
@@ -164,6 +170,14 @@ func (f *localFile) gather(ranges []Range) (err error) {
 	defer h.recoverFault(debug.SetPanicOnFault(true), &err)
 	copyRanges(data, ranges)
 	return nil
+}
+
+// mappingFor returns the mapping through which to gather so many more ranges, or nil to read them.
+func (h *handle) mappingFor(ranges int) mmap.MMap {
+	if h.lookUps.Load() <= readsBeforeMapping && h.lookUps.Add(int64(ranges)) <= readsBeforeMapping {
+		return nil
+	}
+	return h.mapping()
 }
 
 // copyRanges times its first copies. If they went to the disk, so will the
