@@ -126,7 +126,7 @@ func (r *Reader) Check() error {
 
 // plan lists the fetches and gives each its range and its share of the buffers.
 func (r *Reader) plan(samples []Sample, extras Extras) {
-	r.fetches = r.fetches[:0]
+	r.fetches = slices.Grow(r.fetches[:0], len(samples))
 	var nValues, nBytes int64
 	for i := range samples {
 		s := &samples[i]
@@ -150,8 +150,8 @@ func (r *Reader) plan(samples []Sample, extras Extras) {
 	}
 
 	// One spare value keeps an empty sample's slices from being nil.
-	r.values, r.stored, r.ranges = tensor.Resize(r.values, int(nValues)+1), tensor.Resize(r.stored, int(nBytes)), r.ranges[:0]
-	r.places = r.places[:0]
+	r.values, r.stored = tensor.Resize(r.values, int(nValues)+1), tensor.Resize(r.stored, int(nBytes))
+	r.ranges, r.places = slices.Grow(r.ranges[:0], len(r.fetches)), slices.Grow(r.places[:0], len(r.fetches))
 	values, stored := r.values, r.stored
 	for _, f := range r.fetches {
 		size := f.count * int64(f.column.DType.Size())

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"laltweb/internal/analysis/checks"
 	"laltweb/internal/catalog"
@@ -164,8 +165,9 @@ func (l *SampleList) Encode(ctx context.Context, out *export.Encoder, buffers *B
 
 // find puts the first of the samples in the buffers: as many as can be read in limit bytes, or else one.
 func (l *SampleList) find(buffers *Buffers, indices []int64, limit int64) {
-	buffers.Samples = buffers.Samples[:0]
 	extras := l.Include.Extras()
+	expected := min(int64(len(indices)), limit/ReadMemory(1, l.Tokens/max(int64(len(l.Indices)), 1), extras)+1)
+	buffers.Samples = slices.Grow(buffers.Samples[:0], int(expected))
 	for i, index := range indices {
 		sample := l.Data.Find(index, l.Start, l.MaxLen)
 		if limit -= ReadMemory(1, sample.Count(), extras); limit < 0 && i > 0 {
