@@ -54,8 +54,8 @@ type File struct {
 	version version
 	content content
 
-	findPlace  sync.Once
-	foundPlace string
+	findIdentity, findPlace sync.Once
+	identity, foundPlace    string
 }
 
 // Name returns the base name.
@@ -87,7 +87,10 @@ func (f *File) Remote() bool { return f.folder.volume.remote() }
 // Identity names this version of the file. It leaves out the folder, so that
 // machines which mount one filesystem in different places agree on it.
 func (f *File) Identity() string {
-	return fmt.Sprintf("%q %d %d %s", f.name, f.version.size, f.version.modified.UnixNano(), f.version.tag)
+	f.findIdentity.Do(func() {
+		f.identity = fmt.Sprintf("%q %d %d %s", f.name, f.version.size, f.version.modified.UnixNano(), f.version.tag)
+	})
+	return f.identity
 }
 
 // Check returns [ErrChanged] if bytes read so far may be of another version.

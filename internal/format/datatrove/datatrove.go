@@ -12,7 +12,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
+	"path"
 	"strings"
 
 	"laltweb/internal/dataset"
@@ -22,15 +22,22 @@ import (
 	"laltweb/internal/tensor"
 )
 
-var fileName = regexp.MustCompile(`(?is)^(.*\.ds)(\.index|\.loss|\.metadata)?$`)
+// tokenFile returns the name of the token file that a file is, or is a sidecar of.
+func tokenFile(name string) (_ string, ok bool) {
+	switch extension := path.Ext(name); strings.ToLower(extension) {
+	case ".index", ".loss", ".metadata":
+		name = strings.TrimSuffix(name, extension)
+	}
+	return name, strings.EqualFold(path.Ext(name), ".ds")
+}
 
 // Probe recognises a shard by the name of any of its files.
 func Probe(c *format.Candidate) (*format.Header, error) {
-	match := fileName.FindStringSubmatch(c.File.Name())
-	if match == nil {
+	name, ok := tokenFile(c.File.Name())
+	if !ok {
 		return nil, nil
 	}
-	folder, name := c.File.Folder(), match[1]
+	folder := c.File.Folder()
 	r := &reader{tokens: folder.File(name), index: folder.File(name + ".index"), loss: folder.File(name + ".loss")}
 	switch {
 	case r.tokens == nil && r.index == nil:
