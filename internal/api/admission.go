@@ -35,16 +35,18 @@ func chunkMemory() int64 {
 }
 
 // reserve waits until the request holds at least so many bytes, which it keeps to its end.
+// Its input then moves to the same account, so that a long download does not keep [inputs] from others.
 func (rq *request) reserve(bytes int64, remedy string) error {
 	if bytes <= max(rq.reserved, smallReply) {
 		return nil
 	}
 	rq.releaseReply() // Waiting while holding could deadlock.
-	release, err := rq.queueFor(budget.Replies, bytes)
+	release, err := rq.queueFor(budget.Replies, bytes+rq.input)
 	if err != nil {
 		return unavailable("busy", "too many large replies are under way; ask again, or %s", remedy)
 	}
 	rq.reserved, rq.release = bytes, release
+	rq.leaveInputs()
 	return nil
 }
 
@@ -54,24 +56,18 @@ var inputs = budget.NewAccount(maxBodyBytes * bodyMemory)
 
 // reserveInput waits for so many bytes of [inputs], unless the request has some already.
 func (rq *request) reserveInput(bytes int64) (err error) {
-	if bytes < quickReply || rq.releaseInput != nil {
+	if bytes < quickReply || rq.input > 0 {
 		return nil
 	}
 	if rq.releaseInput, err = rq.queueFor(inputs, bytes); err != nil {
 		return unavailable("busy", "too many large requests are under way; ask again, or for less at a time")
 	}
+	rq.input = bytes
 	return nil
 }
 
 // reserveIndices is reserveInput for the numbers of so many samples.
 func (rq *request) reserveIndices(count int64) error { return rq.reserveInput(8 * count) }
-
-// takeTurnFor waits for a turn if making a reply of so many bytes is long work.
-func (rq *request) takeTurnFor(bytes int64) {
-	if bytes >= quickReply {
-		rq.turn.take()
-	}
-}
 
 // queueFor is [budget.Account.Reserve] for at most queueTime.
 func (rq *request) queueFor(account *budget.Account, bytes int64) (release func(), err error) {
@@ -119,8 +115,13 @@ func (rq *request) reserveToRead(d *dataset.Dataset, bytes int64) error {
 
 func (rq *request) releaseAll() {
 	rq.releaseReply()
+	rq.leaveInputs()
+}
+
+func (rq *request) leaveInputs() {
 	if rq.releaseInput != nil {
 		rq.releaseInput()
+		rq.releaseInput = nil
 	}
 }
 
@@ -130,31 +131,4 @@ func (rq *request) releaseReply() {
 		rq.release()
 		rq.reserved, rq.release = 0, nil
 	}
-}
-
-// A turn is a request's slot on the processors. It is given up while the request waits for its client.
-type turn struct {
-	// slots is nil for a request that never waits for a turn.
-	slots chan struct{}
-	held  bool
-}
-
-func (t *turn) take() {
-	if !t.held && t.slots != nil {
-		t.slots <- struct{}{}
-		t.held = true
-	}
-}
-
-func (t *turn) give() {
-	if t.held {
-		<-t.slots
-		t.held = false
-	}
-}
-
-// exempt lets the request go on without turns, ahead of all that wait for one.
-func (t *turn) exempt() {
-	t.give()
-	t.slots = nil
 }

@@ -93,3 +93,12 @@ func TestAClientThatStopsSendingHoldsUpNobody(t *testing.T) {
 		t.Errorf("another large body: %s: %.200s", r.Status, r.body)
 	}
 }
+
+func TestADownloadLeavesTheMemoryForInputsToOthers(t *testing.T) {
+	s := serveLongSamples(t)
+	body := `{"indices": [` + strings.Repeat("0,", 300) + strings.Repeat(" ", smallReply) + `0]}`
+	s.stall(fmt.Sprintf("POST /api/v1/datasets/long/batch HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s", len(body), body), " 200 ")
+	if held := inputs.Reserved(); held != 0 {
+		t.Errorf("it holds %d bytes", held)
+	}
+}

@@ -37,7 +37,8 @@ type request struct {
 	// reserved is the bytes that the request holds of the budget, until release.
 	reserved int64
 	release  func()
-	// releaseInput is set while the request holds some of [inputs].
+	// input is the bytes of its body or its list of samples. They are held of [inputs] until releaseInput.
+	input        int64
 	releaseInput func()
 }
 
