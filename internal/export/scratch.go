@@ -3,6 +3,7 @@ package export
 import (
 	"errors"
 	"math/bits"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -29,15 +30,32 @@ func (s *scratch) allocate(size int64) ([]byte, error) {
 	const alignment, smallestFile = 64, 1 << 20
 	padded := (size + alignment - 1) / alignment * alignment
 	if padded > int64(len(s.unused)) {
-		mapped, free, err := storage.Spill(s.folder, max(padded, s.size/4, smallestFile))
+		mapped, free, err := spill(s.folder, max(padded, s.size/4, smallestFile))
 		if err != nil {
-			return nil, errNoScratch
+			return nil, err
 		}
 		s.frees, s.unused, s.size = append(s.frees, free), mapped, s.size+int64(len(mapped))
 	}
 	allocated := s.unused[:size:size]
 	s.unused = s.unused[padded:]
 	return allocated, nil
+}
+
+// spilled is the bytes of all the process's scratch files.
+var spilled atomic.Int64
+
+// spill leaves twice as much of the disk free as all exports have taken, since an
+// output that is as large as its spool may go to the same disk, and so may other work.
+func spill(folder string, size int64) (mapped []byte, free func(), err error) {
+	mapped, remove, err := storage.Spill(folder, size, 2*spilled.Add(size))
+	if err != nil {
+		spilled.Add(-size)
+		return nil, nil, errNoScratch
+	}
+	return mapped, func() {
+		remove()
+		spilled.Add(-size)
+	}, nil
 }
 
 // mark returns a value for freeSince.

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sort"
 
-	"laltweb/internal/dataset"
 	"laltweb/internal/tensor"
 )
 
@@ -55,10 +54,7 @@ func (p *pipeline[T]) findSpool(ctx context.Context) (s *spool[T], err error) {
 func (p *pipeline[T]) wantsSpool() bool {
 	whole := p.whole()
 	passes := p.heldBytes(whole.samples, whole.tokens)/p.roundBytes() + int64(len(p.shards))
-	return passes > maxPasses && p.anyShard(func(s *dataset.Shard) bool {
-		source, ok := s.IDs.Source.(dataset.Decoding)
-		return s.Remote() || ok && source.Decodes()
-	})
+	return passes > maxPasses && (p.Data.Remote || p.Data.Decodes)
 }
 
 func (p *pipeline[T]) makeSpool(ctx context.Context) (*spool[T], error) {

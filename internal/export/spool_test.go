@@ -84,6 +84,7 @@ func TestALargeShuffleDecodesItsInputAboutOnce(t *testing.T) {
 		t.Setenv("TMPDIR", test.scratchDir)
 		source := &compressedSource{Source: shard.IDs.Source}
 		shard.IDs.Source = source
+		d := dataset.New(d.Shards, d.Tokenization)
 		got, err := written(t.Context(), Input{Data: d, ScratchDir: test.scratchDir}, options, 0, 64<<10)
 		if err != nil || !cmp.Equal(untar(t, got), untar(t, inMemory), cmp.Comparer(bytes.Equal)) {
 			t.Errorf("%s, the files differ from those shuffled in memory: %v", test.name, err)

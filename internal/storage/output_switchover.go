@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
 )
 
 // A switchover replaces one set of files by another at once. No system call
@@ -19,6 +18,7 @@ import (
 //	.laltweb-X.set/current -> old, and after the switch, new
 //	.laltweb-X.set/old/       hard links to the files that are replaced
 //	.laltweb-X.set/new/       the new files
+//	.laltweb-X.set/lock       locked for as long as the process lives
 //
 // Each name of either set first becomes such a link, which changes nothing for
 // a reader. After the switch, each link gives way to the file that it leads to.
@@ -30,6 +30,7 @@ type switchover struct {
 	root *os.Root
 	// stage is the hidden folder's name.
 	stage string
+	lock  *os.File
 }
 
 const stagePrefix, stageSuffix = ".laltweb-", ".set"
@@ -55,15 +56,15 @@ func newSwitchover(folder string, old []string) (*switchover, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &switchover{folder, root, stagePrefix + rand.Text() + stageSuffix}
+	s := &switchover{folder: folder, root: root, stage: stagePrefix + rand.Text() + stageSuffix}
 	err = errors.Join(
-		root.MkdirAll(s.stage+"/old", 0o777), root.Symlink("old", s.stage+"/current"),
+		root.Mkdir(s.stage, 0o777), s.takeLock(), root.Mkdir(s.stage+"/old", 0o777), root.Symlink("old", s.stage+"/current"),
 		root.Mkdir(s.stage+"/new", 0o777), root.Symlink("new", s.stage+"/next"))
 	for i := 0; i < len(old) && err == nil; i++ {
 		err = s.keep(filepath.Base(old[i]))
 	}
 	if err != nil {
-		return nil, errors.Join(err, root.RemoveAll(s.stage), root.Close())
+		return nil, errors.Join(err, s.lock.Close(), root.RemoveAll(s.stage), root.Close())
 	}
 	return s, nil
 }
@@ -90,6 +91,7 @@ func (s *switchover) keep(name string) error {
 // publish leaves the new set in place or, after a failure, the old one.
 func (s *switchover) publish(p placement, drafts []*draft) error {
 	defer s.root.Close()
+	defer s.lock.Close()
 	err := runSteps(s.switchSteps(p, drafts))
 	if unsettled := runSteps(s.settleSteps(p.names())); err == nil && unsettled != nil {
 		return fmt.Errorf("the files are written, but some are still links into %s: %w", s.folder+s.stage, withoutPath(unsettled))
@@ -102,7 +104,7 @@ func (s *switchover) switchSteps(p placement, drafts []*draft) (steps []step) {
 	for i, d := range drafts {
 		steps = append(steps, func() error { return d.create(s.folder + s.stage + "/new/" + filepath.Base(p.targets[i])) })
 	}
-	steps = append(steps, s.sync(s.stage+"/old/", s.stage+"/new/", s.stage+"/", ""))
+	steps = append(steps, s.sync(s.stage+"/old/", s.stage+"/new/", s.stage+"/", ""), func() error { return s.checkAlone(p.names()) })
 	replaced := map[string]bool{}
 	for _, path := range p.replaced {
 		replaced[path] = true
@@ -123,7 +125,8 @@ func (s *switchover) settleSteps(names []string) []step {
 		steps = append(steps, func() error { return s.settle(name) })
 	}
 	return append(steps, s.sync(""), func() error {
-		_ = s.root.RemoveAll(s.stage) // On NFS, an old file stays for as long as a reader has it open.
+		_ = s.lock.Close() // On NFS, a file stays for as long as it is open. That may be so of an old file too.
+		_ = s.root.RemoveAll(s.stage)
 		return nil
 	})
 }
@@ -156,32 +159,4 @@ func (s *switchover) sync(subfolders ...string) step {
 		}
 		return nil
 	}
-}
-
-// finishSwitchovers settles those that killed processes left on the output's names.
-// It leaves other names alone, as another export may be switching them right now.
-func (o Output) finishSwitchovers() error {
-	root, err := os.OpenRoot(o.path("."))
-	if err != nil {
-		return nil //nolint:nilerr // No switchover can have begun in a folder that does not open.
-	}
-	defer root.Close()
-	entries, err := fs.ReadDir(root.FS(), ".")
-	own, linked, inTheWay := o.names(), map[string][]string{}, map[string]bool{}
-	for _, entry := range entries {
-		if name := entry.Name(); entry.Type() == fs.ModeSymlink {
-			target, _ := root.Readlink(name)
-			if stage, ok := strings.CutSuffix(target, stageSuffix+"/current/"+name); ok && strings.HasPrefix(stage, stagePrefix) {
-				stage += stageSuffix
-				linked[stage] = append(linked[stage], name)
-				inTheWay[stage] = inTheWay[stage] || own[name] || o.Related != nil && o.Related(name)
-			}
-		}
-	}
-	for stage, names := range linked {
-		if inTheWay[stage] && err == nil {
-			err = runSteps((&switchover{o.path(""), root, stage}).settleSteps(names))
-		}
-	}
-	return err
 }

@@ -98,14 +98,16 @@ func TestASetIsWholeWhereverItsSwitchoverStops(t *testing.T) {
 					t.Fatalf("after %d steps a trainer loads %v, want %v", stop, got, want)
 				}
 
+				s.lock.Close() // As the end of the process would.
+
 				// The next export finds plain files, and needs --force only if there are any.
 				again := outputOf(folder, fresh)
 				again.Replace = false
 				if err := again.Check(); (err == nil) != (len(want) == 0) {
 					t.Errorf("after %d steps, the next export gets %v", stop, err)
 				}
-				if err := os.RemoveAll(filepath.Join(folder, s.stage)); err != nil {
-					t.Fatal(err)
+				if len(s.names()) > 0 || os.RemoveAll(filepath.Join(folder, s.stage)) != nil {
+					t.Errorf("after %d steps, the stage keeps %v", stop, s.names())
 				}
 				if diff := cmp.Diff(want, contentsOf(t, folder)); diff != "" {
 					t.Errorf("after %d steps: %s", stop, diff)
@@ -139,6 +141,42 @@ func TestAnotherOutputLeavesASwitchoverAlone(t *testing.T) {
 	steps, other := s.switchSteps(p, drafts), outputOf(folder, fileSet{"other.bin": "", "other.idx": ""})
 	other.Related = nil
 	if err := runSteps(slices.Insert(steps, len(steps)-1, other.Write)); err != nil || !maps.Equal(loadable(folder), fresh) {
+		t.Errorf("%v, leaving %v", err, loadable(folder))
+	}
+}
+
+func TestARivalExportFailsAndChangesNothing(t *testing.T) {
+	old, fresh, rival := fileSet{"set.bin": "old", "set.idx": "old"}, fileSet{"set.bin": "new", "set.idx": "new"}, fileSet{"set.bin": "rival", "set.idx": "rival"}
+	for stop, last := 0, 0; stop <= last; stop++ {
+		folder := t.TempDir()
+		s, p, drafts := beginSwitchover(t, folder, old, fresh)
+		steps := s.switchSteps(p, drafts)
+		last = len(steps)
+		steps = slices.Insert(steps, stop, func() error {
+			if err := outputOf(folder, rival).Write(); !errors.Is(err, errAnotherExport) {
+				t.Errorf("after %d steps, the rival gets %v", stop, err)
+			}
+			return nil
+		})
+		if err := runSteps(append(steps, s.settleSteps(p.names())...)); err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(fresh, contentsOf(t, folder)); diff != "" {
+			t.Errorf("with a rival after %d steps: %s", stop, diff)
+		}
+	}
+}
+
+func TestASwitchoverThatBeganWithAnotherGivesWay(t *testing.T) {
+	folder, old := t.TempDir(), fileSet{"set.bin": "old", "set.idx": "old"}
+	s, p, drafts := beginSwitchover(t, folder, old, fileSet{"set.bin": "new", "set.idx": "new"})
+	rival, err := newSwitchover(s.folder, p.replaced)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer rival.root.Close()
+	defer rival.lock.Close()
+	if err := s.publish(p, drafts); !errors.Is(err, errAnotherExport) || !maps.Equal(loadable(folder), old) {
 		t.Errorf("%v, leaving %v", err, loadable(folder))
 	}
 }

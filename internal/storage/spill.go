@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"syscall"
 
 	"github.com/dustin/go-humanize"
 	"github.com/edsrzf/mmap-go"
@@ -11,8 +13,8 @@ import (
 
 // Spill returns zeroed memory that is mapped from a nameless file, so that the
 // kernel can page it out. The file is in folder, or failing that in the system's
-// temporary folder. The memory must not be used after free.
-func Spill(folder string, size int64) (memory []byte, free func(), err error) {
+// temporary folder. It fails unless spare bytes of the disk stay free. The memory must not be used after free.
+func Spill(folder string, size, spare int64) (memory []byte, free func(), err error) {
 	_ = os.MkdirAll(folder, 0o700) // CreateTemp reports what matters.
 	file, err := os.CreateTemp(folder, "laltweb-scratch.*.tmp")
 	if err != nil {
@@ -26,7 +28,9 @@ func Spill(folder string, size int64) (memory []byte, free func(), err error) {
 			_ = file.Close()
 			_ = os.Remove(file.Name())
 		}
-		if mapping, err = mapZeros(file, size); err == nil {
+		if room, unknown := freeSpace(filepath.Dir(file.Name())); unknown == nil && spare > 0 && room < size+spare {
+			err = syscall.ENOSPC
+		} else if mapping, err = mapZeros(file, size); err == nil {
 			return mapping, free, nil
 		}
 		free()

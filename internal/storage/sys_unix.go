@@ -3,6 +3,7 @@
 package storage
 
 import (
+	"errors"
 	"os"
 	"runtime"
 
@@ -35,4 +36,16 @@ func prefetch(data []byte, ranges []Range) {
 	for _, r := range ranges {
 		_ = unix.Madvise(data[r.Offset/page*page:r.Offset+int64(len(r.Dst))], unix.MADV_WILLNEED)
 	}
+}
+
+// tryLock reports false if another process has locked the file. Where the filesystem has no locks, nobody has.
+func tryLock(file *os.File) bool {
+	return !errors.Is(unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB), unix.EWOULDBLOCK)
+}
+
+// freeSpace returns the bytes that can still be written in a folder.
+func freeSpace(folder string) (int64, error) {
+	var system unix.Statfs_t
+	err := unix.Statfs(folder, &system)
+	return int64(system.Bavail) * int64(system.Bsize), err //nolint:unconvert // Its type differs between systems.
 }

@@ -1,6 +1,10 @@
 package storage
 
-import "os"
+import (
+	"os"
+
+	"golang.org/x/sys/windows"
+)
 
 const openFlags = os.O_RDONLY
 
@@ -18,3 +22,16 @@ func prefetch([]byte, []Range) {}
 
 // DescriptorLimit returns how many files and sockets the process may have open.
 func DescriptorLimit() int { return ampleDescriptors }
+
+// tryLock has nothing to do, as Windows has no switchovers.
+func tryLock(*os.File) bool { return true }
+
+// freeSpace returns the bytes that can still be written in a folder.
+func freeSpace(folder string) (int64, error) {
+	var free uint64
+	name, err := windows.UTF16PtrFromString(folder)
+	if err == nil {
+		err = windows.GetDiskFreeSpaceEx(name, &free, nil, nil)
+	}
+	return int64(free), err
+}

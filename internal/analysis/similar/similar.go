@@ -45,7 +45,7 @@ func (r Resources) newArray(words, maxHeapBytes int64) (array, error) {
 	if 8*words <= maxHeapBytes {
 		return array{tensor.Allocate[uint64](words), 8 * words, func() {}}, nil
 	}
-	memory, free, err := storage.Spill(r.ScratchDir, 8*words)
+	memory, free, err := storage.Spill(r.ScratchDir, 8*words, 0)
 	return array{words: tensor.Cast[uint64](memory), free: free}, err
 }
 
