@@ -11,7 +11,7 @@ import (
 // onlyNamedCommands leaves out of the parser the commands that no argument names, unless help
 // has to list them. Building all of their flags would take a fifth of a short run.
 func onlyNamedCommands(args []string) kong.Option {
-	if slices.Contains(args, "--help") || slices.Contains(args, "-h") {
+	if slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--help") || strings.HasPrefix(arg, "-h") }) {
 		return kong.IgnoreFields()
 	}
 	var unnamed []string

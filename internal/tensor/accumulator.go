@@ -34,12 +34,6 @@ func addCells[T Number](total, partial []T, m merge) {
 	}
 }
 
-func zeroed[T Number](buffer []T, n int) []T {
-	buffer = Resize(buffer, n)
-	clear(buffer)
-	return buffer
-}
-
 // newAccumulators returns the families that ops need.
 func newAccumulators(t DType, ops []Op) []accumulator {
 	var all []accumulator

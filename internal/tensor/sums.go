@@ -16,8 +16,8 @@ type sums[T kernel.Float] struct {
 var zeroCenters [blockLength]float64
 
 func (s *sums[T]) reset(cells int) {
-	if s.sums = zeroed(s.sums, cells); s.withSquares {
-		s.squares = zeroed(s.squares, cells)
+	if s.sums = Zeros(s.sums, cells); s.withSquares {
+		s.squares = Zeros(s.squares, cells)
 	}
 }
 
@@ -73,7 +73,7 @@ type nonFinite[T kernel.Float] struct {
 }
 
 func (n *nonFinite[T]) reset(cells int) {
-	n.nans, n.infs = zeroed(n.nans, cells), zeroed(n.infs, cells)
+	n.nans, n.infs = Zeros(n.nans, cells), Zeros(n.infs, cells)
 }
 
 func (n *nonFinite[T]) count(b *block) (nans, infs uint32) {

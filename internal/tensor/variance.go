@@ -41,7 +41,7 @@ func (v *variances[T]) set(cell int64, s spread) {
 }
 
 func (v *variances[T]) reset(cells int) {
-	v.centers, v.sums, v.squares = zeroed(v.centers, cells), zeroed(v.sums, cells), zeroed(v.squares, cells)
+	v.centers, v.sums, v.squares = Zeros(v.centers, cells), Zeros(v.sums, cells), Zeros(v.squares, cells)
 }
 
 func (v *variances[T]) along(b *block) {

@@ -48,7 +48,7 @@ func planDraw(d *dataset.Dataset, tokens int64) *Drawing {
 // ReadEarly reads the stretches that start in a block of the unpacked dataset. A scan calls it while it has the
 // block's pages decoded, which saves decoding them again. Different blocks may be read side by side.
 func (w *Drawing) ReadEarly(task *scan.Task, b *dataset.Block) {
-	if source, ok := task.Shard.IDs.Source.(dataset.Decoding); !ok || !source.Decodes() {
+	if !w.data.Decodes {
 		return // Plain ranges are read faster all at once.
 	}
 	start, _ := w.data.Span(task.Base + b.First)

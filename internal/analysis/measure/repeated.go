@@ -74,8 +74,7 @@ type spanSet struct {
 // reset empties the set, and sizes it for a sample's length so that short samples are cheap.
 func (s *spanSet) reset(length int64) {
 	size := bits.Len64(uint64(min(length, maxSpans-1))) + 2
-	s.slots, s.shift, s.count = tensor.Resize(s.slots, 1<<size), 64-size, 0
-	clear(s.slots)
+	s.slots, s.shift, s.count = tensor.Zeros(s.slots, 1<<size), 64-size, 0
 }
 
 // add reports whether the hash is new.

@@ -75,8 +75,7 @@ func (g *guesser) guess(window []byte, width int, lengths byBitLength) int {
 // bestChain returns the offset in window that the best-scoring chain of records
 // leads to, and its score. It stops at the first chain that scores enough.
 func (g *guesser) bestChain(window []byte, width int, scores *byBitLength, enough float32) (end int, best float32) {
-	g.chains = tensor.Resize(g.chains, (len(window)-lengthSize)/width+1)
-	clear(g.chains)
+	g.chains = tensor.Zeros(g.chains, (len(window)-lengthSize)/width+1)
 	chains, gap := g.chains, int64(lengthSize/width)
 	for slot, score := range chains {
 		if score > best {
