@@ -9,7 +9,7 @@ import (
 	"laltweb/internal/query"
 )
 
-// urgentTokens is the length up to which a single sample waits for neither memory nor a turn.
+// urgentTokens is the length up to which a single sample waits for no large reply.
 const urgentTokens = 16 << 10
 
 func (p *params) view() query.View {
@@ -82,7 +82,7 @@ func (rq *request) sendSamples(indices []int64, v query.View, opening, closing s
 	}
 	chunk := chunkMemory()
 	if len(indices) == 1 && list.Tokens <= urgentTokens {
-		rq.turn.exempt()
+		rq.goAhead(&list)
 	} else if err := rq.reserveToRead(list.Data, list.Memory(chunk)); err != nil {
 		return err
 	}

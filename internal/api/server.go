@@ -47,8 +47,8 @@ type server struct {
 	metrics     *metrics
 	replies     *replyCache
 	compressors compressors
-	// turns has a slot for each reply that may be computing.
-	turns chan struct{}
+	// turns has a slot for each large reply that may be computing, and sampleTurns for each single sample.
+	turns, sampleTurns chan struct{}
 }
 
 // New returns a server that is ready to Serve. Its Handler also works alone,
@@ -63,7 +63,8 @@ func New(c *catalog.Catalog, options Options) *http.Server {
 func newServer(c *catalog.Catalog, options Options) *server {
 	s := &server{
 		Options: options, catalog: c, started: time.Now(), router: router{patterns: chi.NewRouter(), routes: map[routeKey]*route{}},
-		metrics: newMetrics(c), replies: newReplyCache(), compressors: newCompressors(), turns: make(chan struct{}, pool.Workers()),
+		metrics: newMetrics(c), replies: newReplyCache(), compressors: newCompressors(),
+		turns: make(chan struct{}, pool.Workers()), sampleTurns: make(chan struct{}, pool.Workers()),
 	}
 	s.CORSOrigins = cleanOrigins(s.CORSOrigins)
 	s.addRoutes()

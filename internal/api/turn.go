@@ -1,5 +1,7 @@
 package api
 
+import "laltweb/internal/query"
+
 // A turn is a request's slot on the processors. It is given up while the request waits for its client.
 type turn struct {
 	// slots is nil for a request that never waits for a turn.
@@ -21,10 +23,16 @@ func (t *turn) give() {
 	}
 }
 
-// exempt lets the request go on without turns, ahead of all that wait for one.
-func (t *turn) exempt() {
-	t.give()
-	t.slots = nil
+// goAhead lets the request for one short sample pass all large replies. If the sample is more than
+// a copy, it takes turns with its like, so that a flood of them leaves a thread for the others.
+func (rq *request) goAhead(list *query.SampleList) {
+	rq.turn.give()
+	if d := list.Data; !d.Remote && (d.Decodes || list.Include.Text || list.Include.Spans) {
+		rq.turn.slots = rq.server.sampleTurns
+		rq.turn.take()
+	} else {
+		rq.turn.slots = nil
+	}
 }
 
 // takeTurnFor waits for a turn if making a reply of so many bytes is long work.
