@@ -59,7 +59,9 @@ func (rq *request) reserveInput(bytes int64) (err error) {
 	if bytes < quickReply || rq.input > 0 {
 		return nil
 	}
-	if rq.releaseInput, err = rq.queueFor(inputs, bytes); err != nil {
+	ctx, cancel := context.WithTimeout(rq.ctx, queueTime)
+	defer cancel()
+	if rq.inputHold, err = inputs.Hold(ctx, bytes); err != nil {
 		return unavailable("busy", "too many large requests are under way; ask again, or for less at a time")
 	}
 	rq.input = bytes
@@ -86,11 +88,10 @@ func memoryIsContended() bool {
 
 // reserveWithTurn is reserve for a reply that is about to be made, with no scan left to wait for.
 func (rq *request) reserveWithTurn(bytes int64, remedy string) error {
-	err := rq.reserve(bytes, remedy)
-	if err == nil {
-		rq.takeTurnFor(bytes)
+	if err := rq.reserve(bytes, remedy); err != nil {
+		return err
 	}
-	return err
+	return rq.takeTurnFor(bytes)
 }
 
 // reserveItems is reserveWithTurn for a list of so many short items.
@@ -104,8 +105,8 @@ func (rq *request) reserveToRead(d *dataset.Dataset, bytes int64) error {
 	if bytes > smallReply && rq.w.compressed {
 		bytes += compressorMemory
 	}
-	if d.Remote {
-		rq.turn.give() // Reading from a bucket is mostly waiting.
+	if d.MayWait {
+		rq.turn.give()
 		return rq.reserve(bytes, remedy)
 	} else if d.Decodes {
 		bytes = max(bytes, quickReply) // A few tokens can cost a whole page.
@@ -119,9 +120,8 @@ func (rq *request) releaseAll() {
 }
 
 func (rq *request) leaveInputs() {
-	if rq.releaseInput != nil {
-		rq.releaseInput()
-		rq.releaseInput = nil
+	if rq.inputHold != nil {
+		rq.inputHold.Release()
 	}
 }
 

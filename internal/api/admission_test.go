@@ -102,3 +102,14 @@ func TestADownloadLeavesTheMemoryForInputsToOthers(t *testing.T) {
 		t.Errorf("it holds %d bytes", held)
 	}
 }
+
+func TestAChunkedBodyIsChargedForItsSize(t *testing.T) {
+	s := serveLongSamples(t)
+	body := `{"indices": [` + strings.Repeat("0,", 300) + strings.Repeat(" ", smallReply/8) + `0]}`
+	withBudget(t, 4*maxBodyBytes*bodyMemory) // The largest body would take all that replies have.
+	s.stall(fmt.Sprintf("POST /api/v1/datasets/long/batch HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n0\r\n\r\n",
+		len(body), body), " 200 ")
+	if r := s.get("long/batch?size=8&wait=0"); r.StatusCode != http.StatusOK {
+		t.Errorf("a large reply: %s", r.Status)
+	}
+}

@@ -65,8 +65,9 @@ func getBatch(rq *request) error {
 		count := min(size, subset.Len())
 		if err := rq.reserveIndices(count); err != nil {
 			return err
+		} else if err := rq.takeTurnFor(count * itemBytes); err != nil {
+			return err
 		}
-		rq.takeTurnFor(count * itemBytes)
 		var epoch int64
 		indices, epoch = subset.Batch(uint64(seed), step, size)
 		drawn = draw{&seed, &step, &epoch}

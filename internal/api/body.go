@@ -47,7 +47,11 @@ func (rq *request) readBody() error {
 			_, err = io.CopyN(&data, body, pieceBytes)
 		}
 		rq.client.watchdog.enter(handlerWork)
-		rq.turn.take()
+		rq.input = int64(data.Len()) * bodyMemory
+		rq.inputHold.Shrink(rq.input) // A chunked body was taken to be the largest.
+		if err := rq.awaitTurn(); err != nil {
+			return err
+		}
 		defer rq.turn.give()
 	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {

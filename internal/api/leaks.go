@@ -107,7 +107,9 @@ func listLeaks(rq *request) error {
 			return err
 		}
 	}
-	rq.takeTurnFor(bytes)
+	if err := rq.takeTurnFor(bytes); err != nil {
+		return err
+	}
 	return rq.json(reply)
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/zeebo/xxh3"
 
+	"laltweb/internal/budget"
 	"laltweb/internal/catalog"
 	"laltweb/internal/dataset"
 	"laltweb/internal/query"
@@ -37,9 +38,9 @@ type request struct {
 	// reserved is the bytes that the request holds of the budget, until release.
 	reserved int64
 	release  func()
-	// input is the bytes of its body or its list of samples. They are held of [inputs] until releaseInput.
-	input        int64
-	releaseInput func()
+	// input is the bytes of its body or its list of samples. They are held of [inputs] at first.
+	input     int64
+	inputHold *budget.Hold
 }
 
 var requests = sync.Pool{New: func() any { return new(request) }}

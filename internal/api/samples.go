@@ -68,8 +68,8 @@ func (rq *request) sendSampleList(indices []int64, v query.View, head any) error
 func (rq *request) lookUp(indices []int64, v query.View) (query.SampleList, error) {
 	if v.NeedsScan() {
 		rq.turn.give()
-	} else {
-		rq.takeTurnFor(int64(len(indices)) * itemBytes)
+	} else if err := rq.takeTurnFor(int64(len(indices)) * itemBytes); err != nil {
+		return query.SampleList{}, err
 	}
 	return query.ListSamples(rq.ctx, rq.entry, indices, v)
 }
@@ -82,8 +82,11 @@ func (rq *request) sendSamples(indices []int64, v query.View, opening, closing s
 	}
 	chunk := chunkMemory()
 	if len(indices) == 1 && list.Tokens <= urgentTokens {
-		rq.goAhead(&list)
-	} else if err := rq.reserveToRead(list.Data, list.Memory(chunk)); err != nil {
+		err = rq.goAhead(&list)
+	} else {
+		err = rq.reserveToRead(list.Data, list.Memory(chunk))
+	}
+	if err != nil {
 		return err
 	}
 	ws := rq.workspace()

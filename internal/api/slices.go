@@ -33,10 +33,13 @@ func getTensorValues(rq *request, f *catalog.TensorFile) error {
 		return err
 	}
 	preview, err := slice.Preview(rq.ctx, limit)
+	if err == nil {
+		err = rq.takeTurnFor(min(limit, slice.Count()) * valueBytes)
+	}
 	if err != nil {
 		return err
 	}
-	out := rq.beginSlice(slice, preview.BytesRead, min(limit, slice.Count()))
+	out := rq.beginSlice(slice, preview.BytesRead)
 	fmt.Fprintf(out, `"truncated":%t,"values":[`, limit < slice.Count())
 	export.WriteElements(out, preview.Values)
 	fmt.Fprintln(out, "]}")
@@ -86,6 +89,9 @@ func reduceTensor(rq *request, f *catalog.TensorFile) error {
 		return err
 	}
 	folded, err := slice.Fold(rq.ctx, ops, axis)
+	if err == nil {
+		err = rq.takeTurnFor(cells * int64(len(ops)) * valueBytes)
+	}
 	if err != nil {
 		return err
 	}
@@ -94,7 +100,7 @@ func reduceTensor(rq *request, f *catalog.TensorFile) error {
 	if axis != nil {
 		opening, closing = "[", "]"
 	}
-	out, before := rq.beginSlice(slice, folded.BytesRead, cells*int64(len(ops))), `"results":{`
+	out, before := rq.beginSlice(slice, folded.BytesRead), `"results":{`
 	for _, op := range ops {
 		fmt.Fprintf(out, "%s%q:%s", before, op, opening)
 		if values, exists := folded.Results[op]; exists {
@@ -118,8 +124,7 @@ func (rq *request) reserveValues(count int64) error {
 
 // beginSlice starts a JSON reply with what is said of any slice. The rest is
 // streamed, as its text is many times the size of its values.
-func (rq *request) beginSlice(slice query.Slice, bytesRead, values int64) *bufio.Writer {
-	rq.takeTurnFor(values * valueBytes)
+func (rq *request) beginSlice(slice query.Slice, bytesRead int64) *bufio.Writer {
 	rq.w.Header()["Content-Type"] = jsonType
 	out := bufio.NewWriterSize(&rq.w, 32<<10)
 	shape := strings.ReplaceAll(fmt.Sprint(slice.Shape()), " ", ",")

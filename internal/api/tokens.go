@@ -94,13 +94,15 @@ func listTokens(rq *request) error {
 		ids = append([]int64{}, atFault...)
 	}
 
-	if err := rq.reserveItems(page.limit); err != nil {
-		return err
-	}
-	if part != "" {
-		rq.turn.take() // The whole vocabulary is searched.
+	if part != "" { // The whole vocabulary is searched.
+		if err := rq.awaitTurn(); err != nil {
+			return err
+		}
 	}
 	list := found.List(order, ids, part)
+	if err := rq.reservePage(page, list.Len); err != nil {
+		return err
+	}
 	reply := struct {
 		listing
 		Distinct int          `json:"n_distinct"`

@@ -1,6 +1,14 @@
 package api
 
-import "laltweb/internal/query"
+import (
+	"context"
+	"time"
+
+	"laltweb/internal/query"
+)
+
+// leastPatience is how long a request waits for its turn, however short its wait= is.
+const leastPatience = time.Second
 
 // A turn is a request's slot on the processors. It is given up while the request waits for its client.
 type turn struct {
@@ -23,21 +31,46 @@ func (t *turn) give() {
 	}
 }
 
-// goAhead lets the request for one short sample pass all large replies. If the sample is more than
-// a copy, it takes turns with its like, so that a flood of them leaves a thread for the others.
-func (rq *request) goAhead(list *query.SampleList) {
-	rq.turn.give()
-	if d := list.Data; !d.Remote && (d.Decodes || list.Include.Text || list.Include.Spans) {
-		rq.turn.slots = rq.server.sampleTurns
-		rq.turn.take()
-	} else {
-		rq.turn.slots = nil
+// awaitTurn takes a turn for a reply that has not begun. It gives up when the client leaves
+// or wait= is up, but not so soon that wait=0 would fail whenever others are at work.
+func (rq *request) awaitTurn() error {
+	if rq.turn.held || rq.turn.slots == nil {
+		return nil
 	}
+	select {
+	case rq.turn.slots <- struct{}{}:
+		rq.turn.held = true
+		return nil
+	default:
+	}
+	patience, cancel := context.WithTimeout(rq.Context(), leastPatience)
+	defer cancel()
+	for _, ctx := range []context.Context{patience, rq.ctx} {
+		select {
+		case rq.turn.slots <- struct{}{}:
+			rq.turn.held = true
+			return nil
+		case <-ctx.Done():
+		}
+	}
+	return unavailable("busy", "too many large replies are under way; ask again, or give a longer wait")
 }
 
 // takeTurnFor waits for a turn if making a reply of so many bytes is long work.
-func (rq *request) takeTurnFor(bytes int64) {
-	if bytes >= quickReply {
-		rq.turn.take()
+func (rq *request) takeTurnFor(bytes int64) error {
+	if bytes < quickReply {
+		return nil
 	}
+	return rq.awaitTurn()
+}
+
+// goAhead lets the request for one short sample pass all large replies. If the sample is more than
+// a copy, it takes turns with its like, so that a flood of them leaves a thread for the others.
+func (rq *request) goAhead(list *query.SampleList) error {
+	rq.turn.give()
+	rq.turn.slots = nil
+	if d := list.Data; !d.MayWait && (d.Decodes || list.Include.Text || list.Include.Spans) {
+		rq.turn.slots = rq.server.sampleTurns
+	}
+	return rq.awaitTurn()
 }

@@ -66,37 +66,58 @@ func (a *Account) Limit() int64 { return a.current.Load().limit }
 // Reserve waits its turn for some bytes, or for the whole account if it is
 // smaller. The caller must not hold bytes of this account already.
 func (a *Account) Reserve(ctx context.Context, bytes int64) (release func(), err error) {
-	if release, ok := a.TryReserve(bytes); ok {
-		return release, nil
-	}
-	b := a.current.Load()
-	bytes = min(bytes, b.limit)
-	b.waiters.Add(1)
-	defer b.waiters.Add(-1)
-	if err := b.free.Acquire(ctx, bytes); err != nil {
+	hold, err := a.Hold(ctx, bytes)
+	if err != nil {
 		return nil, err
 	}
-	return b.note(bytes), nil
+	return hold.Release, nil
 }
 
 // TryReserve is [Account.Reserve] without the wait.
 func (a *Account) TryReserve(bytes int64) (release func(), ok bool) {
 	b := a.current.Load()
-	bytes = min(bytes, b.limit)
-	if !b.free.TryAcquire(bytes) {
+	if bytes = min(bytes, b.limit); !b.free.TryAcquire(bytes) {
 		return nil, false
 	}
-	return b.note(bytes), true
+	return b.note(bytes).Release, true
 }
 
-// note counts bytes that have been acquired, and returns what releases them.
-func (b *balance) note(bytes int64) (release func()) {
+// A Hold is some bytes of an account.
+type Hold struct {
+	of    *balance
+	bytes int64
+}
+
+// Hold is [Account.Reserve] for work that may turn out to need less.
+func (a *Account) Hold(ctx context.Context, bytes int64) (*Hold, error) {
+	b := a.current.Load()
+	if bytes = min(bytes, b.limit); !b.free.TryAcquire(bytes) {
+		b.waiters.Add(1)
+		defer b.waiters.Add(-1)
+		if err := b.free.Acquire(ctx, bytes); err != nil {
+			return nil, err
+		}
+	}
+	return b.note(bytes), nil
+}
+
+// note counts bytes that have been acquired.
+func (b *balance) note(bytes int64) *Hold {
 	b.reserved.Add(bytes)
-	return func() {
-		b.reserved.Add(-bytes)
-		b.free.Release(bytes)
+	return &Hold{b, bytes}
+}
+
+// Shrink gives back all but so many bytes.
+func (h *Hold) Shrink(bytes int64) {
+	if spare := h.bytes - bytes; spare > 0 {
+		h.bytes = bytes
+		h.of.reserved.Add(-spare)
+		h.of.free.Release(spare)
 	}
 }
+
+// Release gives back all the bytes.
+func (h *Hold) Release() { h.Shrink(0) }
 
 // Reserved returns the bytes that are held now.
 func (a *Account) Reserved() int64 { return a.current.Load().reserved.Load() }

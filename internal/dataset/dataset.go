@@ -42,6 +42,8 @@ type Dataset struct {
 	Partner *Dataset
 	// Remote is set if reading some shard costs a round trip, and Decodes if it costs decompression.
 	Remote, Decodes bool
+	// MayWait is set if a look-up in some shard can wait for long.
+	MayWait bool
 
 	shardEnds []int64
 }
@@ -59,6 +61,7 @@ func join(shards []*Shard, tokenization Tokenization) *Dataset {
 	for i, shard := range shards {
 		runs[i] = shard.Samples()
 		d.Remote, d.Decodes = d.Remote || shard.Remote(), d.Decodes || decodes(shard.IDs.Source)
+		d.MayWait = d.MayWait || shard.mayWait()
 		d.shardEnds = append(d.shardEnds, d.FirstSample(i)+runs[i].Len())
 	}
 	d.Index = Join(runs...)

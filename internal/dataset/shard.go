@@ -119,6 +119,12 @@ func (s *Shard) Check() error {
 // Remote reports whether each read costs a network round trip.
 func (s *Shard) Remote() bool { return len(s.Files) > 0 && s.Files[0].Remote() }
 
+// mayWait reports whether a look-up waits for the network, or for a compressed file of rows to be unpacked from its start.
+func (s *Shard) mayWait() bool {
+	_, byRow := s.IDs.Source.(RowSource)
+	return s.Remote() || byRow && decodes(s.IDs.Source)
+}
+
 // place returns sample i's length and its first slot, which is a value's number in the columns.
 func (s *Shard) place(i int64) (slot, length int64) {
 	if s.served.lengths != nil {

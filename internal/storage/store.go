@@ -78,7 +78,7 @@ func (s *Store) Close() {
 	s.unpacking.scratch.close()
 }
 
-// IsURL reports whether a path begins with a scheme, as "s3://" is.
+// IsURL reports whether a path begins with a scheme, such as "s3://".
 func IsURL(path string) bool {
 	scheme, _, found := strings.Cut(path, "://")
 	return found && !strings.Contains(scheme, "/")
