@@ -72,7 +72,7 @@ func (o Output) finishSwitchovers() error {
 		}
 		// A stage may have ended meanwhile, or be another user's. Its links are then in the way like any file.
 		if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
-			return cannotWrite(o.path(o.Files[0].Name), err)
+			return err
 		}
 	}
 	return nil
