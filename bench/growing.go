@@ -44,10 +44,12 @@ func (b *bench) growingFile() {
 		s.time("web/findings")
 		before := folderSize(b.path("cache"))
 		stop := keepAppending(file, 500*time.Millisecond)
+		var slowest float64
 		for began := time.Now(); time.Since(began) < 10*time.Second; time.Sleep(100 * time.Millisecond) {
-			s.together(b.ctx, 1, time.Second, "", func(int) string { return "web/findings" })
+			slowest = max(slowest, s.time("web/findings"))
 		}
 		stop()
+		b.report.record("The slowest answer, with none refused", seconds, slowest, 0)
 		b.report.record("The cache after 10 s, over its first size", count, folderSize(b.path("cache"))/before, 3)
 	})
 }

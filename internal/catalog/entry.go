@@ -44,6 +44,8 @@ type Entry struct {
 
 	// outdated is when a change was first seen while it was still being indexed.
 	outdated atomic.Pointer[time.Time]
+	// outgrown is when its files were first seen to have been appended to.
+	outgrown atomic.Pointer[time.Time]
 
 	done       chan struct{} // closed once the fields below are set
 	data       *dataset.Dataset
@@ -51,6 +53,7 @@ type Entry struct {
 	stats      *Stats
 	tag        string
 	finishedAt time.Time
+	took       time.Duration
 }
 
 func (e *Entry) start() {
@@ -64,7 +67,7 @@ func (e *Entry) start() {
 			})
 		}
 		e.err = cmp.Or(context.Cause(e.Scope.Context()), e.tooOld(), e.err)
-		e.stats, e.finishedAt = e.measuredStats(assumed), time.Now()
+		e.stats, e.finishedAt, e.took = e.measuredStats(assumed), time.Now(), time.Since(began)
 		if e.stats.State != Indexing {
 			encoded, _ := json.Marshal(e.stats)
 			e.tag = strconv.FormatUint(xxh3.Hash(encoded), 36)
@@ -73,7 +76,7 @@ func (e *Entry) start() {
 			e.err = errors.New(*e.stats.Problem)
 		}
 		if e.Scope.Context().Err() == nil && e.stats.State != Indexing {
-			e.log(time.Since(began))
+			e.log()
 		}
 		close(e.done)
 	})
@@ -109,7 +112,7 @@ func (e *Entry) open() (*dataset.Dataset, []string, error) {
 	return data, slices.Concat(chosen, plan.Assumed, assumed), nil
 }
 
-func (e *Entry) log(took time.Duration) {
+func (e *Entry) log() {
 	log := &e.catalog.options.Log
 	event := log.Info()
 	if e.stats.Problem != nil {
@@ -119,7 +122,7 @@ func (e *Entry) log(took time.Duration) {
 		event.Int64("samples", *e.stats.Samples).Int64("tokens", *e.stats.Tokens)
 	}
 	if !e.catalog.options.Quiet {
-		event.Str("dataset", e.Name).Stringer("took", took.Round(time.Millisecond)).Msg(string(e.stats.State))
+		event.Str("dataset", e.Name).Stringer("took", e.took.Round(time.Millisecond)).Msg(string(e.stats.State))
 	}
 	if err := e.catalog.cache.Err(); err != nil && e.catalog.warnedOfCache.CompareAndSwap(false, true) {
 		log.Warn().Err(err).Msg("the next start will index again; choose another folder with --cache-dir")

@@ -17,11 +17,14 @@ const staleAfter = time.Second
 // keepsPlaceOver reports whether e keeps its place although a new search found next.
 //
 // An entry that is still indexing shards which next also has goes on, so that
-// they reach the cache. If every change to a growing shard restarted the
+// they reach the cache. If every change to one shard restarted the
 // indexing, the other shards might never be finished.
 func (e *Entry) keepsPlaceOver(next *Entry) bool {
 	if e.Revision == next.Revision {
 		return !e.worthRetrying()
+	}
+	if onlyGrew(e.group, next.group) {
+		return e.staysOutgrown()
 	}
 	if isClosed(e.done) || !haveCommonShard(e.group, next.group) {
 		return false
@@ -53,5 +56,6 @@ func (e *Entry) worthRetrying() bool {
 	}
 	transient := storage.IsTransient(e.err) ||
 		e.data != nil && slices.ContainsFunc(e.data.Shards, func(s *dataset.Shard) bool { return s.Unreachable })
-	return e.outdated.Load() != nil || errors.Is(e.err, storage.ErrChanged) || transient && time.Since(e.finishedAt) > retryAfter
+	superseded := e.outdated.Load() != nil || e.outgrown.Load() != nil
+	return superseded || errors.Is(e.err, storage.ErrChanged) || transient && time.Since(e.finishedAt) > retryAfter
 }

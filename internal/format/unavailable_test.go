@@ -2,8 +2,6 @@ package format_test
 
 import (
 	"context"
-	"errors"
-	"os"
 	"strings"
 	"syscall"
 	"testing"
@@ -54,12 +52,8 @@ func TestFaultOfTheMachineIsNoDamage(t *testing.T) {
 
 func TestUnfinishedRecordOfAGrowingShardIsNoDamage(t *testing.T) {
 	shards, err := openDisturbed(t, func(file *storage.File) error {
-		writer, err := os.OpenFile(file.Path(), os.O_WRONLY|os.O_APPEND, 0)
-		if err != nil {
-			return err
-		}
-		_, err = writer.Write([]byte{0})
-		return errors.Join(err, writer.Close())
+		storagetest.Append(t, file.Path(), []byte{0})
+		return nil
 	})
 	if err != nil {
 		t.Fatal(err)

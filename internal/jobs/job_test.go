@@ -155,3 +155,28 @@ func TestTheStepsOfOneRequestDoNotEvictEachOther(t *testing.T) {
 		t.Error("an old result that is over the budget was kept")
 	}
 }
+
+func TestAScopeOwesAJobUntilItsPollerHasHeardOrLeft(t *testing.T) {
+	for _, returns := range []bool{true, false} {
+		synctest.Test(t, func(t *testing.T) {
+			s, began := newSlowJobs(t), time.Now()
+			owes := func(want bool, when string) {
+				t.Helper()
+				if s.scope.Owes(time.Now()) != want {
+					t.Errorf("%s: want %v", when, want)
+				}
+			}
+			_, _ = s.ask(t.Context(), "a", 50*time.Second)
+			if owes(true, "under way"); s.scope.Owes(began) {
+				t.Error("a later job counts")
+			}
+			time.Sleep(20 * time.Second)
+			if owes(true, "finished"); returns {
+				_, _ = s.ask(t.Context(), "a", 0)
+			} else {
+				time.Sleep(pollGrace)
+			}
+			owes(false, "at last")
+		})
+	}
+}

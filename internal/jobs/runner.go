@@ -32,6 +32,7 @@ type runKey struct{}
 type run struct {
 	key      jobKey
 	nested   bool
+	began    time.Time
 	ctx      context.Context //nolint:containedctx // It is shared by all who wait.
 	cancel   context.CancelFunc
 	progress dataset.Progress
@@ -40,6 +41,7 @@ type run struct {
 	// These are guarded by Runner.mu.
 	waiters     int
 	grace       *time.Timer // set while the run goes on for a poller
+	polled      time.Time   // zero unless a poller has yet to hear the outcome
 	lastUse     uint64
 	lastRequest uint64
 	size        int64
@@ -99,7 +101,7 @@ func (rn *Runner) join(key jobKey, nested bool, work func(*run)) (*run, error) {
 		} else if rn.running >= maxRunningJobs && !nested {
 			return nil, ErrBusy
 		}
-		r = &run{key: key, nested: nested, done: make(chan struct{})}
+		r = &run{key: key, nested: nested, began: time.Now(), done: make(chan struct{})}
 		r.ctx, r.cancel = context.WithCancel(key.scope.ctx)
 		rn.runs[key] = r
 		if !nested {
@@ -108,6 +110,9 @@ func (rn *Runner) join(key jobKey, nested bool, work func(*run)) (*run, error) {
 		rn.goroutines.Go(func() { work(r) })
 	} else if r.err != nil {
 		rn.drop(r) // This poll hears of the failure, and the next tries again.
+	}
+	if r.finished() {
+		r.polled = time.Time{}
 	}
 	rn.clock++
 	r.lastUse = rn.clock
@@ -124,6 +129,9 @@ func (rn *Runner) leave(r *run, willPoll bool) {
 	rn.mu.Lock()
 	defer rn.mu.Unlock()
 	r.waiters--
+	if willPoll {
+		r.polled = time.Now()
+	}
 	if willPoll && !r.finished() {
 		r.endGrace()
 		var grace *time.Timer

@@ -3,6 +3,7 @@ package jobs
 import (
 	"context"
 	"maps"
+	"time"
 )
 
 // A Scope is what jobs belong to, such as one revision of a dataset.
@@ -21,6 +22,18 @@ func (rn *Runner) NewScope(ctx context.Context) *Scope {
 
 // Context returns a context that ends with the scope.
 func (s *Scope) Context() context.Context { return s.ctx }
+
+// Owes reports whether a job that began before some time is under way, or has an outcome that its poller may still come for.
+func (s *Scope) Owes(beganBefore time.Time) bool {
+	s.runner.mu.Lock()
+	defer s.runner.mu.Unlock()
+	for key, r := range s.runner.runs {
+		if key.scope == s && r.began.Before(beganBefore) && (!r.finished() || time.Since(r.polled) < pollGrace) {
+			return true
+		}
+	}
+	return false
+}
 
 // End makes the scope's jobs fail with cause, and forgets their results.
 func (s *Scope) End(cause error) {

@@ -139,7 +139,7 @@ func TestReplacedVersionLeavesTheCache(t *testing.T) {
 	namesake := store(running, filepath.Join(data, "b", "train.bin"))
 	store(running, path)
 
-	appendTo(t, path, []byte{2})
+	storagetest.Append(t, path, []byte{2})
 	store(running, path)
 	must(t, os.WriteFile(path+".new", []byte{1, 2, 3}, 0o600))
 	must(t, os.Rename(path+".new", path))

@@ -117,14 +117,6 @@ func TestManyFilesStayWithinTheLimit(t *testing.T) {
 	}
 }
 
-func appendTo(t *testing.T, path string, data []byte) {
-	t.Helper()
-	writer, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
-	must(t, err)
-	_, err = writer.Write(data)
-	must(t, errors.Join(err, writer.Close()))
-}
-
 func TestAppendingLeavesTheListedVersionReadable(t *testing.T) {
 	original := noise(100_000)
 	store, dir := storage.NewStore(), t.TempDir()
@@ -135,7 +127,7 @@ func TestAppendingLeavesTheListedVersionReadable(t *testing.T) {
 		t.Error("it grew before any write")
 	}
 	for range 3 {
-		appendTo(t, file.Path(), []byte("more"))
+		storagetest.Append(t, file.Path(), []byte("more"))
 		if got, err := file.ReadAll(1 << 20); err != nil || !bytes.Equal(got, original) || file.Check() != nil || !file.Grew() {
 			t.Fatalf("read %d bytes (%v), and Check gives %v", len(got), err, file.Check())
 		}
@@ -157,14 +149,14 @@ func TestOnlyAnAppendPassesForOne(t *testing.T) {
 	}
 	for name, change := range map[string]func(*storage.File){
 		"rewritten longer": func(f *storage.File) { must(t, os.WriteFile(f.Path(), append([]byte("x"), longer...), 0o600)) },
-		"a new header":     func(f *storage.File) { overwrite(f.Path(), 8); appendTo(t, f.Path(), []byte("more")) },
+		"a new header":     func(f *storage.File) { overwrite(f.Path(), 8); storagetest.Append(t, f.Path(), []byte("more")) },
 		"another file": func(f *storage.File) {
 			must(t, errors.Join(os.WriteFile(f.Path()+".new", longer, 0o600), os.Rename(f.Path()+".new", f.Path())))
 		},
 		"edited, seen, and then appended to": func(f *storage.File) {
 			overwrite(f.Path(), 20_000)
 			_ = f.Check()
-			appendTo(t, f.Path(), []byte("more"))
+			storagetest.Append(t, f.Path(), []byte("more"))
 		},
 	} {
 		file := storagetest.Folder(t, map[string][]byte{"a.bin": original}).File("a.bin")

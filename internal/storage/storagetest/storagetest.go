@@ -2,6 +2,7 @@
 package storagetest
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -21,6 +22,19 @@ func Write(tb testing.TB, dir string, files map[string][]byte) {
 		if err := os.WriteFile(path, data, 0o600); err != nil {
 			tb.Fatal(err)
 		}
+	}
+}
+
+// Append adds data to the end of a file.
+func Append(tb testing.TB, path string, data []byte) {
+	tb.Helper()
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	if err == nil {
+		_, err = file.Write(data)
+		err = errors.Join(err, file.Close())
+	}
+	if err != nil {
+		tb.Fatal(err)
 	}
 }
 
