@@ -32,7 +32,7 @@ func (a *app) openOne(ctx context.Context, path string, flags filterFlags) (*cat
 	if err != nil {
 		return nil, filter, err
 	}
-	options.Only = discover.Datasets
+	options.Only, options.QuietFailures = discover.Datasets, true
 	c, err := a.openIndexed(ctx, options)
 	if err != nil {
 		return nil, filter, err

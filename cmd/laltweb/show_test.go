@@ -87,3 +87,13 @@ func TestTheDifferenceOfTwoVersions(t *testing.T) {
 		}
 	}
 }
+
+func TestADatasetsProblemIsToldOnce(t *testing.T) {
+	whole := lalttest.File(9, []int64{1}, []int64{2, 3})
+	inFolder(t, map[string][]byte{"failed.parquet": []byte("PAR1garbagePAR1"), "damaged.bin": whole[:len(whole)-2]})
+	for _, file := range []string{"failed.parquet", "damaged.bin"} {
+		if _, _, errOut := laltweb(t, "show", file); strings.Count(errOut, file) != 1 {
+			t.Errorf("%s: %s", file, errOut)
+		}
+	}
+}

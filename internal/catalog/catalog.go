@@ -48,6 +48,8 @@ type Options struct {
 	Log   zerolog.Logger
 	// Quiet leaves the datasets' states out of the log, for a caller that prints them.
 	Quiet bool
+	// QuietFailures does so only for datasets that fail, for a caller that ends with their error.
+	QuietFailures bool
 }
 
 // A Source is a place to look for datasets.

@@ -121,7 +121,7 @@ func (e *Entry) log() {
 	if e.stats.Samples != nil {
 		event.Int64("samples", *e.stats.Samples).Int64("tokens", *e.stats.Tokens)
 	}
-	if !e.catalog.options.Quiet {
+	if options := &e.catalog.options; !options.Quiet && (e.err == nil || !options.QuietFailures) {
 		event.Str("dataset", e.Name).Stringer("took", e.took.Round(time.Millisecond)).Msg(string(e.stats.State))
 	}
 	if err := e.catalog.cache.Err(); err != nil && e.catalog.warnedOfCache.CompareAndSwap(false, true) {
