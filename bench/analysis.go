@@ -8,13 +8,15 @@ import (
 // firstTime is the median time of requests to a new server that has indexed
 // its data and remembers nothing else.
 func (b *bench) firstTime(serve, paths []string) float64 {
-	return b.median(func() float64 {
-		b.emptyCache()
-		s := b.start(b.laltweb(serve...)...)
-		defer s.stop()
-		s.awaitReady()
-		return s.time(paths...)
-	})
+	return b.median(func() float64 { return b.askNewServer(serve, paths...) })
+}
+
+func (b *bench) askNewServer(serve []string, paths ...string) float64 {
+	b.emptyCache()
+	s := b.start(b.laltweb(serve...)...)
+	defer s.stop()
+	s.awaitReady()
+	return s.time(paths...)
 }
 
 func (b *bench) analyses() {
@@ -38,7 +40,6 @@ func (b *bench) analyses() {
 	theirs = b.peer(b.python("analysis.py", "decode", file, tokenizer, text)...)
 	ours = b.firstTime(serve, []string{"long/search?q=" + text})
 	b.report.compare("Search for text, long", seconds, ours, "SentencePiece, scaled from 10M tokens", theirs.Seconds, 200)
-	b.shortSamples()
 }
 
 func (b *bench) tensors() {
@@ -75,16 +76,4 @@ func (b *bench) tensors() {
 		func() float64 { return b.peer(b.python("tensors.py", "product", model)...).Seconds },
 	)
 	b.report.compare("Nearest tokens in a 128k x 1024 table", seconds, times[0], "numpy's matrix-vector product", times[1], 1)
-}
-
-// shortSamples times the work that costs most for each sample, on 37.5M of them.
-func (b *bench) shortSamples() {
-	args := []string{b.warmData("short"), "--tokenizer", filepath.Join(b.data("tokenizer"), "bpe.model")}
-	b.report.record("`laltweb check`, short", seconds, b.median(func() float64 {
-		b.emptyCache()
-		return timed(func() {
-			b.run(append([]string{b.binary, "check", "--log-level=error", "--cache-dir=" + b.path("cache")}, args...)...)
-		})
-	}), 1.25)
-	b.report.record("Search for one letter, short", seconds, b.firstTime(args, []string{"short/search?q=a"}), 1)
 }

@@ -43,13 +43,4 @@ func (b *bench) exports() {
 		b.report.compare(c.work, seconds, times[0], c.peer, times[1], 2)
 		check(os.RemoveAll(outputs))
 	}
-	b.shortExport()
-}
-
-func (b *bench) shortExport() {
-	short, lines := b.warmData("short"), b.path("exported.jsonl")
-	b.report.record("A JSONL export, short", seconds, b.median(func() float64 {
-		defer os.Remove(lines)
-		return timed(func() { b.run(b.binary, "export", short, "-o", lines, "--cache-dir", b.path("cache")) })
-	}), 3.6)
 }

@@ -18,6 +18,7 @@ import (
 
 type flags struct {
 	Loader   string        `type:"existingfile" placeholder:"FILE" help:"lal_data_loader.h, the C peer. The open and http suites need it."`
+	Baseline string        `type:"existingfile" placeholder:"FILE" help:"An earlier laltweb, the peer for the work on short samples."`
 	Dir      string        `type:"path" default:"${dir}" help:"Where to keep the generated files between runs."`
 	Python   string        `placeholder:"FILE" help:"A Python with the packages of bench/environment.yml. Default: one made with micromamba."`
 	Only     []string      `placeholder:"SUITE" help:"Run only some of: ${suites}."`
@@ -37,6 +38,7 @@ var suites = []suite{
 	{"http", (*bench).serving},
 	{"formats", (*bench).formats},
 	{"analysis", (*bench).analyses},
+	{"short", (*bench).shortSamples},
 	{"corpus", (*bench).corpus},
 	{"rowwise", (*bench).rowwise},
 	{"chat", (*bench).chat},
