@@ -2033,7 +2033,7 @@ components:
               n_tokens: {$ref: "#/components/schemas/Count"}
         files: {type: array, items: {type: string}}
         partial: {type: boolean, description: Whether the dataset is damaged.}
-        notes: {type: array, items: {type: string}, description: What the copy lacks.}
+        notes: {type: array, items: {type: string}, description: "What the copy lacks, and what its filters could not look at."}
         refusal:
           type: [object, "null"]
           additionalProperties: false

@@ -54,6 +54,10 @@ func (a *app) openOne(ctx context.Context, path string, flags filterFlags) (*cat
 func keepReferredSources(options *catalog.Options, values query.Values) (names []string) {
 	configured := options.Sources[1:]
 	options.Sources, options.Runs = options.Sources[:1:1], nil
+	isBenchmark := func(name string) bool {
+		against := slices.Concat(options.Settings.Against, options.PerDataset[options.Sources[0].Name].Against)
+		return slices.ContainsFunc(against, func(argument string) bool { return catalog.BenchmarkName(argument) == name })
+	}
 	for _, parameter := range query.FilterParameters() {
 		if parameter.Form != query.OtherDataset || values[parameter.Name] == nil {
 			continue
@@ -61,7 +65,7 @@ func keepReferredSources(options *catalog.Options, values query.Values) (names [
 		name := &values[parameter.Name][0]
 		if i := slices.IndexFunc(configured, func(s catalog.Source) bool { return s.Name == *name }); i >= 0 {
 			options.Sources = append(options.Sources, configured[i])
-		} else if source := discover.ParseSource(*name); looksLikePath(source.Path) {
+		} else if source := discover.ParseSource(*name); looksLikePath(source.Path) && !isBenchmark(*name) {
 			source.Name = cmp.Or(source.Name, nameForPath(source.Path, len(names)))
 			*name, options.Sources = source.Name, append(options.Sources, source)
 		}

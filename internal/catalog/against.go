@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"laltweb/internal/analysis/leaks/benchmark"
 	"laltweb/internal/discover"
@@ -35,6 +34,8 @@ func (s *Strings) UnmarshalTOML(value any) error {
 type Benchmark struct {
 	Name  string
 	Files []*storage.File
+	// Unread names the files of its folder that may hold items, in a format that is not a benchmark's.
+	Unread []string
 	// Fields are those of --against-field.
 	Fields []string
 	// Err says why there are no files, as when they have been removed since the start.
@@ -43,11 +44,17 @@ type Benchmark struct {
 
 // Identity changes when the benchmark's items may have.
 func (b *Benchmark) Identity() string {
-	identity := fmt.Sprintf("%q %q %v", b.Name, b.Fields, b.Err)
+	identity := fmt.Sprintf("%q %q %q %v", b.Name, b.Fields, b.Unread, b.Err)
 	for _, file := range b.Files {
 		identity += " " + file.Identity()
 	}
 	return identity
+}
+
+// BenchmarkName returns the name that a value of --against gives its benchmark, if that is one file or has a NAME.
+func BenchmarkName(argument string) string {
+	source := discover.ParseSource(argument)
+	return cmp.Or(source.Name, benchmark.Stem(source.Path))
 }
 
 // findBenchmarks sets the entry's benchmarks. It returns what identifies them, and any fault in the settings.
@@ -58,7 +65,7 @@ func (e *Entry) findBenchmarks(snapshot *storage.Snapshot, settings Settings) (i
 	for _, argument := range settings.Against {
 		source := discover.ParseSource(argument)
 		b := &Benchmark{Fields: settings.AgainstField}
-		b.Name, b.Files, b.Err = benchmarkFiles(snapshot, source.Path)
+		b.Err = b.findFiles(snapshot, source.Path)
 		b.Name = cmp.Or(source.Name, b.Name)
 		if b.Err != nil {
 			b.Err = fmt.Errorf("--against: %w", b.Err)
@@ -73,27 +80,33 @@ func (e *Entry) findBenchmarks(snapshot *storage.Snapshot, settings Settings) (i
 	return identity, fault
 }
 
-// benchmarkFiles returns a file and its stem, or else the files of a folder or a glob and the folder's name.
-func benchmarkFiles(snapshot *storage.Snapshot, path string) (name string, files []*storage.File, err error) {
-	name, _ = benchmark.ParseName(path[strings.LastIndexAny(path, `/\`)+1:])
+// findFiles takes a file and its stem, or else the files of a folder or a glob and the folder's name.
+func (b *Benchmark) findFiles(snapshot *storage.Snapshot, path string) error {
+	b.Name = benchmark.Stem(path)
 	match, err := snapshot.Match(path)
 	switch {
 	case err != nil:
-		return name, nil, err
+		return err
 	case match.Named != nil:
-		return name, []*storage.File{match.Named}, nil
+		b.Files = []*storage.File{match.Named}
+		return nil
 	case len(match.Unlisted) > 0:
-		return name, nil, match.Unlisted[0].Check()
+		return match.Unlisted[0].Check()
 	}
+	b.Name = match.Root.Name()
 	for _, entry := range match.Entries {
-		if _, known := benchmark.ParseName(entry.Name); known || match.Glob {
+		switch {
+		case benchmark.IsCompanion(entry.Name):
+		case !match.Glob && !benchmark.HasKnownFormat(entry.Name):
+			b.Unread = append(b.Unread, entry.Name)
+		default:
 			if file := entry.Folder.File(entry.Name); file != nil {
-				files = append(files, file)
+				b.Files = append(b.Files, file)
 			}
 		}
 	}
-	if files == nil {
-		err = fmt.Errorf("%s has no .txt, .jsonl, .json, .csv, .tsv or .parquet file", path)
+	if b.Files == nil {
+		return fmt.Errorf("%s has no file of items in %s", path, benchmark.Formats)
 	}
-	return match.Root.Name(), files, err
+	return nil
 }

@@ -28,6 +28,28 @@ func (e *Entry) HeldOut() (splits []*Entry) {
 	return splits
 }
 
+// JoinedSplits returns two Hive folders of the dataset, such as split=train and split=test, if one holds out from the other.
+func (e *Entry) JoinedSplits() (training, heldOut string) {
+	var folders []string
+	for _, member := range e.group.Members {
+		for _, p := range member.Partitions {
+			if isSplitWord(p.Value) && !slices.Contains(folders, p.Name+"="+p.Value) {
+				folders = append(folders, p.Name+"="+p.Value)
+			}
+		}
+	}
+	for _, training := range folders {
+		if i := slices.IndexFunc(folders, func(other string) bool { return differsAsSplit(training, other) }); i >= 0 {
+			return training, folders[i]
+		}
+	}
+	return "", ""
+}
+
+func isSplitWord(word string) bool {
+	return strings.EqualFold(word, trainingWord) || slices.Contains(heldOutWords, strings.ToLower(word))
+}
+
 // differsAsSplit reports whether two names are equal but for places where the first says train and the second, say, test.
 func differsAsSplit(training, heldOut string) (differs bool) {
 	for training != "" || heldOut != "" {
@@ -45,14 +67,14 @@ func differsAsSplit(training, heldOut string) (differs bool) {
 	return differs
 }
 
-// cutWord cuts text after its first run of letters, or of other characters.
+// cutWord cuts text after its first run of letters, or of other characters. A capital after a small letter starts a run, as in trainData.
 func cutWord(text string) (word, rest string) {
-	end := strings.IndexFunc(text, unicode.IsLetter)
-	if end == 0 {
-		end = strings.IndexFunc(text, func(r rune) bool { return !unicode.IsLetter(r) })
+	var last rune
+	for at, r := range text {
+		if at > 0 && (unicode.IsLetter(r) != unicode.IsLetter(last) || unicode.IsUpper(r) && unicode.IsLower(last)) {
+			return text[:at], text[at:]
+		}
+		last = r
 	}
-	if end < 0 {
-		return text, ""
-	}
-	return text[:end], text[end:]
+	return text, ""
 }

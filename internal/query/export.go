@@ -87,7 +87,11 @@ func PreviewExport(ctx context.Context, e *catalog.Entry, r ExportRequest) (*Exp
 	if damage := export.Damage(d); damage != "" {
 		p.Partial, p.Notes = true, append(p.Notes, damage)
 	}
-	if !refused {
+	caveats, err := r.Filter.caveats(ctx, e)
+	if err != nil {
+		return nil, err
+	}
+	if p.Notes = append(p.Notes, caveats...); !refused {
 		p.Plan, p.Notes = plan, append(p.Notes, plan.Notes...)
 		if plan.DType != 0 {
 			p.DType = new(plan.DType.String())

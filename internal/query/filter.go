@@ -72,6 +72,8 @@ type condition struct {
 	bound bool
 	// dependsOn, unless nil, identifies whatever shapes the result besides the dataset and the label.
 	dependsOn func(context.Context, *catalog.Entry) (string, error)
+	// caveats, unless nil, says what names could not look at, or took on a guess.
+	caveats func(context.Context, *catalog.Entry) ([]string, error)
 }
 
 // A Filter keeps the samples that meet all its conditions. The zero Filter keeps every sample.
@@ -138,4 +140,21 @@ func (f Filter) Tag(ctx context.Context, e *catalog.Entry) (string, error) {
 		}
 	}
 	return string(tag), nil
+}
+
+// caveats returns those of all conditions, each after its label.
+func (f Filter) caveats(ctx context.Context, e *catalog.Entry) (all []string, _ error) {
+	for _, c := range f.conditions {
+		if c.caveats == nil {
+			continue
+		}
+		caveats, err := c.caveats(ctx, e)
+		if err != nil {
+			return nil, err
+		}
+		for _, caveat := range caveats {
+			all = append(all, c.label+": "+caveat)
+		}
+	}
+	return all, nil
 }

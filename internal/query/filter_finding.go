@@ -26,6 +26,13 @@ var findingFilter = filterKind{
 						return FindingSamples(ctx, e, code)
 					},
 					dependsOn: func(_ context.Context, e *catalog.Entry) (string, error) { return FindingsTag(e), nil },
+					caveats: func(ctx context.Context, e *catalog.Entry) ([]string, error) {
+						f, err := findingOf(ctx, e, code)
+						if err != nil {
+							return nil, err
+						}
+						return f.assumed, nil
+					},
 				})
 			}
 		}

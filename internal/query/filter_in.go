@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"laltweb/internal/analysis"
+	"laltweb/internal/analysis/compare"
 	"laltweb/internal/catalog"
 	"laltweb/internal/dataset"
 )
@@ -38,10 +39,37 @@ var inFilter = filterKind{
 					}
 					return SharedSamples(ctx, e, other)
 				},
+				caveats: func(ctx context.Context, e *catalog.Entry) ([]string, error) { return unlikeCuts(ctx, e, name) },
 			})
 		}
 		return conditions, nil
 	},
+}
+
+// unlikeCuts returns a caveat if equal samples are not all the text that two datasets share.
+func unlikeCuts(ctx context.Context, e *catalog.Entry, name string) ([]string, error) {
+	other, err := intactDataset(ctx, e, name)
+	if err != nil {
+		return nil, err
+	}
+	var sides [2]compare.Side
+	for i, entry := range []*catalog.Entry{e, other} {
+		d, err := entry.Wait(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if sides[i] = (compare.Side{Name: entry.Name, Data: d}); analysis.MostlyOneLength(d) { // Only then is a scan worth its time.
+			observed, err := observe(ctx, entry)
+			if err != nil {
+				return nil, err
+			}
+			sides[i].Stream = observed.IsStream()
+		}
+	}
+	if why := compare.UnlikeCuts(sides[0], sides[1]); why != "" {
+		return []string{strings.TrimSuffix(why, ".")}, nil
+	}
+	return nil, nil
 }
 
 // intactDataset waits for the dataset that a filter on e names. The name of a

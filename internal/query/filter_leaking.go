@@ -31,10 +31,26 @@ var leakingFilter = filterKind{
 					}
 					return set.Tag(ctx)
 				},
+				caveats: func(ctx context.Context, e *catalog.Entry) ([]string, error) {
+					report, err := leaksOf(ctx, e, name)
+					if err != nil {
+						return nil, err
+					}
+					return report.Caveats, nil
+				},
 			})
 		}
 		return conditions, nil
 	},
+}
+
+// leaksOf is [checkAgainst] for the test set of a name.
+func leaksOf(ctx context.Context, e *catalog.Entry, name string) (*LeakReport, error) {
+	set, err := FindTestSet(e, name)
+	if err != nil {
+		return nil, err
+	}
+	return checkAgainst(ctx, e, set)
 }
 
 func leakingSamples(ctx context.Context, e *catalog.Entry, name string) (*dataset.Selection, error) {
@@ -42,11 +58,7 @@ func leakingSamples(ctx context.Context, e *catalog.Entry, name string) (*datase
 	if err != nil {
 		return nil, err
 	}
-	set, err := FindTestSet(e, name)
-	if err != nil {
-		return nil, err
-	}
-	report, err := checkAgainst(ctx, e, set)
+	report, err := leaksOf(ctx, e, name)
 	if err != nil {
 		return nil, err
 	}

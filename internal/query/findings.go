@@ -83,7 +83,9 @@ func Index(ctx context.Context, e *catalog.Entry, isWhole bool) error {
 // A heldFinding is a finding that can name all its samples, for which it holds on to its evidence.
 type heldFinding struct {
 	checks.Finding
-	size int64
+	// assumed is what its check took on a guess.
+	assumed []string
+	size    int64
 }
 
 func (f *heldFinding) Size() int64 { return f.size }
@@ -97,9 +99,9 @@ func findingOf(ctx context.Context, e *catalog.Entry, code string) (*heldFinding
 		}
 		f, err := found.Finding(ctx, code)
 		if f == nil {
-			return &heldFinding{}, err
+			return &heldFinding{assumed: found.Guesses()}, err
 		}
-		return &heldFinding{*f, found.Size() + d.Len()/8}, nil
+		return &heldFinding{*f, found.Guesses(), found.Size() + d.Len()/8}, nil
 	})
 }
 

@@ -20,12 +20,17 @@ import (
 // leakJudge returns the judge of leaked_sample, or nil if there is nothing to check against.
 func leakJudge(e *catalog.Entry) checks.LeakJudge {
 	sets := heldOutSets(e)
-	if len(sets) == 0 {
+	training, heldOut := e.JoinedSplits()
+	if len(sets) == 0 && heldOut == "" {
 		return nil
 	}
 	return func(ctx context.Context, assume func(string, ...any)) (*checks.Finding, error) {
 		var places []leaks.Place
 		var leaked, unchecked []string
+		var fromSplit bool
+		if heldOut != "" {
+			unchecked = append(unchecked, fmt.Sprintf("the folders %s and %s are one dataset here; give them as two paths to check one against the other", training, heldOut))
+		}
 		for _, set := range sets {
 			report, err := checkAgainst(ctx, e, set)
 			if why, ok := errors.AsType[analysis.Unanswerable](err); ok {
@@ -39,6 +44,7 @@ func leakJudge(e *catalog.Entry) checks.LeakJudge {
 			}
 			if len(report.Leaks) > 0 {
 				places, leaked = append(places, slices.Concat(report.Places...)...), append(leaked, report.summary(set))
+				fromSplit = fromSplit || set.entry != nil
 			}
 		}
 		if len(places) == 0 && unchecked != nil {
@@ -50,7 +56,14 @@ func leakJudge(e *catalog.Entry) checks.LeakJudge {
 			assume("leaks: %s", why)
 		}
 		d, err := e.Wait(ctx)
-		return leakFinding(d, places, leaked), err
+		if err != nil {
+			return nil, err
+		}
+		f := leakFinding(d, places, leaked)
+		if fromSplit { // An export opens one dataset, and so has to be told of the split.
+			f.Advice = "Export with --not-leaking and the path of the split (over HTTP, exclude=leaked_sample), or evaluate on other items."
+		}
+		return f, nil
 	}
 }
 

@@ -165,6 +165,13 @@ func (r *LeakReport) open(ctx context.Context, e *catalog.Entry, d *dataset.Data
 	case read.Unmatched != nil:
 		r.Caveats = append(r.Caveats, fmt.Sprintf("%s has no field %s", set.Name, strings.Join(read.Unmatched, " or ")))
 	}
+	if unread := slices.Concat(set.benchmark.Unread, read.Unread); unread != nil {
+		const mostListed = 5
+		if len(unread) > mostListed {
+			unread = append(unread[:mostListed], fmt.Sprint(len(unread)-mostListed, " more"))
+		}
+		r.Caveats = append(r.Caveats, fmt.Sprintf("%s was read without %s, as --against takes only %s", set.Name, english.WordSeries(unread, "and"), benchmark.Formats))
+	}
 	r.Source, r.sourceBytes = leaks.Texts(read.Items), read.Size()
 	return nil
 }
@@ -175,6 +182,10 @@ func (r *LeakReport) addCaveats(e *catalog.Entry, set TestSet) {
 	} else if r.TooShort > 0 {
 		r.Caveats = append(r.Caveats, fmt.Sprintf("%s of %s could not be looked for, with under %d distinctive %s",
 			english.Plural(int(r.TooShort), "item", ""), set.Name, r.NGram, r.unit()))
+	}
+	if r.Doubtful > 0 {
+		r.Caveats = append(r.Caveats, fmt.Sprintf("many items of %s repeat %s, which could not be told from an instruction and so did not count",
+			set.Name, english.Plural(int(r.Doubtful), "text", "")))
 	}
 	if r.ByIDs {
 		r.Caveats = append(r.Caveats, "for want of a tokenizer, ids were compared, which finds only what was tokenized alike")

@@ -9,7 +9,7 @@ var leakedSample = Check{
 	Code: "leaked_sample", Severity: Warning, Advice: "Export with --exclude leaked_sample, or evaluate on other items.",
 	judge: func(ctx context.Context, e *Evidence) (*Finding, error) {
 		if e.Leaks == nil {
-			return nil, notAsked("needs --against, or a validation or test split beside this one")
+			return nil, notAsked("needs --against, or a validation or test split that is open too; --not-leaking takes the path of a split")
 		}
 		return e.Leaks(ctx, e.assume)
 	},

@@ -82,6 +82,9 @@ func (e *Evidence) Finding(ctx context.Context, code string) (*Finding, error) {
 	return f, err
 }
 
+// Guesses returns what the checks that have run assumed.
+func (e *Evidence) Guesses() []string { return e.assumed }
+
 func (e *Evidence) run(ctx context.Context, check Check) (*Finding, error) {
 	f, err := check.judge(ctx, e)
 	if f == nil || err != nil {

@@ -42,7 +42,8 @@ type Comparison struct {
 // CheckVocabularies returns an [analysis.Unanswerable] error if the datasets' ids are known to mean different things.
 func CheckVocabularies(own, other dataset.Tokenization) error {
 	if own.Vocabulary != nil && other.Vocabulary != nil && !own.Vocabulary.SameTokens(other.Vocabulary) {
-		return analysis.Unanswerable(fmt.Sprintf("the vocabularies differ: the tokenizers are %s and %s", own.Vocabulary.Name, other.Vocabulary.Name))
+		return analysis.Unanswerable(fmt.Sprintf("the vocabularies differ: the tokenizers are %s, of %d tokens, and %s, of %d",
+			own.Vocabulary.Name, own.Vocabulary.Size(), other.Vocabulary.Name, other.Vocabulary.Size()))
 	}
 	// A size may be rounded up, which changes no id's meaning.
 	if small, large := min(own.VocabSize, other.VocabSize), max(own.VocabSize, other.VocabSize); small > 0 && !vocab.Fits(large, int(small)) {
@@ -59,14 +60,14 @@ func New(own, other Side, overlap *duplicates.Overlap) (*Comparison, error) {
 	c := &Comparison{Overlap: overlap, Naming: own.Counts.Naming}
 	c.Naming.Vocabulary = cmp.Or(own.Data.Vocabulary, other.Data.Vocabulary)
 	c.Divergence, c.Shifts = compareCounts(own.Counts, other.Counts)
-	cuts := unlikeCuts(own, other)
+	cuts := UnlikeCuts(own, other)
 	notes := slices.Compact([]string{cuts, own.damage(), other.damage()})
 	c.Comparable, c.Note = cuts == "", strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), " ")
 	return c, nil
 }
 
-// unlikeCuts says why shared text need not make equal samples, or returns "".
-func unlikeCuts(own, other Side) string {
+// UnlikeCuts says why shared text need not make equal samples, or returns "".
+func UnlikeCuts(own, other Side) string {
 	const instead = "so shared text seldom makes equal samples, and the overlap cannot be told this way. /leaks finds it wherever the cuts fall."
 	for _, side := range []Side{own, other} {
 		if side.Stream || analysis.UnitOf(side.Data) == dataset.Window {

@@ -2,7 +2,6 @@ package leaks
 
 import (
 	"context"
-	"slices"
 
 	"laltweb/internal/analysis"
 )
@@ -30,8 +29,6 @@ type index struct {
 	slots  []slot
 }
 
-const sharedWording = -1
-
 // A part is a text of an item that has n-grams.
 type part struct {
 	form int32
@@ -39,6 +36,11 @@ type part struct {
 	number int
 	// Its n-grams have the positions from first up to end.
 	first, end int32
+	// identity is a hash of its words, and inItems counts the different items that have just those for a part.
+	identity uint64
+	inItems  int32
+	// isRepeat says that an earlier item has the same part, as a question comes with each of its answers.
+	isRepeat bool
 	// own says, for each word, that it is no part of the wording that many items share. Nil means all.
 	own      []bool
 	ownWords int
@@ -55,7 +57,7 @@ type posting struct {
 type slot struct {
 	hash uint64
 	last int32
-	// forms counts the different items that have the n-gram.
+	// forms counts the different items that have the n-gram, other than in a repeated part.
 	forms int32
 }
 
@@ -67,10 +69,7 @@ func newIndex(ctx context.Context, items Items, first, maxWords int64, options O
 	err := items.read(ctx, first, maxWords, func(parts [][]word) bool {
 		var identity uint64
 		for _, text := range parts {
-			for _, w := range text {
-				identity = mix(identity ^ uint64(w.hash))
-			}
-			identity = mix(identity)
+			identity = mix(identity ^ identityOf(text))
 		}
 		form, known := byWords[identity]
 		if !known {
@@ -84,13 +83,18 @@ func newIndex(ctx context.Context, items Items, first, maxWords int64, options O
 	if err != nil {
 		return nil, err
 	}
+	x.markRepeats(manyRepeats(items.Len()))
 	x.fillTable()
 	x.leaveOutShared(shared, manyItems(items.Len()))
 	return x, nil
 }
 
-// manyItems is how many of a set's items must have a wording for it to be an instruction or a template.
-func manyItems(total int64) int32 { return int32(min(max(total/4, 3), 10)) }
+func identityOf(text []word) (identity uint64) {
+	for _, w := range text {
+		identity = mix(identity ^ uint64(w.hash))
+	}
+	return identity
+}
 
 func (x *index) addForm(texts [][]word) int32 {
 	form := int32(len(x.formParts))
@@ -100,7 +104,9 @@ func (x *index) addForm(texts [][]word) int32 {
 			for _, hash := range x.roller.hashes(words) {
 				x.hashes = append(x.hashes, hash)
 			}
-			parts = append(parts, part{form: form, number: number, first: int32(first), end: int32(len(x.hashes)), ownWords: len(words)})
+			parts = append(parts, part{
+				form: form, number: number, first: int32(first), end: int32(len(x.hashes)), identity: identityOf(words), ownWords: len(words),
+			})
 		}
 	}
 	for i := range parts {
@@ -129,7 +135,7 @@ func (x *index) fillTable() {
 		for position := p.first; position < p.end; position++ {
 			s := x.slotOf(x.hashes[position])
 			if s.last <= p.first {
-				if s.last == 0 || x.parts[x.postings[s.last-1].part].form != p.form {
+				if !p.isRepeat && !x.isCounted(s, p.form) {
 					s.forms++
 				}
 				x.postings[position] = posting{part: int32(number), next: s.last}
@@ -139,34 +145,6 @@ func (x *index) fillTable() {
 			x.postings[s.last-1].count++
 		}
 	}
-}
-
-// leaveOutShared makes the shared n-grams count for nothing, and fills the filter with the rest.
-func (x *index) leaveOutShared(shared map[uint64]bool, many int32) {
-	for _, s := range x.slots {
-		if s.forms >= many {
-			shared[s.hash] = true
-		}
-	}
-	x.filter = newBloomFilter(len(x.hashes))
-	for _, p := range x.parts {
-		for i, hash := range x.hashes[p.first:p.end] {
-			if len(shared) == 0 || !shared[hash] {
-				x.filter.add(hash)
-				continue
-			}
-			if x.firsts[int(p.first)+i] = sharedWording; p.own == nil {
-				p.own = slices.Repeat([]bool{true}, p.ownWords)
-			}
-			for k := i; k < i+x.NGram; k++ {
-				if p.own[k] {
-					p.own[k] = false
-					p.ownWords--
-				}
-			}
-		}
-	}
-	x.hashes = nil
 }
 
 // judges reports whether a part has enough words of its own to be scored.

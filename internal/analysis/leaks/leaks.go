@@ -40,6 +40,8 @@ type Report struct {
 	ByIDs bool
 	// Items counts all, and TooShort those that could not be judged.
 	Items, TooShort int64
+	// Doubtful counts the texts that were taken for instructions, and may be questions that many items repeat.
+	Doubtful int64
 	// Leaks are in the items' order.
 	Leaks []Leak
 	// Places has the lists that leaks refer to. Equal items share one.
@@ -138,6 +140,7 @@ func (f *finder) find(ctx context.Context, items Items, options Options, memory 
 
 // add takes in a pass, whose items start at first.
 func (r *Report) add(p *pass, first int64) {
+	r.Doubtful += p.doubtfulParts()
 	named := make([][]extent, len(p.formParts))
 	for _, e := range p.named {
 		form := p.parts[e.part].form

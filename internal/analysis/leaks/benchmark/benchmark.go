@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -29,26 +28,13 @@ type field struct{ name, text string }
 
 // readers has the formats that are text, by extension. Any other file has an item on each line.
 var readers = map[string]func(text []byte) ([][]field, error){
-	".txt": readLines, ".jsonl": readJSONL, ".ndjson": readJSONL, ".json": readJSON, ".csv": readCSV, ".tsv": readCSV,
+	".txt": readLines, ".jsonl": readJSONL, ".ndjson": readJSONL, ".jl": readJSONL, ".jsonlines": readJSONL,
+	".json": readJSON, ".csv": readCSV, ".tsv": readCSV,
 }
 
 var unpackers = map[string]func(io.Reader) (io.Reader, error){
 	".gz":  func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) },
 	".zst": func(r io.Reader) (io.Reader, error) { return zstd.NewReader(r, zstd.WithDecoderConcurrency(1)) },
-}
-
-// ParseName returns a file's stem, and whether its extension is that of a benchmark.
-func ParseName(name string) (stem string, known bool) {
-	stem, extension, _ := splitName(name)
-	return stem, readers[extension] != nil || extension == ".parquet"
-}
-
-func splitName(name string) (stem, extension, compression string) {
-	if compression = strings.ToLower(path.Ext(name)); unpackers[compression] == nil {
-		compression = ""
-	}
-	name = name[:len(name)-len(compression)]
-	return strings.TrimSuffix(name, path.Ext(name)), strings.ToLower(path.Ext(name)), compression
 }
 
 // A Benchmark is the items of some files, in order.
@@ -59,6 +45,8 @@ type Benchmark struct {
 	Unmatched []string
 	// Fields names all that hold text.
 	Fields []string
+	// Unread names the columns of bytes, which may be text that its writer did not mark so.
+	Unread []string
 }
 
 // Size returns the bytes of memory that the benchmark holds.
@@ -78,7 +66,7 @@ func Read(ctx context.Context, files []*storage.File, wanted []string, limit int
 	b, names := &Benchmark{}, map[string]bool{}
 	left, hasWords := allowance{limit, limit}, false
 	for _, file := range files {
-		items, err := readFile(ctx, file, &left)
+		items, err := b.readFile(ctx, file, &left)
 		if err = cmp.Or(file.Check(), err); err != nil {
 			return nil, fmt.Errorf("%s: %w", file.Name(), err)
 		}
@@ -131,10 +119,10 @@ func (a *allowance) spend(bytes int) error {
 	return nil
 }
 
-func readFile(ctx context.Context, file *storage.File, room *allowance) ([][]field, error) {
+func (b *Benchmark) readFile(ctx context.Context, file *storage.File, room *allowance) ([][]field, error) {
 	_, extension, compression := splitName(file.Name())
 	if extension == ".parquet" {
-		return readParquet(ctx, file, room)
+		return b.readParquet(ctx, file, room)
 	}
 	stored, err := file.ReadAll(room.limit)
 	if err != nil {
@@ -158,7 +146,7 @@ func readFile(ctx context.Context, file *storage.File, room *allowance) ([][]fie
 
 func checkText(text []byte) error {
 	if 100*bytes.Count(text, []byte{0}) > len(text) { // Stored ids are full of zero bytes.
-		return errors.New("it is not text; --against takes text, JSONL, JSON, CSV or Parquet, and --not-leaking takes a tokenized set")
+		return errors.New("it is not text; --against takes " + Formats + ", and --not-leaking takes a tokenized set")
 	}
 	line := 1
 	for content := range bytes.Lines(text) {

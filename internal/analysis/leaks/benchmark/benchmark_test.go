@@ -93,11 +93,21 @@ func TestNoRowIsLost(t *testing.T) {
 		"one_column.csv": "question\n" + first + "\n" + second,
 		"quotes.tsv":     "q\ta\n" + first + "\t\"two\" he said\n" + second + "\t\"\n",
 		"strings.json":   `["` + first + `","` + second + `"]`,
+		"two_lists.json": `{"a":[{"q":"` + first + `"}],"tags":["x"],"more":{"b":["` + second + `"]}}`,
+		"keys.json":      `{"` + first + `":"two","` + second + `":["Rímac","Lima"]}`,
+		"python.jl":      `{"n":NaN,"q":"` + first + "\"}\n" + `{"q":"` + second + `","n":[-Infinity],"a":"\"NaN"}`,
+		"split.jsonl":    `{"tokens":["` + strings.ReplaceAll(first, " ", `","`) + "\"]}\n" + `{"q":"` + second + `"}`,
 	} {
 		got, err := read(t, name, content)
 		if err != nil || len(got.Items) != 2 || got.Items[0][0] != first || got.Items[1][0] != second {
 			t.Errorf("%s: got %q, error %v", name, got, err)
 		}
+	}
+}
+
+func TestAColumnOfBytesIsNamed(t *testing.T) {
+	if got, err := read(t, "a.parquet", parquetFile(t)); err != nil || !slices.Equal(got.Unread, []string{`the binary column "image"`}) {
+		t.Errorf("got %q, error %v", got, err)
 	}
 }
 

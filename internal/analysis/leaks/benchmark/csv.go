@@ -113,12 +113,13 @@ func cutHeader(rows [][]string) (names []string, items [][]string) {
 }
 
 // isHeader reports whether each cell could name a column. Such a row is too short to be judged as an item.
-func isHeader(row []string) bool {
-	return !slices.ContainsFunc(row, func(cell string) bool {
-		wide := func(r rune) bool { return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana) }
-		return len(strings.Fields(cell)) > mostNameWords || strings.ContainsFunc(cell, wide) && len([]rune(cell)) > mostNameWords ||
-			strings.Contains(cell, "?")
-	})
+func isHeader(row []string) bool { return !slices.ContainsFunc(row, isProse) }
+
+// isProse reports whether a text is a question, or too long to be a name.
+func isProse(text string) bool {
+	wide := func(r rune) bool { return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana) }
+	return len(strings.Fields(text)) > mostNameWords || strings.ContainsFunc(text, wide) && len([]rune(text)) > mostNameWords ||
+		strings.Contains(text, "?")
 }
 
 func filledCells(row []string) (n int) {

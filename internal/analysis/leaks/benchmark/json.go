@@ -2,19 +2,14 @@ package benchmark
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/go-json-experiment/json/jsontext"
-
-	"laltweb/internal/dataset"
-	"laltweb/internal/format/parquet"
-	"laltweb/internal/storage"
 )
 
 // A value is a JSON value. Unlike a map, it keeps an object's members in order.
@@ -26,8 +21,19 @@ type value struct {
 	children []value
 }
 
+// notFinite matches the numbers that Python writes and JSON lacks, or else a string, which may spell one.
+var notFinite = regexp.MustCompile(`NaN|-?Infinity|"(?:[^"\\]|\\.)*"`)
+
 // eachValue calls visit with each of the JSON values that follow one another in text.
 func eachValue(text []byte, visit func(value)) error {
+	if bytes.Contains(text, []byte("NaN")) || bytes.Contains(text, []byte("Infinity")) {
+		text = notFinite.ReplaceAllFunc(text, func(match []byte) []byte {
+			if match[0] == '"' {
+				return match
+			}
+			return []byte("null")
+		})
+	}
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	for {
 		v, err := readValue(decoder)
@@ -71,20 +77,41 @@ func readValue(decoder *jsontext.Decoder) (value, error) {
 
 // appendFields appends every string in the value, however deep, but for those of a system turn.
 func (v value) appendFields(fields []field, path string) []field {
-	if v.kind == '"' && strings.TrimSpace(v.text) != "" {
+	if isProse(v.name) { // As in {question: answer}.
+		fields = append(fields, field{path, v.name})
+	}
+	if v.isListOfWords() {
+		return append(fields, field{path, strings.Join(v.texts(), " ")})
+	} else if v.kind == '"' && strings.TrimSpace(v.text) != "" {
 		return append(fields, field{path, v.text})
 	}
 	if slices.ContainsFunc(v.children, func(c value) bool { return (c.name == "role" || c.name == "from") && c.text == "system" }) {
 		return fields
 	}
 	for _, child := range v.children {
-		if path != "" && child.name != "" {
-			fields = child.appendFields(fields, path+"."+child.name)
-		} else {
-			fields = child.appendFields(fields, path+child.name)
-		}
+		fields = child.appendFields(fields, child.pathBelow(path))
 	}
 	return fields
+}
+
+// pathBelow returns the value's path, given its parent's.
+func (v value) pathBelow(parent string) string {
+	if v.name == "" || isProse(v.name) {
+		return parent
+	}
+	return strings.TrimPrefix(parent+"."+v.name, ".")
+}
+
+// isListOfWords reports whether the value is one text that has been split, as tagging tasks store it.
+func (v value) isListOfWords() bool {
+	return (v.name == "tokens" || v.name == "words") && v.kind == '[' && len(v.children) > 0 && v.children[0].kind == '"'
+}
+
+func (v value) texts() (texts []string) {
+	for _, child := range v.children {
+		texts = append(texts, child.text)
+	}
+	return texts
 }
 
 // readJSONL also takes one list of items, saved under the wrong extension.
@@ -124,19 +151,26 @@ func itemsOf(file value) (items []value) {
 		return items
 	}
 	// Beside lists, as in {"version": "1.1", "data": [...]}, the other members describe the file.
-	for _, member := range file.children {
-		if isListOfObjects(member) {
-			items = append(items, member.children...)
-		}
-	}
-	if items != nil {
-		return items
+	if slices.ContainsFunc(file.children, isListOfObjects) {
+		return listedItems(file)
 	}
 	for _, member := range file.children {
-		if member.kind == '[' {
+		if member.kind == '[' && !isProse(member.name) {
 			items = append(items, member.children...)
 		} else {
 			items = append(items, member)
+		}
+	}
+	return items
+}
+
+// listedItems returns the elements of each list of objects or of prose in an object, however deep.
+func listedItems(object value) (items []value) {
+	for _, member := range object.children {
+		if member.kind == '{' {
+			items = append(items, listedItems(member)...)
+		} else if isListOfObjects(member) || slices.ContainsFunc(member.texts(), isProse) {
+			items = append(items, member.children...)
 		}
 	}
 	return items
@@ -155,27 +189,4 @@ func isTable(file value) bool {
 		}
 	}
 	return slices.ContainsFunc(file.children, func(column value) bool { return !isListOfObjects(column) })
-}
-
-// readParquet reads each row as its JSON, less the columns of images and other bytes.
-func readParquet(ctx context.Context, file *storage.File, room *allowance) (items [][]field, err error) {
-	var lines []byte
-	mayHoldText := func(column arrow.Field) bool {
-		spelled := column.Type.String()
-		return strings.Contains(spelled, "utf8") && !strings.Contains(spelled, "binary")
-	}
-	err = parquet.ReadRows(ctx, file, mayHoldText, func(batch arrow.RecordBatch) error {
-		lines = lines[:0]
-		for row := range int(batch.NumRows()) {
-			before := len(lines)
-			lines = dataset.AppendRowJSON(lines, batch, row)
-			if err := room.spend(len(lines) - before); err != nil {
-				return err
-			}
-		}
-		rows, err := readJSONL(lines)
-		items = append(items, rows...)
-		return err
-	})
-	return items, err
 }

@@ -1,0 +1,38 @@
+package benchmark
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// Formats lists, for a message, those that [Read] takes.
+const Formats = "text, JSONL, JSON, CSV or Parquet"
+
+// Stem returns the name of the file at a path, less its extensions.
+func Stem(filePath string) string {
+	stem, _, _ := splitName(filePath[strings.LastIndexAny(filePath, `/\`)+1:])
+	return stem
+}
+
+// HasKnownFormat reports whether a file's extension is that of a benchmark.
+func HasKnownFormat(name string) bool {
+	_, extension, _ := splitName(name)
+	return readers[extension] != nil || extension == ".parquet"
+}
+
+// IsCompanion reports whether a file that lies among a benchmark's only describes or loads it.
+// Taken for items, a licence would be a leak in any corpus of code.
+func IsCompanion(name string) bool {
+	stem, extension, _ := splitName(strings.ToLower(name))
+	return slices.Contains([]string{"readme", "license", "licence", "citation", "dataset_info", "dataset_infos", "dataset_dict"}, stem) ||
+		slices.Contains([]string{".py", ".sh", ".yaml", ".yml"}, extension) || name == "state.json"
+}
+
+func splitName(name string) (stem, extension, compression string) {
+	if compression = strings.ToLower(path.Ext(name)); unpackers[compression] == nil {
+		compression = ""
+	}
+	name = name[:len(name)-len(compression)]
+	return strings.TrimSuffix(name, path.Ext(name)), strings.ToLower(path.Ext(name)), compression
+}
