@@ -2,7 +2,6 @@ package export
 
 import (
 	"fmt"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,6 +23,8 @@ func (n shardName) trimExtension(extensions ...string) string {
 var (
 	// compressedExtension is two extensions that belong together.
 	compressedExtension = regexp.MustCompile(`(?i)(\.(jsonl|ndjson|json))?\.(gz|zst|zstd)$`)
+	// plainExtension is not the end of a name such as web_v1.5_text_document.
+	plainExtension = regexp.MustCompile(`\.[A-Za-z][A-Za-z0-9]*$`)
 	// megatronEnding stays last in a stem, because labels are found by it.
 	megatronEnding = regexp.MustCompile(`(?i)(_text)?_document$|$`)
 	shardNumbers   = regexp.MustCompile(`-\d{5}-of-\d{5}`)
@@ -32,7 +33,7 @@ var (
 func splitName(name string) shardName {
 	extension := compressedExtension.FindString(name)
 	if extension == "" {
-		extension = filepath.Ext(name)
+		extension = plainExtension.FindString(name)
 	}
 	return shardName{strings.TrimSuffix(name, extension), extension}
 }

@@ -70,6 +70,7 @@ func (p *Plan) layOutRows() (err error) {
 			return err
 		}
 	}
+	p.noteMixedColumns(l.copied)
 	l.schema, p.rows = arrow.NewSchema(slices.Concat(l.made, l.copied), &stored), l
 	return nil
 }

@@ -2,6 +2,7 @@ package export
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -32,7 +33,7 @@ func (p *Plan) commonColumns(l *rowLayout, onlyOthers bool) (fields []arrow.Fiel
 			if onlyOthers && !marksPadding && (isUsed(shard, field.Name) || indexOfField(l.made, field.Name) >= 0) {
 				continue
 			}
-			if element, ok := numberList(field.Type); ok && l.cutsLists {
+			if element, ok := tokenList(field.Type); ok && l.cutsLists {
 				field.Type = arrow.ListOf(element)
 			}
 			if p.Format == "arrow" {
@@ -59,6 +60,15 @@ func (p *Plan) commonColumns(l *rowLayout, onlyOthers bool) (fields []arrow.Fiel
 	return fields, metadata, nil
 }
 
+// noteMixedColumns tells of the columns of JSON whose values no one type of a table holds.
+func (p *Plan) noteMixedColumns(copied []arrow.Field) {
+	for _, field := range p.Data.OtherFields() {
+		if strings.HasSuffix(strings.TrimRight(field.Type, ">"), "json") && indexOfField(copied, field.Name) >= 0 && p.Format != "jsonl" {
+			p.note("no one type holds all values of the column %q, so the copy has each as JSON, in a string", field.Name)
+		}
+	}
+}
+
 func indexOfField(fields []arrow.Field, name string) int {
 	return slices.IndexFunc(fields, func(f arrow.Field) bool { return f.Name == name })
 }
@@ -76,8 +86,8 @@ func listElement(t arrow.DataType) (arrow.DataType, bool) {
 	return nil, false
 }
 
-// numberList is listElement for a list that could have a value for each token.
-func numberList(t arrow.DataType) (arrow.DataType, bool) {
+// tokenList is listElement for a list that could have a value for each token: a number, a piece, or a pair of offsets.
+func tokenList(t arrow.DataType) (arrow.DataType, bool) {
 	element, ok := listElement(t)
-	return element, ok && (arrow.IsInteger(element.ID()) || arrow.IsFloating(element.ID()) || element.ID() == arrow.BOOL)
+	return element, ok && element.ID() != arrow.STRUCT && element.ID() != arrow.NULL
 }

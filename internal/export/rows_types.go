@@ -46,8 +46,12 @@ func commonType(a, b arrow.DataType) arrow.DataType {
 	return nil
 }
 
-// loadableType replaces the type of Polars' categories, a dictionary of string views, which load_from_disk fails on.
+// loadableType replaces the types that load_from_disk fails on: bytes of a fixed size, as
+// of a UUID, and Polars' categories, a dictionary of string views.
 func loadableType(t arrow.DataType) arrow.DataType {
+	if t.ID() == arrow.FIXED_SIZE_BINARY {
+		return arrow.BinaryTypes.Binary
+	}
 	if dictionary, ok := t.(*arrow.DictionaryType); ok && dictionary.ValueType.ID() == arrow.STRING_VIEW {
 		return &arrow.DictionaryType{IndexType: dictionary.IndexType, ValueType: arrow.BinaryTypes.String, Ordered: dictionary.Ordered}
 	}

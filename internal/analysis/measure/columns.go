@@ -51,7 +51,9 @@ func findColumn(in Inputs, name string) (*Series, error) {
 		case !scalar:
 			return nil, Unavailable(fmt.Sprintf("the column %.60q is %s, and only a number, a boolean or a string a row will do", name, field.Type))
 		default:
-			return columnSeries(in, field.Name, kind), nil
+			series := columnSeries(in, field.Name, kind)
+			series.times = holdsTimes(field)
+			return series, nil
 		}
 	}
 	return nil, Unavailable(fmt.Sprintf("there is no measure or column %.60q; there are: %s", name, strings.Join(known, ", ")))

@@ -43,6 +43,8 @@ type Series struct {
 	Name string
 	Kind Kind
 
+	// times says that the texts are dates or timestamps.
+	times    bool
 	data     *dataset.Dataset
 	parts    []scan.Part
 	analysis scan.Analysis[Values]

@@ -68,6 +68,8 @@ type test struct {
 	// number is NaN if the operand is none.
 	number        float64
 	roundingError int16
+	// moment is nil unless times are compared.
+	moment *moment
 }
 
 const noValue = 3
@@ -86,6 +88,11 @@ func (s *Series) newTest(c Comparison) (test, error) {
 			return t, Unavailable(fmt.Sprintf("%s holds true or false, and %.60q is neither", s.Name, c.Operand))
 		} else if truth {
 			t.number = 1
+		}
+	case s.times:
+		operand, ok := parseMoment(c.Operand)
+		if t.moment = &operand; !ok {
+			return t, Unavailable(fmt.Sprintf("%s holds dates or times, and %.60q is none; give one such as 2024-01-31 or 2024-01-31T08:30:00Z", s.Name, c.Operand))
 		}
 	case s.Kind != Text && math.IsNaN(t.number):
 		return t, Unavailable(fmt.Sprintf("%s holds numbers, and %.60q is none; give one such as 10 or 0.5", s.Name, c.Operand))
@@ -190,6 +197,11 @@ func outsideRange(numbers []float64, from, width uint64) (word uint64) {
 
 // compareText orders a text and the operand as numbers if both are, as with the folders month=2 and month=10.
 func (t *test) compareText(text string) int {
+	if t.moment != nil {
+		if value, ok := parseMoment(text); ok {
+			return value.compareTo(*t.moment)
+		}
+	}
 	if !math.IsNaN(t.number) && t.keeps[0] != t.keeps[2] {
 		if number := parseNumber(text); !math.IsNaN(number) {
 			return cmp.Compare(number, t.number)

@@ -104,7 +104,9 @@ func (p *Parser) value(t *Type, depth int) (v Value) {
 		v.Kind = Object
 		p.object(t, depth)
 	default:
-		v.Kind = p.scalar()
+		if v.Kind = p.scalar(); v.Kind == Int {
+			p.noteSigns(t, p.text[v.Start:p.at])
+		}
 	}
 	p.note(t, v.Kind)
 	v.End = p.at
@@ -117,6 +119,14 @@ func (p *Parser) note(t *Type, kinds Kinds) {
 	}
 	if p.novel = true; p.learning {
 		t.Kinds |= kinds
+	}
+}
+
+func (p *Parser) noteSigns(t *Type, integers []byte) {
+	if t != nil && !t.Negative && bytes.IndexByte(integers, '-') >= 0 {
+		if p.novel = true; p.learning {
+			t.Negative = true
+		}
 	}
 }
 
@@ -133,6 +143,7 @@ func (p *Parser) elementOf(t *Type) *Type {
 func (p *Parser) list(v *Value, element *Type, depth int) {
 	p.at++
 	if length, size := countIntegers(p.text[p.at:]); length > 0 {
+		p.noteSigns(element, p.text[p.at:p.at+size])
 		v.Length, v.Elements, p.at = length, Int, p.at+size+1
 		p.note(element, Int)
 		return

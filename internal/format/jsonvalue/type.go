@@ -36,9 +36,11 @@ const maxMembers = 1024
 
 // A Type describes all the values that it has learnt. The zero Type has seen only null.
 type Type struct {
-	Kinds   Kinds
-	Element *Type    `json:",omitempty"`
-	Members []Member `json:",omitempty"`
+	Kinds Kinds
+	// Negative says that some integer is below 0.
+	Negative bool     `json:",omitempty"`
+	Element  *Type    `json:",omitempty"`
+	Members  []Member `json:",omitempty"`
 }
 
 // A Member is one key of an object's type.
@@ -57,7 +59,7 @@ func (t *Type) Member(name string) *Type {
 
 // Merge widens t to hold the values of other too.
 func (t *Type) Merge(other *Type) {
-	t.Kinds |= other.Kinds
+	t.Kinds, t.Negative = t.Kinds|other.Kinds, t.Negative || other.Negative
 	if other.Element != nil {
 		if t.Element == nil {
 			t.Element = &Type{}
@@ -101,6 +103,14 @@ func (k Kinds) DType() tensor.DType {
 	return tensor.Int64
 }
 
+// dtype is that of its kinds, or 0 if the integers fit neither int64 nor uint64.
+func (t *Type) dtype() tensor.DType {
+	if dtype := t.Kinds.DType(); dtype != tensor.Uint64 || !t.Negative {
+		return dtype
+	}
+	return 0
+}
+
 // Arrow returns the type of a column of these values. One that mixes kinds holds their JSON as text.
 func (t *Type) Arrow() arrow.DataType {
 	switch {
@@ -111,7 +121,7 @@ func (t *Type) Arrow() arrow.DataType {
 	case t.Kinds == Object && len(t.Members) > 0:
 		return arrow.StructOf(t.ArrowFields()...)
 	}
-	if numbers := numberTypes[t.Kinds.DType()]; numbers != nil {
+	if numbers := numberTypes[t.dtype()]; numbers != nil {
 		return numbers
 	}
 	return arrow.BinaryTypes.String
@@ -145,8 +155,8 @@ func (t *Type) Field(name string) dataset.Field {
 		return dataset.Field{Name: name, Type: "struct"}
 	case t.Kinds == String:
 		return dataset.Field{Name: name, Type: "string", Text: true}
-	case t.Kinds.DType() != 0:
-		return dataset.Field{Name: name, Type: t.Kinds.DType().String(), DType: t.Kinds.DType()}
+	case t.dtype() != 0:
+		return dataset.Field{Name: name, Type: t.dtype().String(), DType: t.dtype()}
 	}
 	return dataset.Field{Name: name, Type: "json", Text: true}
 }

@@ -36,7 +36,7 @@ var named = []struct {
 		`\bsk-(?:(?:proj|ant|svcacct)-[\w-]{32,}|[A-Za-z0-9]{32,})`, // OpenAI, Anthropic
 		`\bxox[abprs]-\d[A-Za-z0-9-]{10,}`,                          // Slack
 		`\b[sr]k_live_[A-Za-z0-9]{24,}`,                             // Stripe
-		`-----BEGIN [A-Z ]*PRIVATE KEY-----`,
+		`-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----`,
 	}},
 }
 
