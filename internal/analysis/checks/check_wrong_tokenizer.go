@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"laltweb/internal/analysis/fit"
+	"laltweb/internal/dataset"
 	"laltweb/internal/vocab"
 )
 
@@ -40,13 +41,29 @@ func judgeTokenizer(ctx context.Context, e *Evidence) (*Finding, error) {
 	}
 	cause := "The data was probably made with another tokenizer, or a word at a time"
 	if e.Tokenizers != nil {
-		other, err := judge.Other(ctx, e.Tokenizers)
+		other, err := judge.Other(ctx, own, e.Tokenizers)
 		if err != nil {
 			return nil, err
 		} else if other.Name != "" {
 			cause = fmt.Sprintf("%s fits: it keeps %s", other.Name, fit.Percent(other.Share))
 		}
 	}
-	return (&Finding{Count: 1}).saying("Only %s of %s tokens tried survive decoding and encoding with %s, where its own ids nearly all do. %s.",
-		fit.Percent(own.Share()), number(own.Tried), e.Data.Vocabulary.Name, cause)
+	f, where := &Finding{Count: 1}, ""
+	if own.Section != nil {
+		where = " in " + e.describeSection(*own.Section)
+		f.Advice = "Other parts of the dataset fit. Check each shard or source by itself, and tokenize again those that do not."
+	}
+	return f.saying("Only %s of %s tokens tried%s survive decoding and encoding with %s, where its own ids nearly all do. %s.",
+		fit.Percent(own.Share()), number(own.Tried), where, e.Data.Vocabulary.Name, cause)
+}
+
+// describeSection names the samples and the file that hold some tokens of the examples.
+func (e *Evidence) describeSection(tokens dataset.Span) string {
+	sampleAt := func(token int64) int64 {
+		example, _ := e.examples.Locate(token)
+		row, _ := e.Data.RowOfExample(e.examples, example)
+		return row
+	}
+	shard, _ := e.Data.ShardOf(sampleAt(tokens.Start))
+	return fmt.Sprintf("samples %d to %d (%s)", sampleAt(tokens.Start), sampleAt(tokens.End-1), e.Data.Shards[shard].Path)
 }

@@ -14,10 +14,8 @@ const (
 	Certain = 0.99
 )
 
-// Under tries the sample with a tokenizer. The error may be a [vocab.CannotEncode].
-func (s Sample) Under(v *vocab.Vocabulary) (encode.Fit, error) { return s.underUnlessBelow(v, 0) }
-
-// underUnlessBelow stops once too many tokens are lost for the share to reach floor.
+// underUnlessBelow tries the sample with a tokenizer, and stops once too many tokens are
+// lost for the share to reach floor. The error may be a [vocab.CannotEncode].
 func (s Sample) underUnlessBelow(v *vocab.Vocabulary, floor float64) (fit encode.Fit, err error) {
 	encoder, err := encode.For(v)
 	if err != nil {

@@ -76,6 +76,33 @@ func TestALargeDatasetGetsTheVerdictOfAllItsTokens(t *testing.T) {
 	}
 }
 
+func TestOneSectionOfForeignIDsIsFound(t *testing.T) {
+	own, v := encodetest.Documents(t, "gpt2"), encodetest.Builtin(t, "gpt2")
+	foreign := encodetest.Documents(t, "gpt2")
+	for i, ids := range foreign {
+		foreign[i] = slices.Clone(ids)
+		for k := 0; k < len(ids); k += 5 {
+			foreign[i][k] = int64(64 + k%26) // A lone letter mostly merges with the token before it.
+		}
+	}
+	for _, tokens := range []int{2000, 20_000} {
+		repeats := 1 + tokens/len(slices.Concat(own...))
+		parts := slices.Repeat([][][]int64{slices.Repeat(own, repeats)}, 8)
+		parts[5] = slices.Repeat(foreign, repeats)
+		for _, parts := range [][][][]int64{parts, {slices.Concat(parts...)}} {
+			var shards []*dataset.Shard
+			for _, samples := range parts {
+				shards = append(shards, datasettest.Shard(t, tensor.Uint16, 0, samples))
+			}
+			d := dataset.New(shards, dataset.Tokenization{Vocabulary: v})
+			verdict, err := NewJudge(d, FirstDrawing(d), nil).Own(t.Context())
+			if want := (dataset.Span{Start: d.Tokens() / 8 * 5, End: d.Tokens() / 8 * 6}); err != nil || verdict.Section == nil || *verdict.Section != want {
+				t.Errorf("%d tokens in %d shards: %+v in %v (%v), want %v", d.Tokens(), len(shards), verdict.Fit, verdict.Section, err, want)
+			}
+		}
+	}
+}
+
 type decodingSource struct{ dataset.Source }
 
 func (decodingSource) Decodes() bool { return true }
@@ -104,10 +131,10 @@ func TestAScanDrawsTheSameSample(t *testing.T) {
 				})
 			}
 		})
-		if err != nil || slices.ContainsFunc(drawing.stretches, func(s stretch) bool { return s.runs == nil }) {
+		if err != nil || slices.ContainsFunc(drawing.stretches, func(s stretch) bool { return s.excerpts == nil }) {
 			t.Fatalf("blocks of %d leave a stretch unread: %v", blockTokens, err)
 		}
-		if got, err := drawing.finish(t.Context()); err != nil || !slices.EqualFunc(got, want, slices.Equal) {
+		if got, err := drawing.finish(t.Context()); err != nil || !slices.EqualFunc(got.sample(), want, slices.Equal) {
 			t.Errorf("blocks of %d give %v, %v, want %v", blockTokens, got, err, want)
 		}
 	}

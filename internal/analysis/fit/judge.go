@@ -1,7 +1,9 @@
 package fit
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 
 	"laltweb/internal/dataset"
 	"laltweb/internal/encode"
@@ -50,65 +52,71 @@ func remember[R any](j *Judge, key string, work func() (R, error)) (R, error) {
 	return result, err
 }
 
-func (j *Judge) draw(ctx context.Context) (err error) {
-	if j.sample == nil {
-		j.sample, err = Draw(ctx, j.data, judgedTokens)
-	}
-	return err
+// A Verdict says how well the dataset's own tokenizer fits.
+type Verdict struct {
+	encode.Fit
+	// Section is nil unless the dataset fits as a whole and these tokens of it do not. The Fit is then theirs.
+	Section *dataset.Span
 }
 
-func ownKey(v *vocab.Vocabulary) string { return "own fit " + v.Identity() }
+func ownKey(v *vocab.Vocabulary) string { return "verdict on " + v.Identity() }
 
 // IsCached reports whether the cache has what [Judge.Own] would find.
 func IsCached(d *dataset.Dataset, cache *storage.Cache) bool {
-	_, ok := scan.Store[encode.Fit]{Cache: cache, Key: ownKey(d.Vocabulary)}.GetDataset(d)
+	_, ok := scan.Store[Verdict]{Cache: cache, Key: ownKey(d.Vocabulary)}.GetDataset(d)
 	return ok
 }
 
-// Own returns the fit of the dataset's tokenizer. The error may be a [vocab.CannotEncode].
-func (j *Judge) Own(ctx context.Context) (encode.Fit, error) {
-	v := j.data.Vocabulary
-	return remember(j, ownKey(v), func() (encode.Fit, error) {
-		if _, err := encode.For(v); err != nil {
-			return encode.Fit{}, err
+// Own returns the verdict on the dataset's tokenizer. The error may be a [vocab.CannotEncode].
+func (j *Judge) Own(ctx context.Context) (Verdict, error) {
+	return remember(j, ownKey(j.data.Vocabulary), func() (Verdict, error) {
+		encoder, err := encode.For(j.data.Vocabulary)
+		if err != nil {
+			return Verdict{}, err
 		}
-		if fit, isCertain, err := j.tryFirst(ctx); err != nil || isCertain {
-			return fit, err
+		fits, err := j.tryWhole(ctx, encoder)
+		if err != nil || fits.whole.Share() < Enough {
+			return Verdict{Fit: fits.whole}, err
 		}
-		if err := j.draw(ctx); err != nil {
-			return encode.Fit{}, err
+		for _, section := range fits.suspects() {
+			own, sample, err := planDrawIn(j.data.Unpacked(), section, firstTokens).try(ctx, encoder)
+			if err != nil || own.whole.Tried >= convictTokens && own.whole.Share() < Enough {
+				j.sample = sample
+				return Verdict{own.whole, &section}, err
+			}
 		}
-		return j.sample.Under(v)
+		return Verdict{Fit: fits.whole}, nil
 	})
 }
 
-// tryFirst tries a large dataset's tokenizer on a small draw. Mostly padding, or any doubt, leaves the verdict to the full one.
-func (j *Judge) tryFirst(ctx context.Context) (fit encode.Fit, isCertain bool, err error) {
-	sample, err := j.first.finish(ctx)
-	if err != nil {
-		return fit, false, err
-	}
-	fit, err = sample.Under(j.data.Vocabulary)
+// tryWhole tries a large dataset on a small draw first. Mostly padding, or any doubt, leaves the verdict to the full one.
+func (j *Judge) tryWhole(ctx context.Context, encoder *encode.Encoder) (fits sectionFits, err error) {
 	const clearMisfit = 0.9
-	if isCertain = 2*fit.Tried > firstTokens && (fit.Share() >= Certain || fit.Share() < clearMisfit); isCertain {
-		j.sample = sample
+	fits, j.sample, err = j.first.try(ctx, encoder)
+	if share := fits.whole.Share(); err != nil || 2*fits.whole.Tried > firstTokens && (share >= Certain || share < clearMisfit) {
+		return fits, err
 	}
-	return fit, isCertain, err
+	fits, j.sample, err = planDraw(j.data, judgedTokens).try(ctx, encoder)
+	return fits, err
 }
 
 // AtHand returns where other tokenizers can be had: the built-in ones, and those that lie near the data.
 type AtHand func() (builtins *vocab.Library, nearby []*vocab.Vocabulary)
 
-// Other returns a tokenizer at hand that fits, if there is one.
-func (j *Judge) Other(ctx context.Context, atHand AtHand) (Trial, error) {
+// Other returns a tokenizer at hand that fits what the verdict is about, if there is one.
+func (j *Judge) Other(ctx context.Context, verdict Verdict, atHand AtHand) (Trial, error) {
 	builtins, nearby := atHand()
-	key := "other fit"
+	key := fmt.Sprint("other fit ", verdict.Section)
 	for _, v := range nearby {
 		key += " " + v.Identity()
 	}
 	return remember(j, key, func() (Trial, error) {
-		if err := j.draw(ctx); err != nil {
-			return Trial{}, err
+		if j.sample == nil {
+			examples := j.data.Unpacked()
+			drawn, err := planDrawIn(examples, *cmp.Or(verdict.Section, &dataset.Span{End: examples.Tokens()}), judgedTokens).finish(ctx)
+			if j.sample = drawn.sample(); err != nil {
+				return Trial{}, err
+			}
 		}
 		if trial, err := j.sample.Best(nearby); err != nil || trial.Name != "" {
 			return trial, err

@@ -17,7 +17,8 @@ type Sample [][]int64
 
 // Draw reads up to so many tokens, in stretches spread evenly over the dataset.
 func Draw(ctx context.Context, d *dataset.Dataset, tokens int64) (Sample, error) {
-	return planDraw(d, tokens).finish(ctx)
+	drawn, err := planDraw(d, tokens).finish(ctx)
+	return drawn.sample(), err
 }
 
 // A Drawing is a [Draw] of which some stretches may have been read.
@@ -30,17 +31,38 @@ type Drawing struct {
 
 type stretch struct {
 	firstToken int64
-	// runs is nil until the stretch is read.
-	runs Sample
+	// excerpts is nil until the stretch is read.
+	excerpts excerpts
+}
+
+// An excerpt is the runs of one sample, which start at a token of the dataset.
+type excerpt struct {
+	firstToken int64
+	runs       Sample
+}
+
+type excerpts []excerpt
+
+func (list excerpts) sample() (sample Sample) {
+	for _, e := range list {
+		sample = append(sample, e.runs...)
+	}
+	return sample
 }
 
 func planDraw(d *dataset.Dataset, tokens int64) *Drawing {
-	if d = d.Unpacked(); d.Tokens() <= tokens {
-		return &Drawing{d, d.Tokens(), make([]stretch, 1)}
+	return planDrawIn(d.Unpacked(), dataset.Span{End: d.Unpacked().Tokens()}, tokens)
+}
+
+// planDrawIn takes the stretches from a span of an unpacked dataset's tokens.
+func planDrawIn(d *dataset.Dataset, span dataset.Span, tokens int64) *Drawing {
+	size := span.End - span.Start
+	if size <= tokens {
+		return &Drawing{d, size, []stretch{{firstToken: span.Start}}}
 	}
 	w := &Drawing{d, tokens / places, make([]stretch, places)}
 	for i := range w.stretches {
-		w.stretches[i].firstToken = d.Tokens() / places * int64(i)
+		w.stretches[i].firstToken = span.Start + size/places*int64(i)
 	}
 	return w
 }
@@ -55,7 +77,7 @@ func (w *Drawing) ReadEarly(task *scan.Task, b *dataset.Block) {
 	lastStart, lastLength := w.data.Span(task.Base + b.First + int64(b.Len()) - 1)
 	for i := range w.stretches {
 		if s := &w.stretches[i]; start+b.Offset <= s.firstToken && s.firstToken < lastStart+lastLength-b.Rest {
-			s.runs, _ = readRuns(task.Context(), findStretch(w.data, s.firstToken, w.length)) // A failure leaves the stretch to finish.
+			s.excerpts, _ = w.read(task.Context(), findStretch(w.data, s.firstToken, w.length)) // A failure leaves the stretch to finish.
 		}
 	}
 }
@@ -63,37 +85,38 @@ func (w *Drawing) ReadEarly(task *scan.Task, b *dataset.Block) {
 // Size returns the bytes of memory that the drawing holds.
 func (w *Drawing) Size() (size int64) {
 	for _, s := range w.stretches {
-		for _, run := range s.runs {
-			size += 24 + 8*int64(len(run))
+		for _, run := range s.excerpts.sample() {
+			size += 56 + 8*int64(len(run))
 		}
 	}
 	return size
 }
 
-// finish returns the whole sample, and leaves the drawing as it is.
-func (w *Drawing) finish(ctx context.Context) (Sample, error) {
-	var early Sample
+// finish returns all excerpts, and leaves the drawing as it is.
+func (w *Drawing) finish(ctx context.Context) (excerpts, error) {
+	var early excerpts
 	var rest []dataset.Sample
 	for _, s := range w.stretches {
-		if early = append(early, s.runs...); s.runs == nil {
+		if early = append(early, s.excerpts...); s.excerpts == nil {
 			rest = append(rest, findStretch(w.data, s.firstToken, w.length)...)
 		}
 	}
-	late, err := readRuns(ctx, rest)
+	late, err := w.read(ctx, rest)
 	return append(early, late...), err
 }
 
-func readRuns(ctx context.Context, found []dataset.Sample) (Sample, error) {
+func (w *Drawing) read(ctx context.Context, found []dataset.Sample) (excerpts, error) {
 	var reader dataset.Reader
 	err := reader.Read(found, dataset.Extras{Labels: true, Attention: true})
 	if err = cmp.Or(ctx.Err(), err, reader.Check()); err != nil {
 		return nil, err
 	}
-	runs := Sample{}
+	read := make(excerpts, len(found))
 	for i := range found {
-		runs = appendRuns(runs, &found[i])
+		start, _ := w.data.Span(found[i].Index)
+		read[i] = excerpt{start + found[i].Start, appendRuns(nil, &found[i])}
 	}
-	return runs, nil
+	return read, nil
 }
 
 // findStretch returns the parts of samples that hold n tokens from first on.
