@@ -59,11 +59,11 @@ func (f family) roles() []role {
 		}
 	}
 
-	// A hash is a tag, unless it tells a word's datasets apart, as in cache-HASH, or is all that names the file.
+	// A hash is a tag, unless it tells a word's datasets apart, as in cache-HASH, or is all that names the file. In a Hive it always is.
 	first, prefix := slices.Index(roles, shardNumber), strings.TrimRight(name.text[0], punctuation)
 	for place, isHash := range name.isHash {
-		unnamed := place == 0 && isGeneric(prefix) && (first >= 0 || f.partitioned || prefix != "")
-		if isHash && (unnamed || 0 <= first && first < place) {
+		unnamed := place == 0 && isGeneric(prefix) && (first >= 0 || prefix != "")
+		if isHash && (f.partitioned || unnamed || 0 <= first && first < place) {
 			roles[place] = tag
 		}
 	}

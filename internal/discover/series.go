@@ -42,7 +42,9 @@ func splitFamily(shards []foundShard) map[string]*shardSet {
 		f.names = append(f.names, shard.name)
 	}
 	roles, all := f.roles(), map[string]*shardSet{}
+	inHex := slices.ContainsFunc(f.names, fileName.hasHexDigits)
 	for _, shard := range shards {
+		shard.name.inHex = inHex
 		pattern := shard.name.pattern(roles)
 		if all[pattern] == nil {
 			all[pattern] = &shardSet{pattern: pattern, roles: roles, partitioned: f.partitioned}
@@ -101,6 +103,9 @@ func (s foundShard) anchor() *storage.File {
 func compareFiles(x, y *storage.File) int {
 	if x.Folder() != y.Folder() {
 		return CompareNaturally(x.Folder().Path(), y.Folder().Path())
+	}
+	if startsWithCounter(x.Name()) && startsWithCounter(y.Name()) {
+		return strings.Compare(x.Name(), y.Name())
 	}
 	return CompareNaturally(x.Name(), y.Name())
 }

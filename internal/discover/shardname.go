@@ -27,7 +27,9 @@ const punctuation = "-_. ="
 type fileName struct {
 	text, places []string
 	isHash       []bool
-	extension    string
+	// inHex says that the numbers are hexadecimal, which only the names around it can tell.
+	inHex     bool
+	extension string
 }
 
 func splitName(name string) fileName {
@@ -40,8 +42,8 @@ func splitName(name string) fileName {
 	}
 	for _, word := range uuidOrWord.FindAllStringIndex(stem, -1) {
 		start, end := word[0], word[1]
-		if isHash(stem[start:end]) {
-			add(start, end, true)
+		if isCounter := start == 0 && startsWithCounter(name); isCounter || isHash(stem[start:end]) {
+			add(start, end, !isCounter)
 			continue
 		}
 		for _, run := range digitRun.FindAllStringIndex(stem[start:end], -1) {
@@ -63,6 +65,12 @@ func extensionOf(name string) string {
 		return previous + last
 	}
 	return last
+}
+
+// startsWithCounter reports whether a name is as Polars gives them, which counts in hexadecimal: 0000000a.parquet.
+func startsWithCounter(name string) bool {
+	const digits = 8
+	return len(name) > digits && name[digits] == '.' && strings.HasPrefix(name, "0000") && strings.Trim(name[:digits], "0123456789abcdef") == ""
 }
 
 // isHash reports whether a match of uuidOrWord is a UUID or a hash.
@@ -132,7 +140,7 @@ func (n fileName) with(place int, number int64) string {
 	var name strings.Builder
 	for i, value := range n.places {
 		if i == place {
-			plain := strconv.FormatInt(number, 10)
+			plain := strconv.FormatInt(number, n.base())
 			value = strings.Repeat("0", max(len(value)-len(plain), 0)) + plain
 		} else if i > place && n.isHash[i] {
 			value = "*"
@@ -143,8 +151,20 @@ func (n fileName) with(place int, number int64) string {
 }
 
 func (n fileName) number(place int) int64 {
-	number, _ := strconv.ParseInt(n.places[place], 10, 62)
+	number, _ := strconv.ParseInt(n.places[place], n.base(), 62)
 	return number
+}
+
+func (n fileName) base() int {
+	if n.inHex {
+		return 16
+	}
+	return 10
+}
+
+// hasHexDigits reports whether the name is a counter that cannot be decimal.
+func (n fileName) hasHexDigits() bool {
+	return len(n.places) > 0 && !n.isHash[0] && strings.ContainsAny(n.places[0], "abcdef")
 }
 
 // CompareNaturally orders text so that shard_2 comes before shard_10.

@@ -60,7 +60,7 @@ def make() -> None:
     extensions = {"id": pa.array([bytes(range(16))], pa.uuid()), "meta": pa.array(["{}"], pa.json_())}
     pq.write_table(pa.table(named | extensions), "logical.parquet", store_schema=False)
     views = pa.DictionaryArray.from_arrays(pa.array([0], pa.uint32()), pa.array(["web"], pa.string_view()))
-    categories = pa.table({"input_ids": [[1, 2, 3]], "source": views})
+    categories = pa.table({"input_ids": [[1, 2, 3]], "source": views, "uuid": pa.array([b"0" * 16], pa.binary(16))})
     with pa.ipc.new_stream("categories.arrow", categories.schema) as stream:
         stream.write_table(categories)
     pq.write_table(table, "in.parquet", row_group_size=700, data_page_size=2000)
@@ -122,7 +122,7 @@ def check_tables(want: Any) -> None:
     assert_same(shuffled.sort_by("row"), want)
     assert list(datasets.load_from_disk("shuffled_folder")["row"]) == shuffled["row"].to_pylist()
 
-    assert datasets.load_from_disk("from_categories")[0]["source"] == "web"
+    assert datasets.load_from_disk("from_categories")[0] == {"input_ids": [1, 2, 3], "source": "web", "uuid": b"0" * 16}
     assert_same(pq.read_table("from_logical.parquet"), pq.read_table("logical.parquet"))
 
     rich = kept(pa.ipc.open_stream("in.arrow").read_all())

@@ -66,6 +66,7 @@ func TestFiles(t *testing.T) {
 	formattest.Run(t, Probe, map[string]formattest.Case{
 		"plain":                 file("a.jsonl", sound, ""),
 		"as Windows saves it":   file("A.NDJSON", "\uFEFF \r\n"+first+"\r\n\r\n\t"+second+" \r\n\r\n", ""),
+		"joined with cat":       file("a.jsonl", "\uFEFF"+first+"\n\uFEFF"+second, ""),
 		"named .json":           file("a.json", sound, ""),
 		"named anything":        file("a.txt", sound, ""),
 		"gzip, in two members":  file("a.jsonl.gz", gzipped("\uFEFF"+sound[:20])+gzipped(sound[20:]), ""),

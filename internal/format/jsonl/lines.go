@@ -52,8 +52,6 @@ func eachLine(content rowwise.Content, from, to int64, visit func(line) bool) er
 	}()
 	if from > 0 {
 		r.skipLine(to)
-	} else if r.fill(); bytes.HasPrefix(r.window, []byte(byteOrderMark)) {
-		r.advance(len(byteOrderMark))
 	}
 	for r.next < to {
 		next, ok := r.line()
@@ -67,6 +65,12 @@ func eachLine(content rowwise.Content, from, to int64, visit func(line) bool) er
 }
 
 func (r *lineReader) line() (next line, ok bool) {
+	if len(r.window) < len(byteOrderMark) {
+		r.fill()
+	}
+	if bytes.HasPrefix(r.window, []byte(byteOrderMark)) { // Files that were joined with cat have one each.
+		r.advance(len(byteOrderMark))
+	}
 	next.offset = r.next
 	for searched := 0; ; r.fill() {
 		if i := bytes.IndexByte(r.window[searched:], '\n'); i >= 0 {

@@ -82,6 +82,13 @@ func (x *indexer) numbersExamples(attention int) (bool, error) {
 func (x *indexer) readExamples(ctx context.Context, number int, padded *maskedRows, builder *dataset.ExamplesBuilder) error {
 	list := x.Lists[number]
 	reader := x.newValueReader(number)
+	var counted *countedPadding
+	if list.Role == rolePositions {
+		var err error
+		if counted, err = x.findCountedPadding(number); err != nil {
+			return err
+		}
+	}
 	var bad badRows
 	var examples []dataset.Span
 	var from int64
@@ -97,6 +104,8 @@ func (x *indexer) readExamples(ctx context.Context, number int, padded *maskedRo
 			problem, err = x.checkRemainder(row, examples, tokens)
 		case list.Role == roleStarts && padded != nil:
 			err = padded.trimPadding(row, examples)
+		case counted != nil:
+			examples, err = counted.drop(row, examples)
 		}
 		if err := cmp.Or(reader.err, err, ctx.Err()); err != nil {
 			return err

@@ -67,8 +67,12 @@ func TestWritersColumns(t *testing.T) {
 		"a translation":   {table: `{"input_ids": [[1,2,3,4,5]], "labels": [[7,8]]}`, want: "1 2 3 4 5", assumed: "another sequence"},
 		"short attention": {table: `{"input_ids": [[1,2]], "attention_mask": [[1]]}`, want: "1 2", fault: "bad_mask [{0 1}]"},
 
-		"lengths":                   {table: `{"input_ids": [[1,2,3],[4]], "seq_lengths": [[2,1],[1]]}`, want: "[1 2] [3], [4]", assumed: `"seq_lengths" divides`},
-		"positions":                 {table: `{"input_ids": [[1,2,3,4,9],[9,9,5,6]], "position_ids": [[0,1,0,1,0],[1,1,0,1]]}`, want: "[1 2] [3 4] 9, 9 9 [5 6]", assumed: "divides"},
+		"lengths":   {table: `{"input_ids": [[1,2,3],[4]], "seq_lengths": [[2,1],[1]]}`, want: "[1 2] [3], [4]", assumed: `"seq_lengths" divides`},
+		"positions": {table: `{"input_ids": [[1,2,3,4,9],[9,9,5,6]], "position_ids": [[0,1,0,1,0],[1,1,0,1]]}`, want: "[1 2] [3 4] 9, 9 9 [5 6]", assumed: "divides"},
+		"padding that counts": {
+			table: `{"input_ids": [[1,2,9,9],[3,4,9,9],[5,6,7,8]], "labels": [[1,2,-100,-100],[3,4,9,9],[5,6,-100,-100]], "position_ids": [[0,1,0,1],[0,1,0,1],[0,1,0,1]]}`,
+			want:  "[1 2] -9 -9, [3 4] [9 9], [5 6] [-7 -8]", assumed: "divides",
+		},
 		"positions that only count": {table: `{"input_ids": [[1,2],[3]], "position_ids": [[0,1],[0]]}`, want: "1 2, 3"},
 		"numbers":                   {table: `{"input_ids": [[1,2,3,9]], "attention_mask": [[1,1,2,0]]}`, want: "[1 2] [3] 9", assumed: "divides"},
 		"starts": {
