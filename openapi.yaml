@@ -2132,6 +2132,7 @@ components:
         - broken_turns
         - shifted_labels
         - prompt_trained
+        - padding_trained
         - eos_never_trained
         - length_cap
         - mostly_padding

@@ -65,6 +65,15 @@ var plants = map[string]plant{
 		c.labels = slices.Repeat([]int64{masked}, len(c.ids))
 		return NoPosition
 	}},
+	"only markers trained": {"all_masked", func(_ *chattest.Writer, c *conversation) (first int) {
+		for _, turn := range slices.Backward(c.turns) {
+			if turn.Role == chat.Assistant {
+				copy(c.labels[turn.Body:turn.BodyEnd], slices.Repeat([]int64{masked}, len(c.ids)))
+				first = turn.Body
+			}
+		}
+		return first
+	}},
 	"-1 for -100": {"bad_labels", func(_ *chattest.Writer, c *conversation) int {
 		c.labels[1] = -1
 		return 1

@@ -28,8 +28,15 @@ var eosNeverTrained = Check{
 			if x.labels == nil || misplaced.has(x.sample) || spelled.has(x.sample) {
 				return
 			}
-			if place, ok := untrainedReplyEnd(p.Chat, x); ok {
-				untrained.add(x.tokenAt(place))
+			note := func(turns []chat.Turn) {
+				if place, ok := untrainedReplyEnd(p.Chat, x, turns); ok {
+					untrained.add(x.tokenAt(place))
+				}
+			}
+			if note(x.turns); p.Chat.Stream {
+				for turns := range p.wholeConversations(x) {
+					note(turns)
+				}
 			}
 		}}
 	},
@@ -52,8 +59,8 @@ var eosNeverTrained = Check{
 
 // untrainedReplyEnd takes the token that ends the last trained reply. If that
 // token is masked wherever it ends a trained reply, it returns the first such place.
-func untrainedReplyEnd(t *chat.Template, x *example) (place int, ok bool) {
-	for _, turn := range slices.Backward(x.turns) {
+func untrainedReplyEnd(t *chat.Template, x *example, turns []chat.Turn) (place int, ok bool) {
+	for _, turn := range slices.Backward(turns) {
 		if turn.Role != chat.Assistant || !turn.Ended || ok && x.ids[turn.BodyEnd] != x.ids[place] {
 			continue
 		}

@@ -3,7 +3,10 @@ package checks
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
+
+	"laltweb/internal/dataset"
 )
 
 const (
@@ -64,11 +67,37 @@ func judgeLabels(ctx context.Context, e *Evidence) (*Finding, error) {
 	if misfits != nil {
 		problems = append(problems, said)
 	}
-	f, err := e.union(ctx, misfits, wrong)
+	lacking, paths := e.shardsWithoutMask()
+	if lacking != nil {
+		problems = append(problems, fmt.Sprintf("Other shards have %s, and these do not: %s", e.mask(), listed(paths, ", ")))
+	}
+	f, err := e.union(ctx, lacking, misfits)
+	if err == nil {
+		f, err = e.union(ctx, f, wrong)
+	}
 	if f == nil {
 		return nil, err
 	}
 	return f.saying("%s labels that do not fit the ids. %s.", f.samples("has", "have"), strings.Join(problems, ". "))
+}
+
+// shardsWithoutMask returns a finding about the shards that have no mask, though others of their format do, and their paths.
+func (e *Evidence) shardsWithoutMask() (f *Finding, paths []string) {
+	masked := slices.IndexFunc(e.Data.Shards, func(s *dataset.Shard) bool { return s.MaskName() != "" })
+	if masked < 0 {
+		return nil, nil
+	}
+	samples := dataset.NewSelection(e.Data.Len())
+	for i, s := range e.Data.Shards {
+		if s.MaskName() != "" || s.Mask.Lost || s.Samples().Len() == 0 || s.Format != e.Data.Shards[masked].Format {
+			continue
+		}
+		paths = append(paths, s.Path)
+		for sample := range s.Samples().Len() {
+			samples.Add(e.Data.FirstSample(i) + sample)
+		}
+	}
+	return findingOf(samples), paths
 }
 
 var shiftedLabels = Check{

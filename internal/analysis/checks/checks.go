@@ -69,6 +69,7 @@ func All() []Check {
 		brokenTurns,
 		shiftedLabels,
 		promptTrained,
+		paddingTrained,
 		eosNeverTrained,
 		lengthCap,
 		mostlyPadding,

@@ -21,7 +21,8 @@ func isStream(d *dataset.Dataset, t *chat.Template, samples [][]int64) bool {
 		if n == 0 || turns[0].Role == chat.Assistant || startsInside(t, d.BOS, ids[content.Start:turns[0].Start]) {
 			headless++
 		}
-		if n == 0 || !turns[n-1].Ended {
+		// Where headers are text, a cut inside one leaves words after the last turn's end.
+		if n == 0 || !turns[n-1].Ended || turns[n-1].Role != chat.Assistant || chat.HasWord(t, ids[turns[n-1].BodyEnd:content.End]) {
 			unfinished++
 		}
 		if n == 1 {
