@@ -96,7 +96,7 @@ func (b *Benchmark) findFiles(snapshot *storage.Snapshot, path string) error {
 	b.Name = match.Root.Name()
 	for _, entry := range match.Entries {
 		switch {
-		case benchmark.IsCompanion(entry.Name):
+		case !match.Glob && benchmark.IsCompanion(entry.Name):
 		case !match.Glob && !benchmark.HasKnownFormat(entry.Name):
 			b.Unread = append(b.Unread, entry.Name)
 		default:

@@ -110,7 +110,7 @@ func (s *outputShard) storedColumns(ctx context.Context, p *piece) ([]arrow.Arra
 	columns := make([]arrow.Array, len(s.rows.copied))
 	for i := 0; i < len(names) && err == nil; i++ {
 		column := stored[i]
-		if element, ok := tokenList(column.DataType()); ok && s.rows.cutsLists {
+		if element, ok := tokenList(names[i], column.DataType()); ok && s.rows.cutsLists {
 			column, err = cutLists(p, column.(array.ListLike), element)
 		}
 		columns[indexOfField(s.rows.copied, names[i])] = column

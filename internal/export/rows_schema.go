@@ -33,7 +33,7 @@ func (p *Plan) commonColumns(l *rowLayout, onlyOthers bool) (fields []arrow.Fiel
 			if onlyOthers && !marksPadding && (isUsed(shard, field.Name) || indexOfField(l.made, field.Name) >= 0) {
 				continue
 			}
-			if element, ok := tokenList(field.Type); ok && l.cutsLists {
+			if element, ok := tokenList(field.Name, field.Type); ok && l.cutsLists {
 				field.Type = arrow.ListOf(element)
 			}
 			if p.Format == "arrow" {
@@ -86,8 +86,9 @@ func listElement(t arrow.DataType) (arrow.DataType, bool) {
 	return nil, false
 }
 
-// tokenList is listElement for a list that could have a value for each token: a number, a piece, or a pair of offsets.
-func tokenList(t arrow.DataType) (arrow.DataType, bool) {
+// tokenList is listElement for a column that could have a value for each token: numbers, or a tokenizer's
+// pairs of offsets. Other lists, such as an image's patches, may be as long as a padded row by chance.
+func tokenList(name string, t arrow.DataType) (arrow.DataType, bool) {
 	element, ok := listElement(t)
-	return element, ok && element.ID() != arrow.STRUCT && element.ID() != arrow.NULL
+	return element, ok && (arrow.IsInteger(element.ID()) || arrow.IsFloating(element.ID()) || element.ID() == arrow.BOOL || name == "offset_mapping")
 }

@@ -184,8 +184,12 @@ func (r *LeakReport) addCaveats(e *catalog.Entry, set TestSet) {
 			english.Plural(int(r.TooShort), "item", ""), set.Name, r.NGram, r.unit()))
 	}
 	if r.Doubtful > 0 {
-		r.Caveats = append(r.Caveats, fmt.Sprintf("many items of %s repeat %s, which could not be told from an instruction and so did not count",
-			set.Name, english.Plural(int(r.Doubtful), "text", "")))
+		caveat := fmt.Sprintf("many items of %s repeat %s, which could not be told from an instruction and so did not count",
+			set.Name, english.Plural(int(r.Doubtful), "text", ""))
+		if set.benchmark != nil {
+			caveat += "; to look for repeated questions, name their field alone with --against-field"
+		}
+		r.Caveats = append(r.Caveats, caveat)
 	}
 	if r.ByIDs {
 		r.Caveats = append(r.Caveats, "for want of a tokenizer, ids were compared, which finds only what was tokenized alike")

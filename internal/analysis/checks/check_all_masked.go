@@ -37,7 +37,7 @@ var allMasked = Check{
 				for turns := range p.wholeConversations(x) {
 					note(x, turns)
 				}
-			case a.trained > 0:
+			case a.trained > 1, a.trained == 1 && !p.shard.LossMask: // A reward model's mask picks the last token.
 				note(x, x.turns)
 			}
 		}}
@@ -69,7 +69,7 @@ func onlyMarkersTrained(t *chat.Template, x *example, turns []chat.Turn) (reply 
 func judgeMasked(ctx context.Context, e *Evidence) (*Finding, error) {
 	masked, unanswered := e.marked(nothingTrained), e.marked(noReplyTrained)
 	if e.Data.Chat != nil && e.Data.Chat.Stream && e.Data.MaskName() != "" && e.Counts.Trained > 0 {
-		e.assume("a conversation's mask is judged as a whole only where one row holds both its start and the next one's, as BOS or a system turn")
+		e.assume("the rows have no boundaries, so a fault in the masks of only some conversations can go unseen; check them before they are joined")
 		masked = nil // A cut of a stream may lie wholly in a prompt.
 	}
 	var problems []string

@@ -78,18 +78,27 @@ func judgeLabels(ctx context.Context, e *Evidence) (*Finding, error) {
 	if f == nil {
 		return nil, err
 	}
-	return f.saying("%s labels that do not fit the ids. %s.", f.samples("has", "have"), strings.Join(problems, ". "))
+	fault := "labels that do not fit the ids"
+	if misfits == nil && wrong == nil {
+		fault, f.Advice = "no labels, so every token there is trained", "Write those shards again with their mask, or keep them as a dataset of their own."
+	}
+	return f.saying("%s %s. %s.", f.samples("has", "have"), fault, strings.Join(problems, ". "))
 }
 
-// shardsWithoutMask returns a finding about the shards that have no mask, though others of their format do, and their paths.
+// shardsWithoutMask returns a finding about the tables that have no mask, though others of their format do, and
+// their paths. Formats without columns blend masked and plain sources on purpose.
 func (e *Evidence) shardsWithoutMask() (f *Finding, paths []string) {
-	masked := slices.IndexFunc(e.Data.Shards, func(s *dataset.Shard) bool { return s.MaskName() != "" })
+	masked := slices.IndexFunc(e.Data.Shards, func(s *dataset.Shard) bool { return s.MaskName() != "" && s.Mask.Columns != nil })
 	if masked < 0 {
 		return nil, nil
 	}
 	samples := dataset.NewSelection(e.Data.Len())
 	for i, s := range e.Data.Shards {
 		if s.MaskName() != "" || s.Mask.Lost || s.Samples().Len() == 0 || s.Format != e.Data.Shards[masked].Format {
+			continue
+		}
+		if e.Data.Chat != nil && e.shards[i].Figures[conversations] == 0 {
+			e.assume("shards of plain text with no mask, among conversations, are meant to train every token")
 			continue
 		}
 		paths = append(paths, s.Path)

@@ -38,7 +38,7 @@ var paddingTrained = Check{
 	},
 	judge: func(_ context.Context, e *Evidence) (*Finding, error) {
 		f := e.marked(trainsPadding)
-		if f == nil {
+		if f == nil || !e.labelsFollowIDs() {
 			return nil, nil
 		}
 		return f.saying("%s padding that %s trains, first %s. The loss does not look at the attention mask, so the model learns to write padding. "+

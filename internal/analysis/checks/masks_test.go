@@ -5,22 +5,19 @@ import (
 	"slices"
 	"testing"
 
-	"laltweb/internal/chat"
 	"laltweb/internal/chat/chattest"
 	"laltweb/internal/dataset"
 )
 
 func TestMaskFaultsInRowsCutFromOneStream(t *testing.T) {
 	forEachStyle(t, func(t *testing.T, w *chattest.Writer, r *rand.Rand) {
-		if w.Family != "qwen" && w.Family != "llama3" {
-			return // One opens its conversations with a system turn, and one with BOS.
+		if !slices.Contains([]string{"llama3", "gemma", "deepseek"}, w.Family) {
+			return // The others do not show where a conversation starts.
 		}
 		for _, name := range []string{"nothing trained", "ends masked"} {
 			var stream conversation
 			for i, c := range randomConversations(w, r, 200) {
-				if w.BOS == "" && c.turns[0].Role != chat.System {
-					continue
-				} else if i%5 == 0 {
+				if i%5 == 0 {
 					plants[name].spoil(w, &c)
 				}
 				stream.ids, stream.labels = append(stream.ids, c.ids...), append(stream.labels, c.labels...)
@@ -45,5 +42,7 @@ func TestTrainedPadding(t *testing.T) {
 func TestAShardThatLacksTheMask(t *testing.T) {
 	first := rows{doc(5, 6), doc(6, 7)}
 	d := dataset.New([]*dataset.Shard{labelled(t, first, first, nil), labelled(t, rows{doc(7, 8)}, nil, nil)}, tokenizer(t))
+	same(t, "in a blend of token files", map[string]int64{}, analyze(t, resources(nil, 1<<20), d).counts())
+	d.Shards[0].Mask.Columns = []string{"labels"}
 	same(t, "samples", []int64{2}, analyze(t, resources(nil, 1<<20), d).named(t, "bad_labels"))
 }

@@ -36,11 +36,8 @@ type part struct {
 	number int
 	// Its n-grams have the positions from first up to end.
 	first, end int32
-	// identity is a hash of its words, and inItems counts the different items that have just those for a part.
+	// identity is a hash of its words.
 	identity uint64
-	inItems  int32
-	// isRepeat says that an earlier item has the same part, as a question comes with each of its answers.
-	isRepeat bool
 	// own says, for each word, that it is no part of the wording that many items share. Nil means all.
 	own      []bool
 	ownWords int
@@ -57,7 +54,7 @@ type posting struct {
 type slot struct {
 	hash uint64
 	last int32
-	// forms counts the different items that have the n-gram, other than in a repeated part.
+	// forms counts the different items that have the n-gram.
 	forms int32
 }
 
@@ -83,7 +80,6 @@ func newIndex(ctx context.Context, items Items, first, maxWords int64, options O
 	if err != nil {
 		return nil, err
 	}
-	x.markRepeats(manyRepeats(items.Len()))
 	x.fillTable()
 	x.leaveOutShared(shared, manyItems(items.Len()))
 	return x, nil
@@ -135,7 +131,7 @@ func (x *index) fillTable() {
 		for position := p.first; position < p.end; position++ {
 			s := x.slotOf(x.hashes[position])
 			if s.last <= p.first {
-				if !p.isRepeat && !x.isCounted(s, p.form) {
+				if s.last == 0 || x.parts[x.postings[s.last-1].part].form != p.form {
 					s.forms++
 				}
 				x.postings[position] = posting{part: int32(number), next: s.last}

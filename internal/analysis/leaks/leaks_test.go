@@ -118,28 +118,17 @@ func naiveScores(texts []string, items Texts, n int) (scores []float64) {
 			present[ngram] = true
 		}
 	}
-	formsWith := map[string][]string{}
 	for _, parts := range items {
-		var form []string
+		var form [][]string
 		for _, part := range parts {
-			form = append(form, strings.Join(naiveWords(part), " "))
+			form = append(form, naiveWords(part))
 		}
-		for _, part := range form {
-			if name := fmt.Sprintf("%q", form); !slices.Contains(formsWith[part], name) {
-				formsWith[part] = append(formsWith[part], name)
-			}
-		}
-	}
-	for part, forms := range formsWith {
-		if len(forms) < int(manyRepeats(items.Len())) {
-			forms = forms[:1]
-		}
-		for _, ngram := range naiveNGrams(part, n) {
-			if holders[ngram] == nil {
-				holders[ngram] = map[string]bool{}
-			}
-			for _, form := range forms {
-				holders[ngram][form] = true
+		for _, part := range parts {
+			for _, ngram := range naiveNGrams(part, n) {
+				if holders[ngram] == nil {
+					holders[ngram] = map[string]bool{}
+				}
+				holders[ngram][fmt.Sprint(form)] = true
 			}
 		}
 	}
@@ -251,7 +240,7 @@ func TestAQuestionThatComesWithManyAnswers(t *testing.T) {
 	words := newTokenizer(t, "gpt2")
 	instruction := prose("instruction", 12)
 	d := words.dataset(t, instruction, prose("q3x", 12))
-	for answers, want := range map[int]string{1: "1 leaks, 0 doubtful", 49: "49 leaks, 0 doubtful", 50: "0 leaks, 20 doubtful"} {
+	for answers, want := range map[int]string{1: "1 leaks, 0 doubtful", 9: "9 leaks, 0 doubtful", 10: "0 leaks, 20 doubtful"} {
 		var items Texts
 		for i := range 20 * answers {
 			items = append(items, []string{instruction, prose(fmt.Sprint("q", i/answers, "x"), 12), prose(fmt.Sprint("a", i, "x"), 12)})

@@ -20,11 +20,11 @@ type moment struct {
 // momentLayouts are ISO 8601's. A fraction may follow the seconds in any of them.
 var momentLayouts = []string{
 	time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07", "2006-01-02T15:04Z07:00",
-	"2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly, "2006-01", "2006",
+	"2006-01-02T15:04:05", "2006-01-02T15:04", "2006-01-02T15", time.DateOnly, "2006-01", "2006",
 }
 
 func parseMoment(text string) (moment, bool) {
-	text = strings.Replace(text, " ", "T", 1) // As pandas and SQL write it.
+	text = strings.ReplaceAll(strings.Replace(text, " ", "T", 1), " ", "") // As pandas and SQL write it.
 	for _, layout := range momentLayouts {
 		if at, err := time.Parse(layout, text); err == nil {
 			return moment{at, strings.Contains(layout, "Z")}, true

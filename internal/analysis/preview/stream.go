@@ -22,7 +22,7 @@ func isStream(d *dataset.Dataset, t *chat.Template, samples [][]int64) bool {
 			headless++
 		}
 		// Where headers are text, a cut inside one leaves words after the last turn's end.
-		if n == 0 || !turns[n-1].Ended || turns[n-1].Role != chat.Assistant || chat.HasWord(t, ids[turns[n-1].BodyEnd:content.End]) {
+		if n == 0 || !turns[n-1].Ended || chat.HasWord(t, ids[turns[n-1].BodyEnd:content.End]) {
 			unfinished++
 		}
 		if n == 1 {

@@ -8,8 +8,8 @@ import (
 )
 
 // Some collators give a row's padding position_ids of its own, from 0, as if it were one more
-// example. Only the ids can tell, so they are read just where one of the first rows ends like that.
-const rowsTriedForPadding = 32
+// example. Only the ids can tell, so they are read just where one of the first or the last rows ends like that.
+const rowsTriedAtEachEnd = 32
 
 // A countedPadding reads the last examples of rows, in order.
 type countedPadding struct {
@@ -19,14 +19,17 @@ type countedPadding struct {
 	ids, mask valueReader
 }
 
-// findCountedPadding returns nil unless the first rows have any.
+// findCountedPadding returns nil unless the rows that it tries have any.
 func (x *indexer) findCountedPadding(positions int) (*countedPadding, error) {
 	c := &countedPadding{indexer: x, ids: x.newValueReader(0)}
 	if c.list = slices.IndexFunc(x.Lists, func(l dataset.List) bool { return l.Role == roleLabels || l.Role == roleMask }); c.list >= 0 {
 		c.mask = x.newValueReader(c.list)
 	}
 	reader := x.newValueReader(positions)
-	for row := range min(x.Index.Len(), rowsTriedForPadding) {
+	for row := int64(0); row < x.Index.Len(); row++ {
+		if row == rowsTriedAtEachEnd {
+			row = max(row, x.Index.Len()-rowsTriedAtEachEnd)
+		}
 		_, tokens := x.Index.Span(row)
 		from, count := x.Lists[positions].Lengths.Span(row)
 		if examples, problem := byPositions(nil, reader.values(from, from+count), tokens); problem == "" {

@@ -96,7 +96,7 @@ func (v value) appendFields(fields []field, path string) []field {
 
 // pathBelow returns the value's path, given its parent's.
 func (v value) pathBelow(parent string) string {
-	if v.name == "" || isProse(v.name) {
+	if v.name == "" {
 		return parent
 	}
 	return strings.TrimPrefix(parent+"."+v.name, ".")

@@ -25,8 +25,13 @@ func HasKnownFormat(name string) bool {
 // Taken for items, a licence would be a leak in any corpus of code.
 func IsCompanion(name string) bool {
 	stem, extension, _ := splitName(strings.ToLower(name))
-	return slices.Contains([]string{"readme", "license", "licence", "citation", "dataset_info", "dataset_infos", "dataset_dict"}, stem) ||
-		slices.Contains([]string{".py", ".sh", ".yaml", ".yml"}, extension) || name == "state.json"
+	switch extension {
+	case ".py", ".sh", ".yaml", ".yml", ".cff":
+		return true
+	case "", ".txt", ".md":
+		return slices.Contains([]string{"readme", "license", "licence"}, stem)
+	}
+	return extension == ".json" && slices.Contains([]string{"dataset_info", "dataset_infos", "dataset_dict", "state"}, stem)
 }
 
 func splitName(name string) (stem, extension, compression string) {
