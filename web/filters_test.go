@@ -61,6 +61,44 @@ func TestGroupsLeadToTheirFaults(t *testing.T) {
 	p.wantTexts("td:first-child", "4")
 }
 
+func TestOddColumnsLeadToTheirSamples(t *testing.T) {
+	values := []string{"null", " pad ", "=eq"}
+	var lines strings.Builder
+	for i, value := range values {
+		lines.WriteString(script(`{"input_ids": %v, "a>=b": %v, "hash": %v}`+"\n", pets[i], value, 1<<62+i<<58))
+	}
+	p := serve(t, files{"pets.jsonl": []byte(lines.String())}, setup{})
+	for i, value := range values {
+		p.open("datasets/pets/distribution?show=groups&by=a%3E%3Db")
+		p.click("td a.preview", value)
+		p.waitForText("h1", "Samples")
+		p.wantTexts("td:first-child", script("%v", i))
+	}
+	p.open("datasets/pets/distribution?of=hash")
+	p.click(".bin:last-child", "")
+	p.waitForText("h1", "Samples")
+	p.wantTexts("td:first-child", "2")
+}
+
+func TestARefusedFilterCanBeRemovedAlone(t *testing.T) {
+	p := serve(t, sourced(), setup{})
+	p.refusals = true
+	p.open("datasets/pets/samples?where=source=web&match=(")
+	p.click(".notice a", "Remove match")
+	p.waitForText("td:first-child", "3")
+	p.wantTexts("td:first-child", "0", "2", "3")
+}
+
+func TestExportLeavesOutWhatItWasOpenedFor(t *testing.T) {
+	p := servePets(t)
+	p.open("datasets/pets/export?exclude=double_bos")
+	p.choose("main select[name=format]", "megatron")
+	p.click("main label", "Leave out the samples with double_bos")
+	p.open("datasets/pets/export?exclude=double_bos&length=2..")
+	p.waitForText(".outcome td", "double_bos")
+	p.waitForText("[name=format] option:checked", "Megatron")
+}
+
 func TestMapListsAStretch(t *testing.T) {
 	p := serve(t, files{"pets.bin": lalt(slices.Repeat(pets, 4)...)}.withTokenizer(), setup{})
 	p.open("datasets/pets/distribution?show=map&bins=10")

@@ -44,6 +44,24 @@ func TestLeakShowsBesideItsSample(t *testing.T) {
 	p.waitForText("tbody tr:last-child td", "29")
 }
 
+func TestLeaksOpenOnTheSetThatLeaked(t *testing.T) {
+	item := prose("q", 900)
+	content := files{"train.bin": lalt(document(item)), "test.bin": lalt(document(prose("b", 20))), "val.bin": lalt(document(item))}
+	p := serve(t, content.withTokenizer(), setup{})
+	p.open("datasets/train/leaks")
+	p.wantFigure("Leaked items", "1")
+	p.waitForText(".sides .note", "too long to show")
+	p.wantCount(".sides > :last-child .differing", 0)
+}
+
+func TestALeakIsShownAcrossTheCutsOfAStream(t *testing.T) {
+	item := prose("q", 12)
+	rows := slices.Collect(slices.Chunk(spell(prose("a", 30)+" "+item+" "+prose("b", 30)), 16))
+	p := serve(t, files{"train.bin": lalt(rows...), "test.bin": lalt(document(item))}.withTokenizer(), setup{})
+	p.open("datasets/train/leaks")
+	p.waitForText(".sides > :last-child .shared", item)
+}
+
 func TestOverlapsPageToTheirEnds(t *testing.T) {
 	p := serve(t, files{"a.bin": lalt(slices.Repeat(pets[:1], 130)...), "b.bin": lalt(pets[0])}.withTokenizer(), setup{})
 	for _, address := range []string{"datasets/a/duplicates/0", "datasets/a/compare?other=b"} {

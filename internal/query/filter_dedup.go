@@ -30,8 +30,15 @@ var dedupFilter = filterKind{
 		if similarity != 0 {
 			label += fmt.Sprint(" similarity=", similarity)
 		}
-		return []condition{{label: label, drops: true, names: similarity.repeatedDocuments}}, nil
+		return []condition{{label: label, drops: true, names: similarity.repeatedDocuments, caveats: repeatsInPackedRows}}, nil
 	},
+}
+
+func repeatsInPackedRows(ctx context.Context, e *catalog.Entry) ([]string, error) {
+	if d, err := e.Wait(ctx); err != nil || !d.Packed() {
+		return nil, err
+	}
+	return []string{"a packed row goes only if all its examples repeat; open the data with --unpack to drop each repeat"}, nil
 }
 
 // repeatedDocuments returns the samples that hold nothing but copies of earlier documents.

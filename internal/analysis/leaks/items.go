@@ -44,9 +44,16 @@ func (t Texts) Len() int64 { return int64(len(t)) }
 func (t Texts) Index(item int64) int64 { return item }
 
 // Text returns the start of a field.
-func (t Texts) Text(item int64, part int) (string, error) { return clip(t[item][part]), nil }
+func (t Texts) Text(item int64, part int) (string, error) { return clip(t[item][part], false), nil }
 
-func clip(text string) string { return strings.ToValidUTF8(text[:min(len(text), maxShownBytes)], "") }
+// clip ends a text with an ellipsis if it is too long, or was cut already.
+func clip(text string, wasCut bool) string {
+	const ellipsis = "…"
+	if wasCut || len(text) > maxShownBytes {
+		text = text[:min(len(text), maxShownBytes-len(ellipsis))] + ellipsis
+	}
+	return strings.ToValidUTF8(text, "")
+}
 
 func (t Texts) maxWords() (words int64) {
 	for _, fields := range t {
@@ -101,18 +108,19 @@ func (s *samples) Index(item int64) int64 {
 func (s *samples) Text(item int64, part int) (string, error) {
 	read := []dataset.Sample{s.examples.Find(item, 0, math.MaxInt64)}
 	if s.examples.Chat == nil && !read[0].Shard.MarksPadding() {
-		read[0] = s.examples.Find(item, 0, maxShownTokens)
+		read[0] = s.examples.Find(item, 0, maxShownTokens+1)
 	}
 	var reader dataset.Reader
 	if err := cmp.Or(reader.Read(read, dataset.Extras{Attention: true}), reader.Check()); err != nil {
 		return "", err
 	}
 	ids := s.partsOf(&read[0])[part]
+	isCut := len(ids) > maxShownTokens
 	ids = ids[:min(len(ids), maxShownTokens)]
 	if v := s.examples.Vocabulary; v != nil {
-		return clip(string(v.AppendText(nil, ids, true))), nil
+		return clip(string(v.AppendText(nil, ids, true)), isCut), nil
 	}
-	return clip(strings.Trim(fmt.Sprint(ids), "[]")), nil
+	return clip(strings.Trim(fmt.Sprint(ids), "[]"), isCut), nil
 }
 
 // partsOf returns what the user and the assistant say in a conversation, or else the whole sample less its padding.

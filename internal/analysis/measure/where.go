@@ -28,19 +28,28 @@ var operators = map[string][3]bool{
 	"<": {true, false, false}, "<=": {true, true, false}, ">": {false, false, true}, ">=": {false, true, true},
 }
 
-var comparisonSyntax = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^(.+?)(==|!=|<>|<=|>=|=|<|>)(.*)$`) })
+var comparisonSyntax = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)^(\s*".+?"\s*|.+?)(==|!=|<>|<=|>=|=|<|>)(.*)$`)
+})
 
-// ParseComparison reads NAME, an operator and a value. Spaces around the three, and quotes around the value, are left out.
+// ParseComparison reads NAME, an operator and a value. Spaces around the three, and quotes around the name or the value, are left out.
 func ParseComparison(text string) (Comparison, error) {
 	match := comparisonSyntax().FindStringSubmatch(text)
 	if match == nil {
 		return Comparison{}, fmt.Errorf("where is %.60q; give a name, one of = != < <= > >= and a value, such as source=web or trained<10", text)
 	}
-	c := Comparison{Name: strings.TrimSpace(match[1]), Operator: match[2], Operand: strings.TrimSpace(match[3])}
-	if n := len(c.Operand); n >= 2 && c.Operand[0] == c.Operand[n-1] && strings.ContainsAny(c.Operand[:1], `"'`) {
-		c.Operand, c.quoted = c.Operand[1:n-1], true
-	}
+	c := Comparison{Operator: match[2]}
+	c.Name, _ = unquote(match[1])
+	c.Operand, c.quoted = unquote(match[3])
 	return c, nil
+}
+
+func unquote(text string) (plain string, wasQuoted bool) {
+	text = strings.TrimSpace(text)
+	if n := len(text); n >= 2 && text[0] == text[n-1] && strings.ContainsAny(text[:1], `"'`) {
+		return text[1 : n-1], true
+	}
+	return text, false
 }
 
 // Where returns the samples whose value meets a comparison. A sample that has

@@ -48,3 +48,14 @@ export function conditionsOf(filter) {
     }));
   });
 }
+
+/**
+ * Returns a value for `where`, with quotes around a name or a text that would be misread without them.
+ * @param {string} name
+ * @param {string} operator
+ * @param {unknown} value
+ */
+export function comparison(name, operator, value) {
+  const isPlain = typeof value !== "string" || !/^[\s="']|\s$|^null$/i.test(value);
+  return `${/[<>=!]|^\s|\s$/.test(name) ? `"${name}"` : name}${operator}${isPlain ? value : `"${value}"`}`;
+}

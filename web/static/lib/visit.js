@@ -160,6 +160,17 @@ export class Visit {
     for (const load of this.loads) await load;
   }
 
+  /**
+   * Returns a link to this view without the option that a refusal starts by naming, or else without any.
+   * @param {Problem} refusal
+   */
+  #wayOut({ message }) {
+    const [name] = message.split(/[: ]/, 1);
+    return this.query.has(name)
+      ? h("a", { href: this.link({ [name]: null }) }, `Remove ${name}`)
+      : h("a", { href: link(this.route) }, "Reset this view's options");
+  }
+
   /** @param {unknown} error */
   #note(error) {
     this.worthRetrying ||= error instanceof Problem && error.status !== 400;
@@ -175,7 +186,7 @@ export class Visit {
     } catch (error) {
       if (this.signal.aborted) return;
       const isAboutOptions = error instanceof Problem && error.status === 400 && this.query.size > 0;
-      fill(panel, failure(error, isAboutOptions && h("a", { href: link(this.route) }, "Reset this view's options")));
+      fill(panel, failure(error, isAboutOptions && this.#wayOut(error)));
       if (!(error instanceof Problem)) return reportError(error);
       this.#note(error);
       if (!catalog.problem) await catalog.refresh();

@@ -34,7 +34,7 @@ const FORMAT_LABELS = {
  * @param {Dataset} dataset
  * @param {Params} filter `exclude`, `dedup` and `similarity` only fill in their fields.
  * @param {AbortSignal} signal Aborts when the form is gone.
- * @param {() => void} [onSaved]
+ * @param {() => void} [onSaved] Closes the dialog, if the form is in one.
  */
 export async function exportForm(dataset, filter, signal, onSaved) {
   const isChecked = catalog.isCheapToScan(dataset) || Boolean(filter.finding || filter.exclude);
@@ -48,14 +48,18 @@ export async function exportForm(dataset, filter, signal, onSaved) {
   const found = report ? listableCodes(dataset, report).filter((code) => code !== String(filter.finding)) : [];
   const codes = [...new Set([...excluded, ...found])];
 
-  const memory = `laltweb-export ${withParams(location.pathname + at(dataset), filter)}`;
-  /** @type {Choices} */
-  const chosen = JSON.parse(sessionStorage.getItem(memory) ?? "null") ?? {
+  // A dialog is about one filter. In the view, the filter changes while the form is being filled in.
+  const memory = `laltweb-export ${withParams(location.pathname + at(dataset), onSaved ? filter : { view: true })}`;
+  const earlier = JSON.parse(sessionStorage.getItem(memory) ?? "null") ?? {
     // A mended set goes back to its trainer, and faulty samples get read.
     format: !filter.finding && formats.includes(dataset.format) ? dataset.format : "jsonl",
     text: dataset.format === "jsonl" ? "" : "true",
-    dedup: /^(true|1|yes|on)$/i.test(String(filter.dedup)),
-    similarity: filter.similarity,
+  };
+  /** @type {Choices} What the filter leaves out is left out, whatever was chosen before. */
+  const chosen = {
+    ...earlier,
+    dedup: /^(true|1|yes|on)$/i.test(String(filter.dedup)) || earlier.dedup,
+    similarity: filter.similarity ?? earlier.similarity,
     ...Object.fromEntries(excluded.map((code) => [code, "true"])),
   };
   const [summary, download] = [h("div.outcome.stack", { role: "status" }), h("button.primary", "Download")];

@@ -6,7 +6,7 @@
 import { at, link, withParams } from "../lib/address.js";
 import { getAll } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { filterOf } from "../lib/filter.js";
+import { comparison, filterOf } from "../lib/filter.js";
 import { count, percent } from "../lib/format.js";
 import { literal } from "../lib/text.js";
 import { pager } from "./controls.js";
@@ -42,7 +42,7 @@ export async function groups(visit, dataset, get, by) {
     const shard = shards.find(({ path }) => path === value);
     const conditions = shard
       ? [`index>=${shard.first_sample}`, `index<${shard.first_sample + shard.n_samples}`]
-      : [`${by}=${value}`];
+      : [comparison(by, "=", value)];
     return link(at(dataset, "samples"), {
       ...filterOf(visit),
       where: [...visit.query.getAll("where"), ...conditions],

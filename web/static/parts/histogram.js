@@ -5,7 +5,7 @@
 /** @import {Get, Visit} from "../lib/visit.js" */
 import { at, link, withParams } from "../lib/address.js";
 import { h } from "../lib/dom.js";
-import { filterOf, isFiltering } from "../lib/filter.js";
+import { comparison, filterOf, isFiltering } from "../lib/filter.js";
 import { count, decimal, percent, plural } from "../lib/format.js";
 import { isWhole } from "../lib/measures.js";
 import { plain } from "../lib/text.js";
@@ -43,8 +43,9 @@ export function histogramAddress(visit, dataset, name) {
  */
 export async function histogram(visit, dataset, get, name) {
   /** @type {Histogram} */
-  const { edges, counts, tokens, n_missing } = await get(histogramAddress(visit, dataset, name));
+  const { edges: exactEdges, counts, tokens, n_missing } = await get(histogramAddress(visit, dataset, name));
   if (!counts.length) return empty("No sample has a value", "Widen or clear the filter.");
+  const edges = exactEdges.map(Number); // Those of hashes arrive as BigInt.
   const filter = filterOf(visit);
   const whole = isWhole(dataset, name) && edges.every(Number.isSafeInteger);
   const isLog = visit.oneOf("scale", ["linear", "log"]) === "log" && edges[0] >= 0;
@@ -59,7 +60,8 @@ export async function histogram(visit, dataset, get, name) {
   const rangeFilter = (from, to) => {
     if (name === "length") return { length: `${edges[from]}..${edges[to + 1] - 1}` };
     const below = !whole && to === counts.length - 1 ? "<=" : "<";
-    return { where: [...visit.query.getAll("where"), `${name}>=${edges[from]}`, `${name}${below}${edges[to + 1]}`] };
+    const bounds = [comparison(name, ">=", exactEdges[from]), comparison(name, below, exactEdges[to + 1])];
+    return { where: [...visit.query.getAll("where"), ...bounds] };
   };
   /** @type {(from: number, to: number) => [string, string]} */
   const summary = (from, to) => {

@@ -5,6 +5,7 @@
 import { at, link, withParams } from "../lib/address.js";
 import { stringify } from "../lib/api.js";
 import { h } from "../lib/dom.js";
+import { comparison } from "../lib/filter.js";
 import { count } from "../lib/format.js";
 import { scalarColumns } from "../lib/measures.js";
 import { lines, literal } from "../lib/text.js";
@@ -25,7 +26,7 @@ export function columnsCard(dataset, { columns = {} }) {
     const text = typeof value === "string" ? value : stringify(value);
     const filterName = [`columns.${name}`, name].find((known) => filterable.includes(known));
     if (filterName && text && text.length <= MAX_LINKED_CHARACTERS) {
-      const href = link(at(dataset, "samples"), { where: `${filterName}=${text}` });
+      const href = link(at(dataset, "samples"), { where: comparison(filterName, "=", value) });
       return h("a", { href, title: "List the samples with this value" }, literal(text));
     }
     const rest = text.length > MAX_VALUE_CHARACTERS && h("span.sign", " … the JSON has the rest");

@@ -10,7 +10,7 @@ import { sharedPassages } from "../lib/words.js";
 
 const MAX_TOKENS = 8192;
 
-/** @typedef {{title: Content, text: string}} Side */
+/** @typedef {{title: Content, text: string, isCut: boolean}} Side `isCut` says that the text lacks its end. */
 
 /**
  * @param {[Side, Side]} sides
@@ -18,8 +18,16 @@ const MAX_TOKENS = 8192;
  */
 export function wordMarks(sides, n) {
   const columns = sharedPassages(sides[0].text, sides[1].text, n).map((passages, i) => {
-    const marked = passages.map(({ text, isShared }) => h(isShared ? "span.shared" : "span.differing", lines(text)));
-    return h("section.stack", h("h3", sides[i].title), h("p.passages", { translate: "no", tabindex: 0 }, marked));
+    const marked = passages.map(({ text, isShared }, k) => {
+      const mayBeShared = sides[1 - i].isCut && k === passages.length - 1;
+      return h(isShared ? "span.shared" : mayBeShared ? "span" : "span.differing", lines(text));
+    });
+    return h(
+      "section.stack",
+      h("h3", sides[i].title),
+      h("p.passages", { translate: "no", tabindex: 0 }, marked),
+      sides[i].isCut && h("p.note", "The rest is too long to show here, so its words are not marked."),
+    );
   });
   return h("div.sides", columns);
 }
@@ -40,5 +48,9 @@ export const wordLegend = () =>
 export async function getText(get, dataset, { index, start = 0, end = Infinity }) {
   const sample = await getWindow(get, dataset, index, { start, size: Math.min(end - start, MAX_TOKENS) });
   const text = sample.spans ? textOf(sample) : sample.tokens.join(" ");
-  return `${start > 0 ? "…" : ""}${text}${sample.truncated ? "…" : ""}`;
+  return {
+    text: `${start > 0 ? "…" : ""}${text}${sample.truncated ? "…" : ""}`,
+    isCut: sample.truncated && end - start > MAX_TOKENS,
+    length: sample.length,
+  };
 }

@@ -51,7 +51,8 @@ function histogramMode(visit, dataset) {
 
 /** @type {Mode} */
 function groupsMode(visit, dataset) {
-  const names = ["shard", ...scalarColumns(dataset), ...dataset.measures.filter((name) => isWhole(dataset, name))];
+  const columns = scalarColumns(dataset).map((name) => (name === "shard" ? "columns.shard" : name));
+  const names = ["shard", ...columns, ...dataset.measures.filter((name) => isWhole(dataset, name))];
   const likely = names.find((name) => /^(source|domain|lang|language|subset|dataset)$/.test(name));
   const by = visit.oneOf("by", names, likely ?? "shard");
   const list = visit.panel(async (get) => [await groups(visit, dataset, get, by), gapNote(visit, dataset)]);

@@ -43,7 +43,7 @@ export default async function duplicateGroup(visit, dataset, get) {
           { href: sampleLink(dataset, member.index, member.start, member.end) },
           `Sample ${count(member.index)}`,
         ),
-        text: await getText(get, dataset, member),
+        ...(await getText(get, dataset, member)),
       })),
     );
     return right

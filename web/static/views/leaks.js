@@ -18,13 +18,15 @@ import { getText, wordLegend, wordMarks } from "../parts/wordmarks.js";
 const PAGE_SIZE = 10;
 const LINKS_PER_ITEM = 6;
 const CONTEXT_TOKENS = 24;
+const MAX_JOINED_SAMPLES = 8;
 const SUBTITLE = "Test items that occur here, whatever the tokenizer, case or punctuation.";
 
 /** @type {DatasetView} */
 export default async function leaks(visit, dataset, get) {
   /** @type {{others: {name: string, kind: string}[]}} */
   const { others } = await get(at(dataset, "leaks"));
-  const obvious = others[0]?.kind !== "dataset" && catalog.isCheapToScan(dataset) ? others[0]?.name : "";
+  const heldOut = others.filter(({ kind }) => kind !== "dataset").map(({ name }) => name);
+  const obvious = !visit.text("other") && catalog.isCheapToScan(dataset) ? await firstLeaked(get, dataset, heldOut) : "";
   const other = visit.oneOf(
     "other",
     others.map(({ name }) => name),
@@ -47,6 +49,21 @@ export default async function leaks(visit, dataset, get) {
   );
   const body = other ? visit.panel(async (get) => results(visit, dataset, other, address, await get(address))) : null;
   return [heading("Leaks", SUBTITLE, other && apiLinks(address)), card("", null, controls), body];
+}
+
+/**
+ * Returns the first of some test sets that has a leak, or else the first of them.
+ * @param {Get} get
+ * @param {Dataset} dataset
+ * @param {string[]} names
+ */
+async function firstLeaked(get, dataset, names) {
+  for (const name of names.length > 1 ? names : []) {
+    // A set that cannot be used says why when it is chosen.
+    const answer = await get(withParams(at(dataset, "leaks", name), { limit: 1 })).catch(() => null);
+    if (answer?.n_leaked) return name;
+  }
+  return names[0];
 }
 
 /**
@@ -109,12 +126,8 @@ function results(
  * @param {Leak} item
  * @param {number} ngram
  */
-async function sideBySide(get, dataset, other, { index, score, text, samples: [first] }, ngram) {
-  const around = {
-    index: first.index,
-    start: Math.max(0, first.start - CONTEXT_TOKENS),
-    end: first.end + CONTEXT_TOKENS,
-  };
+async function sideBySide(get, dataset, other, { index, score, text, samples }, ngram) {
+  const [first] = samples;
   const name = [literal(other), ` ${count(index)}`];
   const title = catalog.find(other) ? h("a", { href: sampleLink({ name: other }, index) }, name) : name;
   const sample = h(
@@ -124,11 +137,28 @@ async function sideBySide(get, dataset, other, { index, score, text, samples: [f
   );
   return wordMarks(
     [
-      { title: [title, h("small", ` ${percent(score, 1)} of its words occur`)], text },
-      { title: sample, text: await getText(get, dataset, around) },
+      { title: [title, h("small", ` ${percent(score, 1)} of its words occur`)], text, isCut: text.endsWith("…") },
+      { title: sample, ...(await getPassage(get, dataset, samples)) },
     ],
     ngram,
   );
+}
+
+/**
+ * Fetches the first place with its context. Where the cut of a stream divides it, the text goes on in the next samples.
+ * @param {Get} get
+ * @param {Dataset} dataset
+ * @param {Leak["samples"]} places
+ */
+async function getPassage(get, dataset, places) {
+  let text = "";
+  for (let i = 0; ; i++) {
+    const [{ index, start, end }, next] = [places[i], places[i + 1]];
+    const piece = await getText(get, dataset, { index, start: Math.max(0, start - CONTEXT_TOKENS), end: end + CONTEXT_TOKENS });
+    text += piece.text;
+    const goesOn = end === piece.length && next?.index === index + 1 && next.start === 0;
+    if (piece.isCut || !goesOn || i === MAX_JOINED_SAMPLES) return { text, isCut: piece.isCut || goesOn };
+  }
 }
 
 /**
