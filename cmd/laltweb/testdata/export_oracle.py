@@ -128,7 +128,9 @@ def check_tables(want: Any) -> None:
     rich = kept(pa.ipc.open_stream("in.arrow").read_all())
     pq.write_table(rich, "by_pyarrow.parquet")
     assert_same(pq.read_table("from_arrow.parquet"), pq.read_table("by_pyarrow.parquet"))
-    assert_same(pa.ipc.open_stream("from_arrow/data-00000-of-00001.arrow").read_all(), rich)
+    # datasets has no type for bytes of a fixed size.
+    loadable = rich.set_column(rich.schema.get_field_index("hash"), "hash", rich["hash"].cast(pa.binary()))
+    assert_same(pa.ipc.open_stream("from_arrow/data-00000-of-00001.arrow").read_all(), loadable)
 
 
 def check_lines(want: Any) -> None:

@@ -3,6 +3,7 @@ package measure
 import (
 	"math"
 	"slices"
+	"strconv"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -25,6 +26,22 @@ func TestKeysOrderIntegersThatRoundAlike(t *testing.T) {
 		slices.Sort(values)
 		if rank > 0 && (got != keyOf(values[rank]) || int(ties) != rank-slices.Index(values, values[rank])) || err != nil {
 			r.Fatalf("got %v after %d ties: %v", got, ties, err)
+		}
+	})
+}
+
+func TestPrintedEdgesHoldIntegersThatWereRounded(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		value := rapid.Int64Range(math.MinInt64+1<<12, math.MaxInt64-1<<12).Draw(r, "value")
+		printed := func(edge float64) int64 {
+			n, err := strconv.ParseInt(strconv.FormatFloat(edge, 'f', -1, 64), 10, 64)
+			if err != nil {
+				r.Fatal(err)
+			}
+			return n
+		}
+		if first, last := wholeBounds(float64(value), float64(value)); printed(first) > value || printed(last) <= value {
+			r.Fatalf("the edges are %d and %d", printed(first), printed(last))
 		}
 	})
 }

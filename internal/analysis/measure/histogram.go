@@ -72,7 +72,7 @@ func (e *extent) add(number float64) {
 func (e extent) edges(bins int, logarithmic, whole bool) []float64 {
 	first, last := e.lowest, e.highest
 	if whole {
-		last++
+		first, last = wholeBounds(first, last)
 	}
 	edges := []float64{first}
 	if logarithmic = logarithmic && e.highest > 0 && bins > 1; logarithmic && first <= 0 {
@@ -94,4 +94,13 @@ func (e extent) edges(bins int, logarithmic, whole bool) []float64 {
 		}
 	}
 	return append(edges, last)
+}
+
+// wholeBounds returns the outer edges for integers. Those from 2^53 on were
+// rounded, so their edge moves out by one float64, to hold them for sure.
+func wholeBounds(lowest, highest float64) (first, last float64) {
+	if math.Abs(lowest) >= 1<<53 {
+		lowest = math.Nextafter(lowest, math.Inf(-1))
+	}
+	return lowest, max(highest+1, math.Nextafter(highest, math.Inf(1)))
 }
