@@ -95,6 +95,7 @@ func TestNoRowIsLost(t *testing.T) {
 		"strings.json":   `["` + first + `","` + second + `"]`,
 		"two_lists.json": `{"a":[{"q":"` + first + `"}],"tags":["x"],"more":{"b":["` + second + `"]}}`,
 		"keys.json":      `{"` + first + `":"two","` + second + `":["Rímac","Lima"]}`,
+		"late.jsonl":     `{"q":"` + first + "\"}\n" + `{"q":"` + second + `","n":NaN}`,
 		"python.jl":      `{"n":NaN,"q":"` + first + "\"}\n" + `{"q":"` + second + `","n":[-Infinity],"a":"\"NaN"}`,
 		"split.jsonl":    `{"tokens":["` + strings.ReplaceAll(first, " ", `","`) + "\"]}\n" + `{"q":"` + second + `"}`,
 	} {

@@ -26,23 +26,34 @@ var notFinite = regexp.MustCompile(`NaN|-?Infinity|"(?:[^"\\]|\\.)*"`)
 
 // eachValue calls visit with each of the JSON values that follow one another in text.
 func eachValue(text []byte, visit func(value)) error {
-	if bytes.Contains(text, []byte("NaN")) || bytes.Contains(text, []byte("Infinity")) {
-		text = notFinite.ReplaceAllFunc(text, func(match []byte) []byte {
-			if match[0] == '"' {
-				return match
-			}
-			return []byte("null")
-		})
+	end, err := eachStrictValue(text, 0, visit)
+	if err == nil {
+		return nil
 	}
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	// The regexp is far slower than the decoder, so it sees only what the decoder refused.
+	rest := notFinite.ReplaceAllFunc(text[end:], func(match []byte) []byte {
+		if match[0] == '"' {
+			return match
+		}
+		return []byte("null")
+	})
+	_, err = eachStrictValue(slices.Concat(text[:end], rest), end, visit)
+	return err
+}
+
+// eachStrictValue visits the values from an offset on, and returns where the last good one ends.
+func eachStrictValue(text []byte, start int, visit func(value)) (end int, err error) {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(text[start:]), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	for {
+		end = start + int(decoder.InputOffset())
 		v, err := readValue(decoder)
 		if errors.Is(err, io.EOF) {
-			return nil
+			return end, nil
 		} else if fault, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-			return fmt.Errorf("line %d is not JSON: %w", 1+bytes.Count(text[:min(int(fault.ByteOffset), len(text))], []byte("\n")), fault.Err)
+			before := text[:min(start+int(fault.ByteOffset), len(text))]
+			return end, fmt.Errorf("line %d is not JSON: %w", 1+bytes.Count(before, []byte("\n")), fault.Err)
 		} else if err != nil {
-			return err
+			return end, err
 		}
 		visit(v)
 	}
