@@ -27,11 +27,12 @@ var notFinite = regexp.MustCompile(`NaN|-?Infinity|"(?:[^"\\]|\\.)*"`)
 // eachValue calls visit with each of the JSON values that follow one another in text.
 func eachValue(text []byte, visit func(value)) error {
 	end, err := eachStrictValue(text, 0, visit)
-	if err == nil {
-		return nil
+	rest := text[end:]
+	// The regexp is far slower than the decoder, so it runs only where it may mend a refusal.
+	if err == nil || !bytes.Contains(rest, []byte("NaN")) && !bytes.Contains(rest, []byte("Infinity")) {
+		return err
 	}
-	// The regexp is far slower than the decoder, so it sees only what the decoder refused.
-	rest := notFinite.ReplaceAllFunc(text[end:], func(match []byte) []byte {
+	rest = notFinite.ReplaceAllFunc(rest, func(match []byte) []byte {
 		if match[0] == '"' {
 			return match
 		}
