@@ -58,7 +58,8 @@ export default async function leaks(visit, dataset, get) {
  * @param {string[]} names
  */
 async function firstLeaked(get, dataset, names) {
-  for (const name of names.length > 1 ? names : []) {
+  if (names.length < 2) return names[0];
+  for (const name of names) {
     // A set that cannot be used says why when it is chosen.
     const answer = await get(withParams(at(dataset, "leaks", name), { limit: 1 })).catch(() => null);
     if (answer?.n_leaked) return name;
