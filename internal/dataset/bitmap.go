@@ -14,6 +14,14 @@ func NewBitmap(n int64) Bitmap { return make(Bitmap, (n+63)/64) }
 // Set sets bit i.
 func (b Bitmap) Set(i int64) { b[i>>6] |= 1 << (i & 63) }
 
+// SetWord sets bit i+k for each bit k that is set in word.
+func (b Bitmap) SetWord(i int64, word uint64) {
+	b[i>>6] |= word << (i & 63)
+	if rest := word >> (64 - i&63); rest != 0 {
+		b[i>>6+1] |= rest
+	}
+}
+
 // Has reports whether bit i is set.
 func (b Bitmap) Has(i int64) bool { return b != nil && b[i>>6]>>(i&63)&1 != 0 }
 

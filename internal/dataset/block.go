@@ -14,6 +14,8 @@ type Block struct {
 	// Sample First+i has IDs[Starts[i]:Ends[i]]. What lies between samples is not tokens.
 	IDs          []int32
 	Starts, Ends []int32
+	// Tokens counts those of the samples.
+	Tokens int64
 	// Labels and Attention run parallel to IDs, if they were asked for and exist.
 	// Attention is 0 for padding, which includes what lies outside a packed row's examples.
 	Labels, Attention []int32

@@ -85,6 +85,7 @@ func (sc *Scanner) scan(ctx context.Context, part Part, visit func(*Block) error
 		if err := cmp.Or(ctx.Err(), sc.load(shard, from, to)); err != nil {
 			return err
 		}
+		sc.Progress.Advance(sc.block.Tokens)
 		return visit(&sc.block)
 	}
 	for first := part.First; first < part.End; first += chunk {
@@ -106,24 +107,27 @@ func (sc *Scanner) emit(starts, ends []int64, size int64, deliver func(from, to 
 	b, origin := &sc.block, starts[0]
 	if n := firstAbove(ends, origin+size); n > 0 {
 		b.Starts, b.Ends, b.Offset, b.Rest = tensor.Resize(b.Starts, n), tensor.Resize(b.Ends, n), 0, 0
-		var tokens int64
-		for i := range n {
-			b.Starts[i], b.Ends[i] = int32(starts[i]-origin), int32(ends[i]-origin)
-			tokens += ends[i] - starts[i]
-		}
-		sc.Progress.Advance(tokens)
+		b.Tokens = placeFrom(origin, b.Ends, ends) - placeFrom(origin, b.Starts, starts)
 		return deliver(origin, ends[n-1])
 	}
 	for from := origin; from < ends[0]; from += size {
 		to := min(from+size, ends[0])
 		b.Starts, b.Ends = append(b.Starts[:0], 0), append(b.Ends[:0], int32(to-from))
-		b.Offset, b.Rest = from-origin, ends[0]-to
-		sc.Progress.Advance(to - from)
+		b.Offset, b.Tokens, b.Rest = from-origin, to-from, ends[0]-to
 		if err := deliver(from, to); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// placeFrom fills places with the first of some slots, counted from origin, and returns their sum.
+func placeFrom(origin int64, places []int32, slots []int64) (sum int64) {
+	for i, slot := range slots[:len(places)] {
+		places[i] = int32(slot - origin)
+		sum += slot - origin
+	}
+	return sum
 }
 
 // load reads the slots from one up to another into the block.

@@ -145,8 +145,10 @@ func (s *Shard) places(starts, ends []int64, first int64) {
 		s.Index.Bounds(starts, first)
 		copy(ends, starts[1:])
 	}
-	for i := 0; i < n && s.Gap != 0; i++ {
-		gaps := (first + int64(i) + 1) * s.Gap
-		starts[i], ends[i] = starts[i]+gaps, ends[i]+gaps
+	if gap, gaps := s.Gap, first*s.Gap; gap != 0 {
+		for i := range ends[:n] {
+			gaps += gap
+			starts[i], ends[i] = starts[i]+gaps, ends[i]+gaps
+		}
 	}
 }

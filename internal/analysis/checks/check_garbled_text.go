@@ -6,6 +6,8 @@ import (
 	"math"
 	"strings"
 	"unicode/utf8"
+
+	"laltweb/internal/dataset"
 )
 
 const (
@@ -28,7 +30,7 @@ var garbledText = Check{
 		}
 		p.counter.Watch(p.tokensWhere("begins garbled text", func(id int64) bool { return canBeginGarbled(p.plainBytes(id)) }))
 		g := &garbleFinder{pass: p, samples: p.marker(garbled), misread: p.figure(misread), replaced: p.figure(replaced)}
-		return inspector{sighting: g.sight, outlines: g.weigh}
+		return inspector{sighting: g.sight, block: g.weigh}
 	},
 	judge: func(_ context.Context, e *Evidence) (*Finding, error) {
 		if e.Data.Vocabulary == nil {
@@ -140,19 +142,19 @@ func (g *garbleFinder) characters(ids []int32) (n int) {
 }
 
 // weigh judges the suspects that have ended.
-func (g *garbleFinder) weigh(outlines []outline) {
-	for i := 0; i < len(outlines) && len(g.suspects) > 0; i++ {
-		s := g.suspects[0]
-		if s.sample != outlines[i].sample {
-			continue
-		}
-		g.suspects = g.suspects[1:]
+func (g *garbleFinder) weigh(b *dataset.Block) {
+	if b.Rest > 0 {
+		return
+	}
+	for _, s := range g.suspects {
+		length := b.Offset + int64(len(b.Sample(int(s.sample-b.First))))
 		if s.mojibake.count >= 2 {
 			*g.misread++
 			g.samples.at(s.sample, s.mojibake.start, s.mojibake.end)
-		} else if characters := s.density * float64(outlines[i].length); float64(100*s.replacements.count) > math.Round(characters) {
+		} else if characters := s.density * float64(length); float64(100*s.replacements.count) > math.Round(characters) {
 			*g.replaced++
 			g.samples.at(s.sample, s.replacements.start, s.replacements.end)
 		}
 	}
+	g.suspects = g.suspects[:0]
 }

@@ -3,6 +3,7 @@ package checks
 import (
 	"context"
 	"fmt"
+	"math/bits"
 	"strings"
 
 	"laltweb/internal/analysis"
@@ -23,29 +24,50 @@ var missingSeparator = Check{
 	inspect: inspectSeparators, judge: judgeSeparators,
 }
 
+// A separatorFinder marks the documents that lack BOS or EOS.
+type separatorFinder struct {
+	noBOS, noEOS, either, both *marker
+	documents                  *int64
+}
+
 func inspectSeparators(p *pass) inspector {
-	noBOS, noEOS, either, both := p.marker(lacksBOS), p.marker(lacksEOS), p.marker(lacksEither), p.marker(lacksBoth)
-	documents := p.figure(wholeDocuments)
-	return inspector{outlines: func(outlines []outline) {
-		for i := range outlines {
-			o := &outlines[i]
-			if o.isCut || !o.hasContent {
-				continue
-			}
-			if *documents++; !o.hasBOS {
-				noBOS.at(o.sample, o.start, o.start+1)
-				either.at(o.sample, o.start, o.start+1)
-			}
-			if o.hasEOS {
-				continue
-			}
-			if noEOS.at(o.sample, o.end-1, o.end); o.hasBOS {
-				either.at(o.sample, o.end-1, o.end)
-			} else {
-				both.at(o.sample, o.end-1, o.end)
-			}
+	f := &separatorFinder{p.marker(lacksBOS), p.marker(lacksEOS), p.marker(lacksEither), p.marker(lacksBoth), p.figure(wholeDocuments)}
+	return inspector{outlines: f.markOutlines, ordinary: f.markOrdinary}
+}
+
+func (f *separatorFinder) markOutlines(outlines []outline) {
+	for i := range outlines {
+		if o := &outlines[i]; !o.isCut && o.hasContent {
+			f.mark(o.sample, 1, bitOf(!o.hasBOS), bitOf(!o.hasEOS), func(int64) (start, end int64) { return o.start, o.end })
 		}
-	}}
+	}
+}
+
+func (f *separatorFinder) markOrdinary(o *ordinary) {
+	content := func(sample int64) (start, end int64) { return 0, int64(len(o.Sample(int(sample - o.First)))) }
+	for i := range o.unusual {
+		samples := o.word(i)
+		f.mark(o.First+64*int64(i), samples, samples&^o.withBOS[i], samples&^o.withEOS[i], content)
+	}
+}
+
+// mark takes words whose bit i stands for sample first+i.
+func (f *separatorFinder) mark(first int64, documents, noBOS, noEOS uint64, content func(sample int64) (start, end int64)) {
+	firstToken := func(sample int64) int64 { start, _ := content(sample); return start }
+	lastToken := func(sample int64) int64 { _, end := content(sample); return end - 1 }
+	*f.documents += int64(bits.OnesCount64(documents))
+	f.noBOS.atEach(first, noBOS, firstToken)
+	f.noEOS.atEach(first, noEOS, lastToken)
+	f.either.atEach(first, noBOS, firstToken)
+	f.either.atEach(first, noEOS&^noBOS, lastToken)
+	f.both.atEach(first, noBOS&noEOS, lastToken)
+}
+
+func bitOf(set bool) uint64 {
+	if set {
+		return 1
+	}
+	return 0
 }
 
 // A convention is how a dataset uses one separator.

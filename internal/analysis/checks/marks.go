@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 	"math"
+	"math/bits"
 
 	"laltweb/internal/analysis"
 	"laltweb/internal/dataset"
@@ -35,6 +36,18 @@ func (m *marker) begin(part dataset.Part) {
 func (m *marker) at(sample, start, end int64) {
 	if m.samples.Set(sample - m.first); sample <= m.lastWanted {
 		m.keep(Example{Sample: sample, Position: start, End: end})
+	}
+}
+
+// atEach marks sample first+i for one token, for each bit i of a word.
+func (m *marker) atEach(first int64, word uint64, position func(sample int64) int64) {
+	m.samples.SetWord(first-m.first, word)
+	for ; word != 0; word &= word - 1 {
+		sample := first + int64(bits.TrailingZeros64(word))
+		if sample > m.lastWanted {
+			break
+		}
+		m.keep(Example{Sample: sample, Position: position(sample), End: position(sample) + 1})
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"laltweb/internal/dataset"
-	"laltweb/internal/tensor"
 )
 
 const (
@@ -44,39 +43,49 @@ func newOutliner(p *pass) outliner {
 
 // trace returns the outlines of the judged samples that end in the block. They last until the next call.
 func (t *outliner) trace(b *dataset.Block) []outline {
-	outlines := tensor.Resize(t.outlines, b.Len())
-	t.outlines = outlines
-	marks, padding := t.padding().Marks(b)
-	ids, isWhole := b.IDs, b.Offset == 0 && b.Rest == 0
-	for i, lo := range b.Starts {
-		// Most samples are whole, have no padding, and have content in their second token.
-		o, hi := &outlines[i], b.Ends[i]
-		if isWhole && hi-lo > 1 && int64(marks[lo]) != padding && int64(marks[lo+1]) != padding && int64(marks[hi-1]) != padding && !t.isSpecial(int64(ids[lo+1])) {
-			o.sample, o.length, o.start, o.end = b.First+int64(i), int64(hi-lo), 0, int64(hi-lo)
-			o.hasBOS, o.hasEOS, o.secondIsBOS, o.hasContent, o.isCut = int64(ids[lo]) == t.bos, t.isEOS(int64(ids[hi-1])), false, true, false
-			continue
-		}
+	t.outlines = t.outlines[:0]
+	for i := range b.Len() {
 		t.extend(b, i)
-		*o = t.current
+		t.outlines = append(t.outlines, t.current)
 	}
 	if b.Rest > 0 {
 		return nil
 	}
-	if t.shard.CutStart && b.First == 0 {
-		outlines[0].isCut = true
+	if t.startsCut(b) {
+		t.outlines[0].isCut = true
 	}
-	if last := &outlines[len(outlines)-1]; t.shard.CutEnd && last.sample == t.shard.Samples().Len()-1 {
-		last.isCut = true
+	if t.endsCut(b) {
+		t.outlines[b.Len()-1].isCut = true
 	}
 	if t.unjudged != nil {
-		outlines = slices.DeleteFunc(outlines, func(o outline) bool { return !t.judges(o.sample) })
+		t.outlines = slices.DeleteFunc(t.outlines, func(o outline) bool { return !t.judges(o.sample) })
 	}
-	var tokens int64
-	for i := range outlines {
-		tokens += outlines[i].length
+	for i := range t.outlines {
+		*t.samples, *t.tokens = *t.samples+1, *t.tokens+t.outlines[i].length
 	}
-	*t.samples, *t.tokens = *t.samples+int64(len(outlines)), *t.tokens+tokens
-	return outlines
+	return t.outlines
+}
+
+// canSkipOrdinary reports whether all of a block's samples are whole and judged.
+func (t *outliner) canSkipOrdinary(b *dataset.Block) bool {
+	return b.Offset == 0 && b.Rest == 0 && t.unjudged == nil && !t.startsCut(b) && !t.endsCut(b)
+}
+
+// traceUnusual is trace for the samples that are not ordinary.
+func (t *outliner) traceUnusual(o *ordinary) []outline {
+	t.outlines = t.outlines[:0]
+	for i := range o.unusual.From(0) {
+		t.extend(o.Block, int(i))
+		t.outlines = append(t.outlines, t.current)
+	}
+	*t.samples, *t.tokens = *t.samples+int64(o.Len()), *t.tokens+o.Tokens
+	return t.outlines
+}
+
+func (t *outliner) startsCut(b *dataset.Block) bool { return t.shard.CutStart && b.First == 0 }
+
+func (t *outliner) endsCut(b *dataset.Block) bool {
+	return t.shard.CutEnd && b.First+int64(b.Len()) == t.shard.Samples().Len()
 }
 
 func (t *outliner) padding() dataset.Padding { return dataset.Padding{Pad: t.pad, EOS: t.eos} }

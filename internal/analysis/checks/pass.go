@@ -22,8 +22,9 @@ type inspector struct {
 	// sighting sees each place in a window that has an id which any inspector
 	// watches for, or one outside the vocabulary. i is the window's sample.
 	sighting func(w window, i, place int)
-	// outlines sees the two ends of the samples that each block completes.
+	// outlines and ordinary see the two ends of the samples that each block completes. A sample shows in one of them.
 	outlines func([]outline)
+	ordinary func(*ordinary)
 	// labelled sees each sample that has labels, a fragment at a time.
 	labelled func(x *example)
 	// conversation sees each sample of a chat set, whole.
@@ -46,6 +47,7 @@ type pass struct {
 	unjudged dataset.Bitmap
 	seam     seam
 	outliner outliner
+	ordinary ordinary
 	follower follower
 }
 
@@ -132,10 +134,7 @@ func (p *pass) visit(b *dataset.Block) {
 		p.scanWindow(w, p.seam.watchedBefore(tail, p.counter))
 	}
 	p.scanWindow(window{b, b.Exact}, sightings)
-	outlines := p.outliner.trace(b)
-	if b.Labels != nil || p.Chat != nil {
-		p.follower.follow(b, outlines)
-	}
+	outlines, ordinary := p.traceEnds(b)
 	for _, in := range p.inspectors {
 		if in.block != nil {
 			in.block(b)
@@ -143,7 +142,24 @@ func (p *pass) visit(b *dataset.Block) {
 		if in.outlines != nil {
 			in.outlines(outlines)
 		}
+		if in.ordinary != nil && ordinary != nil {
+			in.ordinary(ordinary)
+		}
 	}
+}
+
+// traceEnds follows the block's labels and turns, which correct its outlines. Where it has neither, most samples need none.
+func (p *pass) traceEnds(b *dataset.Block) ([]outline, *ordinary) {
+	isFollowed := b.Labels != nil || p.Chat != nil
+	if !isFollowed && p.outliner.canSkipOrdinary(b) {
+		p.ordinary.sort(b, &p.specials)
+		return p.outliner.traceUnusual(&p.ordinary), &p.ordinary
+	}
+	outlines := p.outliner.trace(b)
+	if isFollowed {
+		p.follower.follow(b, outlines)
+	}
+	return outlines, nil
 }
 
 func (p *pass) scanWindow(w window, sightings []int32) {

@@ -69,7 +69,7 @@ func randomDataset(t *testing.T, r *rand.Rand, tokenization dataset.Tokenization
 	for range 1 + r.IntN(3) {
 		var samples, labels, attention rows
 		hasLabels, hasAttention := r.IntN(2) == 0, r.IntN(3) == 0
-		for range r.IntN(12) {
+		for range r.IntN(pick(r, 12, 12, 12, 12, 150)) { // Ordinary samples are told apart 64 at a time.
 			s := naiveSample{Tokenization: tokenization, ids: pick(r, pick(r, pool...), doc(pick(r, pool...)...), randomSample(r))}
 			if hasLabels {
 				s.labels = randomRuns(r, len(s.ids), 5, masked)
