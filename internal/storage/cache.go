@@ -13,7 +13,7 @@ import (
 )
 
 // cacheMagic ends in the version. Raise it when the meaning of any entry changes.
-const cacheMagic = "laltweb\x04"
+const cacheMagic = "laltweb\x05"
 
 // A Cache keeps derived data between runs. Whatever is wrong with an entry, it
 // is simply not found. A nil Cache keeps nothing.

@@ -1,5 +1,5 @@
 // Package duplicates finds equal samples, within a dataset or between two, by
-// their 128-bit hashes. The hashes are cached by part, and matched in as many
+// their hashes. The hashes are cached by part, and matched in as many
 // passes as fit the memory.
 //
 // What it compares are examples, so it numbers them as the dataset's unpacked

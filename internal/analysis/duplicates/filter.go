@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"laltweb/internal/analysis"
+	"laltweb/internal/tensor"
 )
 
 const (
@@ -37,6 +38,19 @@ func (b bloom) has(f fingerprint) bool {
 	return word.Load()&bits == bits
 }
 
+// sift returns the places, in the memory of places, of the hashes that the filter may have. A nil filter has all.
+func (b bloom) sift(places []int32, all hashes) []int32 {
+	places = tensor.Resize(places, all.len()+1)
+	n := 0
+	for i, hi := range all.hi {
+		// Without a branch on the filter's word, the loads of many overlap.
+		if places[n] = int32(i); b == nil || b.has(fingerprintOf(hi)) {
+			n++
+		}
+	}
+	return places[:n]
+}
+
 // chooseFilter gives the match a filter, where one spares the buckets most samples. It returns about how many get through.
 func (m *match) chooseFilter(ctx context.Context) (entries int64, err error) {
 	small, large := m.own, m.other
@@ -50,8 +64,8 @@ func (m *match) chooseFilter(ctx context.Context) (entries int64, err error) {
 		m.filter = newBloom(small.Len())
 		m.progress.Expect(small.Len())
 		return min(samples, (1+maxListed)*small.Len()+large.Len()/passRate), m.each(ctx, small, func(all hashes, _ int64) {
-			for i := range all.len() {
-				m.filter.add(all.at(i).fingerprint())
+			for _, hi := range all.hi {
+				m.filter.add(fingerprintOf(hi))
 			}
 		})
 	case m.Cache != nil && samples >= minScreened:

@@ -19,7 +19,7 @@ func (g *grouper) group(entries []entry, atLeast int, visit func(entry, []int64)
 	g.slots, g.next = append(g.slots[:0], make([]int32, size)...), append(g.next[:0], make([]int32, len(entries))...)
 	slots, next, heads := g.slots, g.next, g.heads[:0]
 	for i, e := range entries {
-		for slot := int(e.lo) & (size - 1); ; slot = (slot + 1) & (size - 1) {
+		for slot := int(e.hi) & (size - 1); ; slot = (slot + 1) & (size - 1) {
 			head := slots[slot] - 1
 			if head < 0 {
 				if slots[slot] = int32(i) + 1; atLeast == 1 {
@@ -27,7 +27,7 @@ func (g *grouper) group(entries []entry, atLeast int, visit func(entry, []int64)
 				}
 				break
 			}
-			if entries[head].lo == e.lo && entries[head].hi == e.hi {
+			if entries[head].hash == e.hash {
 				if next[head] == 0 && atLeast == 2 {
 					heads = append(heads, head)
 				}

@@ -12,15 +12,15 @@ import (
 // xxh3 takes a short input in rounds of 32 bytes.
 const idsPerRound, lengthClasses = 8, 10
 
-// A hasher gives each sample a 128-bit hash of its ids as int32, so that the
+// A hasher gives each sample a hash of its ids as int32, so that the
 // width in which they are stored makes no difference.
 type hasher struct {
 	// frame, unless nil, lists ids to leave out at a sample's ends, along with masked padding.
 	frame []int32
 	// hashes are those of the samples so far.
 	hashes hashes
-	// byLength has a block's samples, by how many rounds of xxh3 they take.
-	byLength [lengthClasses][]int32
+	// byLength has a row of a block's samples for each number of rounds that xxh3 takes.
+	byLength []int32
 
 	// The rest is the state of a sample that comes in fragments or has wide ids.
 	ids xxh3.Hasher
@@ -43,10 +43,9 @@ func (h *hasher) visit(b *dataset.Block) error {
 			lo, hi = h.unframed(b, lo, hi)
 		}
 		if whole {
-			sum := xxh3.Hash128(tensor.Bytes(b.IDs[lo:hi]))
-			h.hashes = append(h.hashes, sum.Hi, sum.Lo)
+			h.hashes.add(hashOf(xxh3.Hash128(tensor.Bytes(b.IDs[lo:hi]))))
 		} else if h.extend(b, from, lo, hi, b.Ends[i]); b.Rest == 0 {
-			h.hashes = append(h.hashes, h.sum.Hi, h.sum.Lo)
+			h.hashes.add(hashOf(h.sum))
 		}
 	}
 	return nil
@@ -55,20 +54,19 @@ func (h *hasher) visit(b *dataset.Block) error {
 // hashByLength hashes a block of whole samples, those of like length together. xxh3
 // branches on the length, and for short samples a wrong guess costs as much as the hash.
 func (h *hasher) hashByLength(b *dataset.Block) {
-	for i := range h.byLength {
-		h.byLength[i] = h.byLength[i][:0]
+	n, ids, starts, ends := b.Len(), b.IDs, b.Starts, b.Ends[:b.Len()]
+	h.byLength = tensor.Resize(h.byLength, lengthClasses*n)
+	byLength, sizes := h.byLength, [lengthClasses]int{}
+	for i, start := range starts {
+		class := min(uint(ends[i]-start+idsPerRound-1)/idsPerRound, lengthClasses-1)
+		byLength[int(class)*n+sizes[class]] = int32(i)
+		sizes[class]++
 	}
-	for i, start := range b.Starts {
-		class := &h.byLength[min(uint(b.Ends[i]-start+idsPerRound-1)/idsPerRound, lengthClasses-1)]
-		*class = append(*class, int32(i))
-	}
-	held := len(h.hashes)
-	h.hashes = slices.Grow(h.hashes, 2*b.Len())[:held+2*b.Len()]
-	added := h.hashes[held:]
-	for _, class := range h.byLength {
-		for _, i := range class {
-			sum := xxh3.Hash128(tensor.Bytes(b.Sample(int(i))))
-			added[2*i], added[2*i+1] = sum.Hi, sum.Lo
+	added := h.hashes.grow(n)
+	for class, size := range sizes {
+		for _, i := range byLength[class*n:][:size] {
+			sum := hashOf(xxh3.Hash128(tensor.Bytes(ids[starts[i]:ends[i]])))
+			added.hi[i], added.lo[i] = sum.hi, sum.lo
 		}
 	}
 }

@@ -3,6 +3,7 @@ package duplicates
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -13,25 +14,44 @@ import (
 	"laltweb/internal/tensor"
 )
 
-// A hash stands for a sample's ids.
-type hash struct{ hi, lo uint64 }
+// A hash stands for a sample's ids. With 96 bits, the chance that any two of ten
+// billion different samples share one is below one in a billion.
+type hash struct {
+	hi uint64
+	lo uint32
+}
 
-// hashes are those of a run of samples, two words each.
-type hashes []uint64
+func hashOf(sum xxh3.Uint128) hash { return hash{sum.Hi, uint32(sum.Lo)} }
 
-func (h hashes) len() int      { return len(h) / 2 }
-func (h hashes) at(i int) hash { return hash{h[2*i], h[2*i+1]} }
+// hashes are those of a run of samples.
+type hashes struct {
+	hi []uint64
+	lo []uint32
+}
+
+func (h hashes) len() int      { return len(h.hi) }
+func (h hashes) at(i int) hash { return hash{h.hi[i], h.lo[i]} }
+
+func (h *hashes) add(next hash) { h.hi, h.lo = append(h.hi, next.hi), append(h.lo, next.lo) }
+func (h *hashes) clear()        { h.hi, h.lo = h.hi[:0], h.lo[:0] }
+
+// grow adds n hashes, and returns them to be filled in.
+func (h *hashes) grow(n int) hashes {
+	held := h.len()
+	h.hi, h.lo = slices.Grow(h.hi, n)[:held+n], slices.Grow(h.lo, n)[:held+n]
+	return hashes{h.hi[held:], h.lo[held:]}
+}
 
 // hashStore keeps hashes by part, since a shard's may not fit in memory.
 func hashStore(cache *storage.Cache, frame []int32) scan.Store[hashes] {
 	return scan.Store[hashes]{
 		Cache: cache, Key: fmt.Sprintf("hashes %#v", frame),
-		Encode: func(h hashes) [][]byte { return [][]byte{tensor.Bytes(h)} },
+		Encode: func(h hashes) [][]byte { return [][]byte{tensor.Bytes(h.hi), tensor.Bytes(h.lo)} },
 		Decode: func(sections [][]byte) (hashes, bool) {
-			if len(sections) != 1 {
-				return nil, false
+			if len(sections) != 2 {
+				return hashes{}, false
 			}
-			return tensor.Cast[uint64](sections[0]), true
+			return hashes{tensor.Cast[uint64](sections[0]), tensor.Cast[uint32](sections[1])}, true
 		},
 	}
 }
@@ -56,7 +76,7 @@ func (r *Recorder) Visit(b *dataset.Block) {
 // Save caches the hashes of a part, all of whose blocks have been visited.
 func (r *Recorder) Save(part dataset.Part) {
 	r.store.PutPart(part, r.hasher.hashes)
-	r.hasher.hashes = r.hasher.hashes[:0]
+	r.hasher.hashes.clear()
 }
 
 // A source gives the hashes of a dataset's samples, from the cache or else by a scan.
@@ -85,16 +105,15 @@ func (s source) newReader() *hashReader {
 // and with the number of its first sample. Progress advances by samples.
 func (s source) walk(ctx context.Context, parts []scan.Part, newVisitor func() func(h hashes, first int64)) error {
 	return s.walkPairs(ctx, parts, func() func(own, partner hashes, task *scan.Task) {
-		visit, both := newVisitor(), hashes(nil)
+		visit, both := newVisitor(), hashes{}
 		return func(own, partner hashes, task *scan.Task) {
-			if task.Shard.Side == dataset.Rejected && partner != nil {
-				own, partner = partner, own
-			}
-			if partner != nil {
-				both = both[:0]
-				for i := 0; i < len(own); i += 2 {
-					sum := xxh3.Hash128(tensor.Bytes([]uint64{own[i], own[i+1], partner[i], partner[i+1]}))
-					both = append(both, sum.Hi, sum.Lo)
+			if partner.len() > 0 {
+				if task.Shard.Side == dataset.Rejected {
+					own, partner = partner, own
+				}
+				both.clear()
+				for i := range own.len() {
+					both.add(hashOf(xxh3.Hash128(tensor.Bytes([]uint64{own.hi[i], partner.hi[i], uint64(own.lo[i])<<32 | uint64(partner.lo[i])}))))
 				}
 				own = both
 			}
@@ -103,7 +122,7 @@ func (s source) walk(ctx context.Context, parts []scan.Part, newVisitor func() f
 	})
 }
 
-// walkPairs is walk that keeps the sides apart. partner is nil unless bothSides is set and the shard is half of a pair.
+// walkPairs is walk that keeps the sides apart. partner is empty unless bothSides is set and the shard is half of a pair.
 func (s source) walkPairs(ctx context.Context, parts []scan.Part, newVisitor func() func(own, partner hashes, task *scan.Task)) error {
 	options := scan.Options{Extras: dataset.Extras{Attention: s.frame != nil}, BlockTokens: s.BlockTokens}
 	return scan.Walk(ctx, parts, options, func() func(*scan.Task) error {
@@ -129,9 +148,9 @@ func (r *hashReader) read(task *scan.Task, part dataset.Part) (hashes, error) {
 		return cached, nil
 	}
 	h := &r.hasher
-	h.hashes = h.hashes[:0]
+	h.hashes.clear()
 	if err := task.BlocksOf(part, h.visit); err != nil {
-		return nil, err
+		return hashes{}, err
 	}
 	r.store.PutPart(part, h.hashes)
 	return h.hashes, nil

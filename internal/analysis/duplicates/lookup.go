@@ -35,11 +35,11 @@ func (s source) eachWith(ctx context.Context, d *dataset.Dataset, wanted []hash,
 	filter, exact := newBloom(int64(len(wanted))), map[hash]bool{}
 	for _, h := range wanted {
 		exact[h] = true
-		filter.add(h.fingerprint())
+		filter.add(fingerprintOf(h.hi))
 	}
 	return s.each(ctx, d, func(all hashes, first int64) {
 		for i := range all.len() {
-			if h := all.at(i); filter.has(h.fingerprint()) && exact[h] {
+			if h := all.at(i); filter.has(fingerprintOf(h.hi)) && exact[h] {
 				visit(first+int64(i), h)
 			}
 		}

@@ -68,6 +68,7 @@ type dealer struct {
 	// stages hold a few entries for each bucket, so that its lock is seldom taken.
 	stages  [][stageEntries]entry
 	staged  []int
+	sifted  []int32
 	grouper grouper
 }
 
@@ -131,12 +132,13 @@ func (m *match) pass(ctx context.Context, pass, passes int) error {
 }
 
 func (m *match) deal(w *dealer, all hashes, first int64, pass, passes int) {
-	for k := range all.len() {
-		h := all.at(k)
-		if analysis.Scale(h.hi, passes) != pass || m.filter != nil && !m.filter.has(h.fingerprint()) {
+	w.sifted = m.filter.sift(w.sifted, all)
+	for _, k := range w.sifted {
+		h := all.at(int(k))
+		if analysis.Scale(h.hi, passes) != pass {
 			continue
 		}
-		i := analysis.Scale(h.lo, len(m.buckets))
+		i := analysis.Scale(uint64(h.lo)<<32, len(m.buckets))
 		w.stages[i][w.staged[i]] = entry{h, first + int64(k)}
 		if w.staged[i]++; w.staged[i] == stageEntries {
 			m.add(&m.buckets[i], w.stages[i][:], &w.grouper)

@@ -13,7 +13,7 @@ import (
 // A fingerprint is the top 42 bits of a hash: the number of a pile, and 32 bits to keep in it.
 type fingerprint uint64
 
-func (h hash) fingerprint() fingerprint { return fingerprint(h.hi >> 22) }
+func fingerprintOf(hi uint64) fingerprint { return fingerprint(hi >> 22) }
 
 const (
 	piles = 1 << 10
@@ -30,8 +30,8 @@ type sorter struct {
 }
 
 func (s *sorter) sort(all hashes, from, to int) {
-	for i := range all.len() {
-		f := all.at(i).fingerprint()
+	for _, hi := range all.hi {
+		f := fingerprintOf(hi)
 		pile := int(f >> 32)
 		if pile < from || pile >= to {
 			continue
