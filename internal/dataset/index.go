@@ -21,6 +21,16 @@ type segment struct {
 	bounds *lorenzo.Sequence
 	// lengths is the segment's packed [Tally] of lengths.
 	lengths []byte
+	// tokens is the last of bounds. Joining thousands of mapped segments then reads none of them.
+	tokens int64
+}
+
+func newSegment(bounds *lorenzo.Sequence, lengths []byte) segment {
+	s := segment{bounds: bounds, lengths: lengths}
+	if bounds.Len() > 0 {
+		s.tokens = bounds.At(bounds.Len() - 1)
+	}
+	return s
 }
 
 // Join returns the index of the given runs, one after another.
@@ -37,7 +47,7 @@ func Join(runs ...*Index) *Index {
 func (x *Index) add(s segment) {
 	if n := s.bounds.Len() - 1; n > 0 {
 		x.sampleEnds = append(x.sampleEnds, x.Len()+int64(n))
-		x.tokenEnds = append(x.tokenEnds, x.Tokens()+s.bounds.At(n))
+		x.tokenEnds = append(x.tokenEnds, x.Tokens()+s.tokens)
 		x.segments = append(x.segments, s)
 	}
 }
@@ -192,6 +202,6 @@ func (b *IndexBuilder) Finish() *Index {
 	b.flush()
 	b.coded.Append(b.tokens)
 	index := &Index{}
-	index.add(segment{bounds: b.coded.Finish(), lengths: b.tally.Pack()})
+	index.add(newSegment(b.coded.Finish(), b.tally.Pack()))
 	return index
 }

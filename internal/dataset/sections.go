@@ -88,7 +88,7 @@ func loadIndexes(segments []int, sections [][]byte) (indexes []*Index, err error
 			if err != nil {
 				return nil, err
 			}
-			index.add(segment{bounds: bounds, lengths: sections[1]})
+			index.add(newSegment(bounds, sections[1]))
 			sections = sections[2:]
 		}
 		indexes = append(indexes, index)

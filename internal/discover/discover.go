@@ -58,7 +58,7 @@ type searcher struct {
 
 	mu     sync.Mutex
 	found  Found
-	shards []foundShard
+	shards []*foundShard
 	// unrelated are the files that are no data, and that probably never will be.
 	unrelated []unrelatedFile
 }
@@ -121,7 +121,7 @@ func (r *searcher) checkYields(source *Source) error {
 			passed = append(passed, p)
 		}
 	}
-	if slices.ContainsFunc(r.shards, func(shard foundShard) bool { return shard.source == source && !isPassed[shard.Files[0]] }) ||
+	if slices.ContainsFunc(r.shards, func(shard *foundShard) bool { return shard.source == source && !isPassed[shard.Files[0]] }) ||
 		slices.ContainsFunc(r.found.Tensors, func(f *TensorFile) bool { return f.source == source }) {
 		return nil
 	}

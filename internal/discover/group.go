@@ -22,7 +22,7 @@ type Group struct {
 	// Source is where the first shard was found.
 	Source *Source
 
-	shards []foundShard
+	shards []*foundShard
 	// folder holds its shards, its manifest or its Hive folders.
 	folder *storage.Folder
 	// stem and extension are those of its files, without shard numbers.
@@ -39,8 +39,8 @@ func (g *Group) Folder() *storage.Folder { return g.folder }
 const manifestPattern = "/manifest"
 
 // groupShards makes one dataset of the shards that a manifest lists, and one of each shard set or Hive.
-func groupShards(shards []foundShard) (groups []*Group) {
-	var unlisted []foundShard
+func groupShards(shards []*foundShard) (groups []*Group) {
+	var unlisted []*foundShard
 	listed := map[*format.Manifest]bool{}
 	for _, shard := range withListings(distinct(shards)) {
 		manifest := shard.Listing.Manifest
@@ -48,7 +48,7 @@ func groupShards(shards []foundShard) (groups []*Group) {
 			unlisted = append(unlisted, shard)
 			continue
 		}
-		g := &Group{Key: manifest.File.Folder().Path() + "/" + manifestPattern, Source: shard.source, shards: []foundShard{shard}, folder: manifest.File.Folder()}
+		g := &Group{Key: manifest.File.Folder().Path() + "/" + manifestPattern, Source: shard.source, shards: []*foundShard{shard}, folder: manifest.File.Folder()}
 		if !shard.named && !listed[manifest] {
 			g.Missing, listed[manifest] = slices.Clone(manifest.Missing), true
 		}
@@ -61,7 +61,7 @@ func groupShards(shards []foundShard) (groups []*Group) {
 }
 
 // withListings gives a shard that could not be probed its place in a manifest, so that it stays in its dataset.
-func withListings(shards []foundShard) []foundShard {
+func withListings(shards []*foundShard) []*foundShard {
 	listings := map[*storage.File]format.Listing{}
 	for _, shard := range shards {
 		if manifest := shard.Listing.Manifest; manifest != nil && listings[shard.Files[0]].Manifest != manifest {
@@ -116,8 +116,9 @@ func (g *Group) bySide() (groups []*Group) {
 		half := *g
 		half.side, half.shards = side, nil
 		for _, shard := range g.shards {
-			shard.Side = side
-			half.Members = append(half.Members, shard.Member)
+			member := shard.Member
+			member.Side = side
+			half.Members = append(half.Members, member)
 		}
 		groups = append(groups, &half)
 	}
@@ -126,18 +127,18 @@ func (g *Group) bySide() (groups []*Group) {
 
 // distinct drops a shard that was reached twice, as an .idx/.bin pair is, and
 // one that is another's sidecar.
-func distinct(shards []foundShard) []foundShard {
+func distinct(shards []*foundShard) []*foundShard {
 	type use struct {
 		sourceName string
 		file       *storage.File
 	}
-	taken := map[use]bool{}
+	taken := make(map[use]bool, 2*len(shards))
 	for _, shard := range shards {
 		for _, sidecar := range shard.Files[1:] {
 			taken[use{shard.source.Name, sidecar}] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(shards), func(shard foundShard) bool {
+	return slices.DeleteFunc(slices.Clone(shards), func(shard *foundShard) bool {
 		own := use{shard.source.Name, shard.Files[0]}
 		defer func() { taken[own] = true }()
 		return taken[own]

@@ -40,7 +40,7 @@ func partitions(file *storage.File) (columns []dataset.Partition) {
 }
 
 // hiveRoot returns the shard's folder, or the one above its Hive folders. It never leaves the path that the user gave.
-func (s foundShard) hiveRoot() *storage.Folder {
+func (s *foundShard) hiveRoot() *storage.Folder {
 	folder := s.Files[0].Folder()
 	for ; folder != s.root; folder = folder.Parent() {
 		if _, ok := partitionOf(folder); !ok {

@@ -73,7 +73,7 @@ func (r *searcher) noteOther(source *Source, c *format.Candidate, reason error) 
 }
 
 // keepOrPassOver has a shard's file watched, and with a reason, notes that it is in no dataset.
-func (r *searcher) keepOrPassOver(shard foundShard, reason error) {
+func (r *searcher) keepOrPassOver(shard *foundShard, reason error) {
 	file := shard.Files[0]
 	// Lines that follow cannot give ids to a log whose first line has none.
 	if reason != nil && shard.head != nil && (bytes.Contains(shard.head, []byte("}\n")) || file.Size() > longLine) {

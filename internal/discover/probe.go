@@ -56,7 +56,7 @@ type foundShard struct {
 }
 
 // mayBeData is false for a file that cannot be read, and that nothing marks as data.
-func (s foundShard) mayBeData() bool {
+func (s *foundShard) mayBeData() bool {
 	return s.named || !storage.IsReadError(s.Err) || hasExtension(s.Files[0].Name(), usuallyData)
 }
 
@@ -84,7 +84,7 @@ func (r *searcher) probeAll(source *Source, match storage.Match) {
 		}
 		r.examine(source, c)
 	})
-	slices.SortFunc(r.shards[earlier:], func(a, b foundShard) int { return compareFiles(a.via, b.via) })
+	slices.SortFunc(r.shards[earlier:], func(a, b *foundShard) int { return compareFiles(a.via, b.via) })
 	for _, folder := range match.Unlisted {
 		if source.Name == "" {
 			r.passOverUnread(source, match.Root, folder, folder.Check())
@@ -92,7 +92,7 @@ func (r *searcher) probeAll(source *Source, match storage.Match) {
 		}
 		// The user's dataset lacks whatever is in there, so it must not pass for whole.
 		member := format.Member{Header: &format.Header{Files: []*storage.File{folder}}, Path: folder.Name(), Err: folder.Check()}
-		r.shards = append(r.shards, foundShard{Member: member, source: source, root: match.Root, name: splitName(folder.Name()), named: true})
+		r.shards = append(r.shards, &foundShard{Member: member, source: source, root: match.Root, name: splitName(folder.Name()), named: true})
 	}
 }
 
@@ -147,12 +147,13 @@ func pathFrom(root *storage.Folder, path string) string {
 }
 
 // probe tries each format. Where none takes the file, the shard has an error and only that file.
-func probe(c *format.Candidate) (shard foundShard) {
+func probe(c *format.Candidate) *foundShard {
+	shard := &foundShard{}
 	err := pool.Recover(func() (err error) {
 		if c.Head, err = c.File.Head(format.HeadSize); err != nil {
 			return err
 		}
-		if vocab.IsTokenizerFile(c.File) {
+		if vocab.IsTokenizerFile(c.File.Name(), c.Head) {
 			return errTokenizer
 		}
 		for i, probe := range probes {

@@ -15,15 +15,15 @@ import (
 type shardSet struct {
 	pattern     string
 	roles       []role
-	shards      []foundShard
+	shards      []*foundShard
 	names       []fileName
 	partitioned bool
 }
 
 // findSeries divides shards by folder and name.
-func findSeries(shards []foundShard) (all []*shardSet) {
+func findSeries(shards []*foundShard) (all []*shardSet) {
 	type familyKey struct{ sourceName, folder, skeleton string }
-	families := map[familyKey][]foundShard{}
+	families := map[familyKey][]*foundShard{}
 	for _, shard := range shards {
 		key := familyKey{shard.source.Name, shard.Files[0].Folder().Path(), shard.name.skeleton()}
 		families[key] = append(families[key], shard)
@@ -35,7 +35,7 @@ func findSeries(shards []foundShard) (all []*shardSet) {
 }
 
 // splitFamily divides files whose names differ only in numbers and hashes of any kind.
-func splitFamily(shards []foundShard) map[string]*shardSet {
+func splitFamily(shards []*foundShard) map[string]*shardSet {
 	slices.SortFunc(shards, compareShards)
 	f := family{partitioned: shards[0].hiveRoot() != shards[0].Files[0].Folder()}
 	for _, shard := range shards {
@@ -65,14 +65,14 @@ func (s *shardSet) group() *Group {
 		g.stem, pattern = "", manifestPattern // It keeps its name once its manifest is written.
 	case s.partitioned && isGeneric(g.stem):
 		g.folder, pattern = first.hiveRoot(), g.extension
-	case s.partitioned && slices.ContainsFunc(s.shards, foundShard.isTable):
+	case s.partitioned && slices.ContainsFunc(s.shards, (*foundShard).isTable):
 		g.folder = first.hiveRoot()
 	}
 	g.Key, g.shards = g.folder.Path()+"/"+pattern, s.shards
 
-	withHeader := slices.IndexFunc(s.shards, func(shard foundShard) bool { return !shard.headerless && shard.Err == nil })
-	for i := range s.shards {
-		if shard := &s.shards[i]; shard.headerless && withHeader >= 0 {
+	withHeader := slices.IndexFunc(s.shards, func(shard *foundShard) bool { return !shard.headerless && shard.Err == nil })
+	for _, shard := range s.shards {
+		if shard.headerless && withHeader >= 0 {
 			shard.Header = &format.Header{Files: shard.Files[:1]}
 			shard.Err = fmt.Errorf("its %d bytes lack the %s header or index that the other shards have; it is corrupt or unfinished",
 				shard.Files[0].Size(), s.shards[withHeader].Format)
@@ -85,7 +85,7 @@ func (s *shardSet) group() *Group {
 }
 
 // compareShards orders shards as their manifest does, or else by path.
-func compareShards(a, b foundShard) int {
+func compareShards(a, b *foundShard) int {
 	if manifest := a.Listing.Manifest; manifest != nil && manifest == b.Listing.Manifest {
 		return a.Listing.Place - b.Listing.Place
 	}
@@ -93,7 +93,7 @@ func compareShards(a, b foundShard) int {
 }
 
 // anchor is the file by which a shard is placed among those of other manifests and shard sets.
-func (s foundShard) anchor() *storage.File {
+func (s *foundShard) anchor() *storage.File {
 	if s.Listing.Manifest != nil {
 		return s.Listing.File
 	}

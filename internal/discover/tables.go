@@ -9,7 +9,7 @@ import (
 	"laltweb/internal/pool"
 )
 
-func (s foundShard) isTable() bool {
+func (s *foundShard) isTable() bool {
 	_, ok := s.Reader.(format.TableReader)
 	return ok
 }
@@ -17,16 +17,16 @@ func (s foundShard) isTable() bool {
 // findSides sets the sides of a group. It returns why the group is no dataset, if it is none.
 func (s Search) findSides(g *Group) (reason error) {
 	g.sides = []dataset.Side{""}
-	if !slices.ContainsFunc(g.shards, foundShard.mayBeData) {
+	if !slices.ContainsFunc(g.shards, (*foundShard).mayBeData) {
 		return g.shards[0].Err
 	}
-	tables := slices.DeleteFunc(slices.Clone(g.shards), func(shard foundShard) bool { return !shard.isTable() })
+	tables := slices.DeleteFunc(slices.Clone(g.shards), func(shard *foundShard) bool { return !shard.isTable() })
 	if len(tables) == 0 {
 		return nil
 	}
 	// The first shard speaks for all, unless it has no ids: it may only be empty, or ruined.
-	largest := slices.MaxFunc(tables, func(a, b foundShard) int { return int(a.Files[0].Size() - b.Files[0].Size()) })
-	for _, shard := range slices.CompactFunc([]foundShard{tables[0], largest}, func(a, b foundShard) bool { return a.Header == b.Header }) {
+	largest := slices.MaxFunc(tables, func(a, b *foundShard) int { return int(a.Files[0].Size() - b.Files[0].Size()) })
+	for _, shard := range slices.CompactFunc([]*foundShard{tables[0], largest}, func(a, b *foundShard) bool { return a.Header == b.Header }) {
 		var sides []dataset.Side
 		reason = pool.Recover(func() (err error) {
 			sides, err = shard.Reader.(format.TableReader).Sides(s.columnOf(g))
@@ -37,7 +37,7 @@ func (s Search) findSides(g *Group) (reason error) {
 			return nil
 		}
 	}
-	named := slices.ContainsFunc(g.shards, func(shard foundShard) bool { return shard.named })
+	named := slices.ContainsFunc(g.shards, func(shard *foundShard) bool { return shard.named })
 	if _, noIDs := errors.AsType[format.NoIDs](reason); noIDs && !named {
 		return reason
 	}

@@ -57,7 +57,7 @@ func (s *Store) OpenCache(ctx context.Context, path string, limit int64) (*Cache
 	if err != nil {
 		return nil, err
 	}
-	var backend cacheBackend = folderBackend{path, s.local.handles}
+	var backend cacheBackend = folderBackend{path, s.local}
 	if buckets, ok := vol.(*bucketVolume); ok {
 		backend = bucketBackend{ctx, buckets, strings.TrimRight(path, "/")}
 	} else {

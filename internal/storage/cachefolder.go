@@ -10,14 +10,14 @@ import (
 
 // A folderBackend keeps entries in a folder that many processes may share.
 type folderBackend struct {
-	folder  string
-	handles *handlePool
+	folder string
+	volume *localVolume
 }
 
 func (s folderBackend) path(name string) string { return filepath.Join(s.folder, name) }
 
 func (s folderBackend) load(name string, buffer []byte) ([]byte, error) {
-	file, err := s.handles.openFile(s.path(name))
+	file, err := s.volume.handles.openFile(s.path(name))
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +38,7 @@ func (s folderBackend) save(name string, pieces [][]byte) error {
 	if err := os.MkdirAll(s.folder, 0o700); err != nil {
 		return err
 	}
-	file, err := withDescriptor(s.handles, func() (*os.File, error) { return os.CreateTemp(s.folder, name+".*.tmp") })
+	file, err := withDescriptor(s.volume.handles, func() (*os.File, error) { return os.CreateTemp(s.folder, name+".*.tmp") })
 	if err != nil {
 		return err
 	}

@@ -52,13 +52,13 @@ func (c *Cache) Map(key string) (sections [][]byte, mapping *Mapping, ok bool) {
 
 // mapEntry returns nil for an entry that is absent, has under smallest bytes, or cannot safely be mapped.
 func (s folderBackend) mapEntry(name string, smallest int64) *Mapping {
-	file, err := s.handles.openFile(s.path(name))
+	file, err := s.volume.handles.openFile(s.path(name))
 	if err != nil {
 		return nil
 	}
 	defer file.Close()
 	stat, err := statOf(file)
-	if err != nil || stat.size < smallest || mappedEntries.Load() >= maxMappedEntries || filesystemKindOf(s.folder) != onDisk {
+	if err != nil || stat.size < smallest || mappedEntries.Load() >= maxMappedEntries || s.volume.mountOf(s.folder, stat).kind != onDisk {
 		return nil
 	}
 	data, err := mmap.Map(file, mmap.RDONLY, 0)

@@ -27,13 +27,9 @@ type folderTokenizers struct {
 }
 
 // IsTokenizerFile reports whether a file is part of a tokenizer, and so no
-// dataset. It reads at most the first kilobyte.
-func IsTokenizerFile(file *storage.File) bool {
-	if hasStandardName(file.Name()) || isCompanion(file.Name()) {
-		return true
-	}
-	head, err := headOf(file)
-	return err == nil && startsTokenizer(file.Name(), head)
+// dataset. It goes by the name and the first kilobyte.
+func IsTokenizerFile(name string, head []byte) bool {
+	return hasStandardName(name) || isCompanion(name) || startsTokenizer(name, withoutBOM(head))
 }
 
 func startsTokenizer(name string, head []byte) bool {

@@ -130,7 +130,11 @@ func TestIsTokenizerFile(t *testing.T) {
 		},
 	} {
 		for name := range all {
-			if IsTokenizerFile(all.folder(t).File(name)) != want {
+			head, err := all.folder(t).File(name).Head(headSize)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if IsTokenizerFile(name, head) != want {
 				t.Errorf("%s: want %t", name, want)
 			}
 		}

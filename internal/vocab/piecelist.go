@@ -11,10 +11,11 @@ import (
 // A SentencePiece .vocab has a piece, a tab and a score on each line, in id
 // order. Pieces are not escaped, so one made of line breaks takes several lines.
 func isPieceList(head []byte) bool {
-	return bytes.ContainsAny(head, "<["+metaspace) && startsWithLines(head, func(line []byte) bool {
+	hasScore := func(line []byte) bool {
 		_, ok := cutScore(line)
 		return ok
-	})
+	}
+	return startsWithLines(head, hasScore) && bytes.ContainsAny(head, "<["+metaspace)
 }
 
 func cutScore(line []byte) (piece []byte, ok bool) {

@@ -16,9 +16,9 @@ const (
 	bertMaxWordChars = 100
 )
 
-func isBERTSpecial(piece string) bool {
-	return piece == "[MASK]" || piece == "<mask>" || slices.Contains(slices.Concat(usualBOS, usualEOS, usualPad, usualUnknown), piece)
-}
+var bertSpecials = slices.Concat([]string{"[MASK]", "<mask>"}, usualBOS, usualEOS, usualPad, usualUnknown)
+
+func isBERTSpecial(piece string) bool { return slices.Contains(bertSpecials, piece) }
 
 func isWordList(head []byte) bool {
 	first, _, _ := bytes.Cut(head, []byte("\n"))

@@ -8,26 +8,31 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"laltweb/internal/format"
 	"laltweb/internal/storage"
 )
 
-// byName is matched against names in lower case.
+// byName is matched against names in lower case. The ending spares most files the pattern, which may be nil.
 var byName = []struct {
-	name *regexp.Regexp
-	what format.NotData
+	endings []string
+	pattern *regexp.Regexp
+	what    format.NotData
 }{
-	{regexp.MustCompile(`(document|sample|shuffle|dataset)_index\.npy$|_(doc|sample|shuffle)_idx\.npy$`), "an index cache of Megatron's"},
-	{regexp.MustCompile(`^(global_indices.*|(bucketed-doc|instance)-(indices|lengths|offsets).*|bucket\d+-indices|documents-by-instance.*|document-indices-.*)\.npy$`), "an index cache of OLMo's"},
-	{regexp.MustCompile(`\.idx\.npy$`), "a line index of NeMo's"},
-	{regexp.MustCompile(`labels?_mask.*\.npy$`), "a label mask, which opens with its tokens"},
-	{regexp.MustCompile(`_label_document\.(bin|idx)$`), "a GPT-NeoX label file, which opens with its tokens"},
-	{regexp.MustCompile(`_reward_document\.(bin|idx)$`), "a GPT-NeoX reward file"},
-	{regexp.MustCompile(`(pytorch|adapter|openvino)_model.*\.bin$|\.(safetensors|onnx|onnx[._]data|gguf|pt|pth|ckpt)$`), "a file of model weights"},
-	{regexp.MustCompile(`\.tet$`), "a tensor file"},
+	{[]string{"_index.npy", "_idx.npy"}, regexp.MustCompile(`((document|sample|shuffle|dataset)_index|_(doc|sample|shuffle)_idx)\.npy$`), "an index cache of Megatron's"},
+	{[]string{".npy"}, regexp.MustCompile(`^(global_indices|(bucketed-doc|instance)-(indices|lengths|offsets)|bucket\d+-indices\.npy$|documents-by-instance|document-indices-)`), "an index cache of OLMo's"},
+	{[]string{".idx.npy"}, nil, "a line index of NeMo's"},
+	{[]string{".npy"}, regexp.MustCompile(`labels?_mask`), "a label mask, which opens with its tokens"},
+	{[]string{"_label_document.bin", "_label_document.idx"}, nil, "a GPT-NeoX label file, which opens with its tokens"},
+	{[]string{"_reward_document.bin", "_reward_document.idx"}, nil, "a GPT-NeoX reward file"},
+	{[]string{".bin"}, regexp.MustCompile(`(pytorch|adapter|openvino)_model`), errWeights},
+	{[]string{".safetensors", ".onnx", ".onnx.data", ".onnx_data", ".gguf", ".pt", ".pth", ".ckpt"}, nil, errWeights},
+	{[]string{".tet"}, nil, "a tensor file"},
 }
+
+const errWeights = format.NotData("a file of model weights")
 
 var (
 	dataName     = regexp.MustCompile(`\.(bin|ds|npy|arrow|parquet)$`)
@@ -38,8 +43,9 @@ var (
 // Probe goes before the formats' own. It never returns a header.
 func Probe(c *format.Candidate) (*format.Header, error) {
 	name := strings.ToLower(c.File.Name())
+	endsIn := func(ending string) bool { return strings.HasSuffix(name, ending) }
 	for _, known := range byName {
-		if known.name.MatchString(name) {
+		if slices.ContainsFunc(known.endings, endsIn) && (known.pattern == nil || known.pattern.MatchString(name)) {
 			return nil, known.what
 		}
 	}
