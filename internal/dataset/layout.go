@@ -51,21 +51,21 @@ type Layout struct {
 	Index *Index `json:"-"`
 	DType tensor.DType
 	// LabelType is that of labels in a file of their own, or 0 if none fit the samples.
-	LabelType tensor.DType
+	LabelType tensor.DType `json:",omitzero"`
 	Unit      Unit
 	// Problem says where the damage starts, and why, if there is any.
-	Problem string
+	Problem string `json:",omitzero"`
 	// LastingProblem is the part of Problem that a writer who is still appending would not explain.
-	LastingProblem string `json:",omitempty"`
-	Faults         []Fault
+	LastingProblem string  `json:",omitempty"`
+	Faults         []Fault `json:",omitzero"`
 	// Assumed lists the guesses made.
-	Assumed []string
+	Assumed []string `json:",omitzero"`
 	// Unjudged are the samples that checks skip because they are not text, such as images and filler, in order.
-	Unjudged []Run
+	Unjudged []Run `json:",omitzero"`
 	// CutStart and CutEnd say that the first or last sample may be a fragment.
-	CutStart, CutEnd bool
+	CutStart, CutEnd bool `json:",omitzero"`
 	// Mask describes the labels of a table.
-	Mask Mask
+	Mask Mask `json:",omitzero"`
 	// Fields are a table's columns, and Lists those among them that were indexed.
 	Fields []Field `json:",omitempty"`
 	Lists  []List  `json:",omitempty"`

@@ -19,13 +19,22 @@ const (
 // A bloom is a Bloom filter of fingerprints that keeps all of one's bits in a word. Workers may add to it at once.
 type bloom []atomic.Uint64
 
+// patterns are words with four bits set, or by chance fewer. Looking one up takes half the time of making it.
+var patterns = func() (words [1024]uint64) {
+	for i := range words {
+		mixed := uint64(i+1) * 0x9E3779B97F4A7C15
+		mixed = (mixed ^ mixed>>29) * 0xBF58476D1CE4E5B9 >> 40
+		words[i] = 1<<(mixed&63) | 1<<(mixed>>6&63) | 1<<(mixed>>12&63) | 1<<(mixed>>18&63)
+	}
+	return words
+}()
+
 func newBloom(n int64) bloom { return make(bloom, n*filterBits/64+1) }
 
 func (b bloom) size() int64 { return 8 * int64(len(b)) }
 
 func (b bloom) place(f fingerprint) (word *atomic.Uint64, bits uint64) {
-	mixed := uint64(f) * 0x9E3779B97F4A7C15
-	return &b[analysis.Scale(mixed, len(b))], 1<<(f&63) | 1<<(f>>6&63) | 1<<(f>>12&63) | 1<<(f>>18&63)
+	return &b[analysis.Scale(uint64(f)<<fingerprintShift, len(b))], patterns[f%fingerprint(len(patterns))]
 }
 
 func (b bloom) add(f fingerprint) {

@@ -13,7 +13,9 @@ import (
 // A fingerprint is the top 42 bits of a hash: the number of a pile, and 32 bits to keep in it.
 type fingerprint uint64
 
-func fingerprintOf(hi uint64) fingerprint { return fingerprint(hi >> 22) }
+const fingerprintShift = 64 - 42
+
+func fingerprintOf(hi uint64) fingerprint { return fingerprint(hi >> fingerprintShift) }
 
 const (
 	piles = 1 << 10
