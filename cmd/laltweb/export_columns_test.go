@@ -20,8 +20,10 @@ var fineTuningFiles = map[string][]byte{
 	"pairs.jsonl": []byte(`{"prompt_ids": [1], "chosen_ids": [2], "rejected_ids": [3, 3, 3]}` + "\n" +
 		`{"prompt_ids": [1], "chosen_ids": [4], "rejected_ids": [5]}`),
 	"offsets.jsonl": []byte(`{"input_ids": [2, 0], "attention_mask": [1, 0], "offset_mapping": [[0, 3], [0, 0]]}`),
-	"hashes.jsonl":  []byte(`{"input_ids": [1], "hash": 9223372036854775813}` + "\n" + `{"input_ids": [2], "hash": -1}`),
-	"a.ds":          {1, 0, 2, 0}, "a.ds.index": {2, 0, 0, 0, 0, 0, 0, 0}, "a.ds.metadata": []byte("|2"), "a.ds.loss": {0, 1},
+	"scores.jsonl": []byte(`{"input_ids": [2, 0], "attention_mask": [1, 0], "votes": [7, 8], "weights": [1, 0]}` + "\n" +
+		`{"input_ids": [3, 0], "attention_mask": [1, 0], "votes": [9], "weights": [2, 0]}`),
+	"hashes.jsonl": []byte(`{"input_ids": [1], "hash": 9223372036854775813}` + "\n" + `{"input_ids": [2], "hash": -1}`),
+	"a.ds":         {1, 0, 2, 0}, "a.ds.index": {2, 0, 0, 0, 0, 0, 0, 0}, "a.ds.metadata": []byte("|2"), "a.ds.loss": {0, 1},
 	"b.ds": {1, 0, 2, 0}, "b.ds.index": {2, 0, 0, 0, 0, 0, 0, 0}, "b.ds.metadata": []byte("|2"), "b.ds.loss": {0},
 }
 
@@ -60,6 +62,8 @@ func TestExportLosesNothingUnasked(t *testing.T) {
 		"a.ds -o - --include measures":                         {0, `"measures":{"length":2,"trained":1,`},
 		"packed.jsonl -o - --include examples":                 {0, `"examples":[{"start":0,"end":2},{"start":2,"end":3}]`},
 		"padded.jsonl -o - --strip-padding":                    {0, `"tokens":[2],"attention_mask":[1],"token_type_ids":[5],"scores":[7]}`},
+		"scores.jsonl -o - --strip-padding":                    {0, `"votes":[7,8],"weights":[1]}`},
+		"scores.jsonl -o out.parquet --strip-padding":          {0, `"weights" has a value for each token`},
 		"filled.jsonl -o - --strip-padding --include examples": {0, `"input_ids":[1,2,3,4,0,0],"position_ids":[0,1,0,1,0,0]`},
 		"packed.jsonl -o - --unpack":                           {0, `"tokens":[3],"labels":[3],"source":"web"}`},
 		"pairs.jsonl -o out.jsonl --length ..2":                {0, "Wrote 1 of 2"},

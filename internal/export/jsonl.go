@@ -21,8 +21,8 @@ var jsonlFormat = &format{
 	},
 }
 
-func prepareJSONL(_ context.Context, p *Plan) error {
-	if err := p.layOutRows(); err != nil {
+func prepareJSONL(ctx context.Context, p *Plan) error {
+	if err := p.layOutRows(ctx); err != nil {
 		return err
 	}
 	if p.copiesLines() && p.anyShard(func(s *dataset.Shard) bool { return len(s.AllFields()) > len(s.Fields) }) {

@@ -32,15 +32,16 @@ type rowLayout struct {
 	made []arrow.Field
 	// copied are the input's columns that go along.
 	copied []arrow.Field
-	// cutsLists is set where a sample is a part of its row, so a list with a value for each token is cut to match.
+	// cutsLists is set where a sample is a part of its row, so the columns in perToken are cut to match.
 	cutsLists bool
+	perToken  map[string]bool
 	// keepsPadding is set where rows are copied whole although their samples lack the padding.
 	keepsPadding bool
 	schema       *arrow.Schema
 }
 
 // layOutRows copies the stored rows where they are the samples, and otherwise makes the ids and the labels anew.
-func (p *Plan) layOutRows() (err error) {
+func (p *Plan) layOutRows(ctx context.Context) (err error) {
 	masksDiffer := !p.IDsOnly && p.masksDiffer()
 	fromSamples := p.IDsOnly || masksDiffer || p.anyShard(isUnpacked) || p.anyShard(func(s *dataset.Shard) bool { return hasRows(s) && s.Table == nil })
 	_, hasMisfit := p.firstMisfit()
@@ -62,6 +63,11 @@ func (p *Plan) layOutRows() (err error) {
 		l.made = append(l.made, arrow.Field{Name: idsColumn, Type: arrow.ListOf(p.idType()), Nullable: true})
 		if p.keepsLabels() {
 			l.made = append(l.made, arrow.Field{Name: "labels", Type: arrow.ListOf(arrow.PrimitiveTypes.Int64), Nullable: true})
+		}
+	}
+	if l.cutsLists && !p.IDsOnly {
+		if l.perToken, err = p.findPerTokenLists(ctx); err != nil {
+			return err
 		}
 	}
 	var stored arrow.Metadata
@@ -103,8 +109,8 @@ func (p *Plan) idType() arrow.DataType {
 	return arrow.PrimitiveTypes.Int32
 }
 
-func prepareTable(_ context.Context, p *Plan) error {
-	return cmp.Or(p.checkLengths(maxRowTokens), p.layOutRows())
+func prepareTable(ctx context.Context, p *Plan) error {
+	return cmp.Or(p.checkLengths(maxRowTokens), p.layOutRows(ctx))
 }
 
 // storedRowBytes estimates what a row's other columns add to its tokens.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/bitutil"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"laltweb/internal/dataset"
@@ -110,7 +109,7 @@ func (s *outputShard) storedColumns(ctx context.Context, p *piece) ([]arrow.Arra
 	columns := make([]arrow.Array, len(s.rows.copied))
 	for i := 0; i < len(names) && err == nil; i++ {
 		column := stored[i]
-		if element, ok := tokenList(names[i], column.DataType()); ok && s.rows.cutsLists {
+		if element, ok := s.rows.cutElement(names[i], column.DataType()); ok {
 			column, err = cutLists(p, column.(array.ListLike), element)
 		}
 		columns[indexOfField(s.rows.copied, names[i])] = column
@@ -128,29 +127,6 @@ func (s *outputShard) copyColumns(ctx context.Context, p *piece) ([]arrow.Array,
 		columns[i], err = convert(columns[i], s.rows.copied[i].Type)
 	}
 	return columns, err
-}
-
-// cutLists cuts each list that has a value for each token of its row to the part that the sample is.
-func cutLists(p *piece, lists array.ListLike, element arrow.DataType) (arrow.Array, error) {
-	offsets, valid, parts := []int32{0}, make([]byte, bitutil.BytesForBits(int64(lists.Len()))), []arrow.Array{}
-	for i, index := range p.indices {
-		var from, to int64
-		if bitutil.SetBitTo(valid, i, lists.IsValid(i)); lists.IsValid(i) {
-			from, to = lists.ValueOffsets(i)
-		}
-		sample := index - p.base
-		if _, rowLength := p.shard.Index.Span(p.shard.Row(sample)); to-from == rowLength {
-			_, length := p.shard.Samples().Span(sample)
-			from += p.shard.StartInRow(sample)
-			to = from + length
-		}
-		offsets, parts = append(offsets, offsets[i]+int32(to-from)), append(parts, array.NewSlice(lists.ListValues(), from, to))
-	}
-	elements, err := array.Concatenate(parts, memory.DefaultAllocator)
-	if err != nil {
-		return nil, err
-	}
-	return newList(arrow.ListOf(element), memory.NewBufferBytes(valid), offsets, elements.Data()), nil
 }
 
 func errMissingRows(shard *dataset.Shard, row int64) error {

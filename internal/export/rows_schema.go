@@ -33,7 +33,7 @@ func (p *Plan) commonColumns(l *rowLayout, onlyOthers bool) (fields []arrow.Fiel
 			if onlyOthers && !marksPadding && (isUsed(shard, field.Name) || indexOfField(l.made, field.Name) >= 0) {
 				continue
 			}
-			if element, ok := tokenList(field.Name, field.Type); ok && l.cutsLists {
+			if element, ok := l.cutElement(field.Name, field.Type); ok {
 				field.Type = arrow.ListOf(element)
 			}
 			if p.Format == "arrow" {
@@ -84,11 +84,4 @@ func listElement(t arrow.DataType) (arrow.DataType, bool) {
 		return list.Elem(), true
 	}
 	return nil, false
-}
-
-// tokenList is listElement for a column that could have a value for each token: numbers, or a tokenizer's
-// pairs of offsets. Other lists, such as an image's patches, may be as long as a padded row by chance.
-func tokenList(name string, t arrow.DataType) (arrow.DataType, bool) {
-	element, ok := listElement(t)
-	return element, ok && (arrow.IsInteger(element.ID()) || arrow.IsFloating(element.ID()) || element.ID() == arrow.BOOL || name == "offset_mapping")
 }
