@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -89,6 +90,17 @@ func TestAManifestSaysWhichShardsMakeADataset(t *testing.T) {
 	const want = "root:2 ../outside.mds.zstd, which index.json lists, is missing a/shard.00001.mds.zstd, which index.json lists, is missing"
 	if got := summary(found); got != want || found.Groups[0].Members[0].Path != "b/shard.00000.mds" || len(found.PassedOver) != 2 {
 		t.Errorf("found %s, and passed over %v", got, found.PassedOver)
+	}
+}
+
+func TestACutMergedManifestIsAFault(t *testing.T) {
+	const whole = `{"shards": [{"column_encodings": ["bytes"], "column_names": ["tokens"], "column_sizes": [null], "format": "mds",
+		"raw_data": {"basename": "shard.00000.mds"}}], "version": 2}`
+	for merged, wantFailed := range map[string]bool{whole[:60]: true, `{"shards": ["another program's`: false} {
+		found := run(t, files{"index.json": []byte(merged), "a/index.json": []byte(whole), "a/shard.00000.mds": {0, 0, 0, 0, 8, 0, 0, 0}}.inFolder())
+		if failed := slices.ContainsFunc(found.Groups, func(g *Group) bool { return g.Members[0].Err != nil }); failed != wantFailed {
+			t.Errorf("with %s: found %s", merged, summary(found))
+		}
 	}
 }
 

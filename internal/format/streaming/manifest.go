@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -21,6 +22,8 @@ const (
 	// maxIndexSize is enough for half a million shards.
 	maxIndexSize = 256 << 20
 )
+
+var manifestStart = regexp.MustCompile(`^\W*("version":\s*2,\s*)?"(shards|chunks)":\s*\[\s*\{\s*"(column_|chunk_)`)
 
 // IsManifest reports whether [Probe] wants to see a JSON file of this name.
 func IsManifest(name string) bool { return strings.EqualFold(name, indexName) }
@@ -162,10 +165,11 @@ func Probe(c *format.Candidate) (*format.Header, error) {
 	return nil, nil
 }
 
-// checkManifest fails on an index.json none of whose shards are there. Other programs use the name too, so one that does not parse is let be.
+// checkManifest fails on an index.json none of whose shards are there. Other programs use the
+// name too, so one that does not parse is let be unless it starts as these writers' do.
 func checkManifest(c *format.Candidate) error {
 	switch m, err := readManifest(c, c.File.Folder()); {
-	case storage.IsReadError(err) || m != nil && err != nil:
+	case storage.IsReadError(err) || err != nil && (m != nil || manifestStart.Match(c.Head)):
 		return err
 	case m == nil:
 		return nil
