@@ -107,7 +107,8 @@ func NewReader(file *storage.File, decode storage.Decoder, noun string) format.R
 
 func (r reader) Index(ctx context.Context, task *format.Task) (*dataset.Layout, error) {
 	if _, err := r.table.Fields(); errors.Is(err, errEmpty) {
-		return &dataset.Layout{Index: &dataset.Index{}, DType: tensor.Int64, Unit: dataset.Document}, nil
+		const assumed = "a file with no lines is an empty shard, as Spark writes them, and not an unfinished one"
+		return &dataset.Layout{Index: &dataset.Index{}, DType: tensor.Int64, Unit: dataset.Document, Assumed: []string{assumed}}, nil
 	}
 	return r.Reader.Index(ctx, task)
 }

@@ -94,6 +94,7 @@ func TestFiles(t *testing.T) {
 		"a cut archive":     file("a.jsonl.gz", gzipped(sound+first)+"\x1f\x8b", "nothing can be read from line 3 on: its compressed data is cut short"),
 
 		"raw text":       refused("a.jsonl", `{"text":"a"}`, "probably not tokenized"),
+		"floats":         refused("a.jsonl", `{"input_ids":[1.0,2.0]}`, "convert them to integers"),
 		"pretty-printed": refused("a.jsonl", "{\n\"input_ids\": [1]\n}", "it needs one JSON object a line"),
 		"an array":       refused("a.json", "["+first+"]", "one JSON array"),
 		"UTF-16":         refused("a.jsonl", "\xff\xfe{\x00", "UTF-16"),

@@ -7,6 +7,7 @@ import (
 
 	"laltweb/internal/dataset"
 	"laltweb/internal/format"
+	"laltweb/internal/tensor"
 )
 
 // maxListed bounds the columns that a message names.
@@ -23,6 +24,8 @@ func (c *choice) checkIDs(name string) error {
 		return format.NoIDs(c.describe(name) + "; " + c.advice())
 	case name == inputIDs && field.Depth > 1 && field.DType.IsInteger():
 		return fmt.Errorf("%s, as a tokenizer returns for a batch; flatten it so that each row is one list of ids", c.describe(name))
+	case name == inputIDs && field.Depth == 1 && (field.DType == tensor.Float32 || field.DType == tensor.Float64):
+		return fmt.Errorf("%s, not lists of token ids; if they are ids that were padded with NaN or saved as floats, convert them to integers", c.describe(name))
 	case field.Type == "json":
 		return fmt.Errorf("%s, not lists of token ids; fastparquet stores lists so, and pyarrow does not (in pandas, engine=\"pyarrow\")", c.describe(name))
 	case name == inputIDs && c.listOfLists() == noLists:
