@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
+	"strconv"
 	"strings"
+
+	"laltweb/internal/format/jsonvalue"
 )
 
 // maxJSONBytes bounds a file that is read whole.
@@ -37,10 +39,7 @@ func readJSON(log *Log, text io.Reader) error {
 	} else if len(data) > maxJSONBytes {
 		return fmt.Errorf("it is over the limit of %d bytes for JSON", maxJSONBytes)
 	}
-	// Python writes NaN and Infinity bare, which is no JSON.
-	if bytes.Contains(data, []byte("NaN")) || bytes.Contains(data, []byte("Infinity")) {
-		data = regexp.MustCompile(`(":\s*)(NaN|-?Infinity)\b`).ReplaceAll(data, []byte(`$1"$2"`))
-	}
+	data = jsonvalue.ReplaceNonFinite(data, strconv.Quote)
 	isState := false
 	for decoder := json.NewDecoder(bytes.NewReader(data)); decoder.More(); {
 		var r record

@@ -5,11 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"laltweb/internal/format/jsonvalue"
 )
 
 // A value is a JSON value. Unlike a map, it keeps an object's members in order.
@@ -21,40 +22,19 @@ type value struct {
 	children []value
 }
 
-// notFinite matches the numbers that Python writes and JSON lacks, or else a string, which may spell one.
-var notFinite = regexp.MustCompile(`NaN|-?Infinity|"(?:[^"\\]|\\.)*"`)
-
 // eachValue calls visit with each of the JSON values that follow one another in text.
 func eachValue(text []byte, visit func(value)) error {
-	end, err := eachStrictValue(text, 0, visit)
-	rest := text[end:]
-	// The regexp is far slower than the decoder, so it runs only where it may mend a refusal.
-	if err == nil || !bytes.Contains(rest, []byte("NaN")) && !bytes.Contains(rest, []byte("Infinity")) {
-		return err
-	}
-	rest = notFinite.ReplaceAllFunc(rest, func(match []byte) []byte {
-		if match[0] == '"' {
-			return match
-		}
-		return []byte("null")
-	})
-	_, err = eachStrictValue(slices.Concat(text[:end], rest), end, visit)
-	return err
-}
-
-// eachStrictValue visits the values from an offset on, and returns where the last good one ends.
-func eachStrictValue(text []byte, start int, visit func(value)) (end int, err error) {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(text[start:]), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	text = jsonvalue.ReplaceNonFinite(text, func(string) string { return "null" })
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	for {
-		end = start + int(decoder.InputOffset())
 		v, err := readValue(decoder)
 		if errors.Is(err, io.EOF) {
-			return end, nil
+			return nil
 		} else if fault, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-			before := text[:min(start+int(fault.ByteOffset), len(text))]
-			return end, fmt.Errorf("line %d is not JSON: %w", 1+bytes.Count(before, []byte("\n")), fault.Err)
+			before := text[:min(int(fault.ByteOffset), len(text))]
+			return fmt.Errorf("line %d is not JSON: %w", 1+bytes.Count(before, []byte("\n")), fault.Err)
 		} else if err != nil {
-			return end, err
+			return err
 		}
 		visit(v)
 	}
