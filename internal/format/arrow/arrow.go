@@ -32,10 +32,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-
-	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"laltweb/internal/dataset"
 	"laltweb/internal/format"
@@ -110,25 +107,10 @@ func (t *table) IndexLists(ctx context.Context, task *format.Task, names []strin
 	}
 	s, builder := schema.rest(t.file), columnar.NewBuilder(schema.fields, names)
 	b := listIndexer{cursor: &s.cursor, schema: schema, builder: builder, order: builder.InFileOrder(), chunks: make([]columnar.Chunk, len(names))}
-	var places []place
-	var damage error
-	for damage == nil && ctx.Err() == nil {
-		at := s.offset
-		var m *message
-		if m, damage = s.next(); damage == nil && m.kind == recordBatch {
-			damage = b.add(m)
-		}
-		if m != nil && m.kind != ipc.MessageSchema {
-			places = append(places, placeOf(m, at, builder.Len()))
-		}
-		if damage != nil && !errors.Is(damage, errEnd) {
-			damage = fmt.Errorf("the record batch at byte %d: %w", at, damage)
-		}
-		task.Advance(s.offset - at)
-	}
-	if errors.Is(damage, errEnd) {
-		damage = s.checkEnd()
-	}
+	places, damage := s.walk(task.Advance, func(batch *message) (int64, error) {
+		err := b.add(batch)
+		return builder.Len(), cmp.Or(err, ctx.Err())
+	})
 	layout, err := builder.Finish(damage)
 	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
@@ -142,6 +124,6 @@ func (t *table) IndexLists(ctx context.Context, task *format.Task, names []strin
 
 func (t *table) OpenLists(layout *dataset.Layout) (rows.Opened, error) {
 	opened, rest, err := columnar.OpenLists(t.file, layout, columnar.PlainDecoders)
-	opened.Table = &records{table: t, places: columnar.RecordsOf[place](rest), buffers: columnar.NewBuffers(t.file), dictionaries: pagecache.NewOwner()}
+	opened.Table = t.records(columnar.RecordsOf[place](rest))
 	return opened, err
 }

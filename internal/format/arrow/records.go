@@ -14,6 +14,7 @@ import (
 	"laltweb/internal/dataset"
 	"laltweb/internal/format/columnar"
 	"laltweb/internal/format/pagecache"
+	"laltweb/internal/storage"
 )
 
 // A place is where a record batch or a dictionary batch is. It is kept in the layout as it is in memory.
@@ -51,6 +52,30 @@ type records struct {
 	buffers *columnar.Buffers
 	// dictionaries owns those in the page cache, by the number of their last message.
 	dictionaries pagecache.Owner
+}
+
+// OpenTable returns a file that need not hold ids, and a run that covers its rows. Any damage is an error.
+func OpenTable(file *storage.File) (dataset.Table, dataset.Run, error) {
+	head, err := file.Head(len(fileMagic))
+	if err != nil {
+		return nil, dataset.Run{}, err
+	}
+	t := &table{file: file, framed: string(head) == fileMagic, owner: pagecache.NewOwner()}
+	schema, err := t.schema()
+	if err != nil {
+		return nil, dataset.Run{}, err
+	}
+	var rows dataset.Run
+	places, err := schema.rest(file).walk(func(int64) {}, func(batch *message) (int64, error) {
+		err := columnar.CheckRows(file, rows.End, batch.rows)
+		rows.End += batch.rows
+		return rows.End, err
+	})
+	return t.records(places), rows, err
+}
+
+func (t *table) records(places []place) *records {
+	return &records{table: t, places: places, buffers: columnar.NewBuffers(t.file), dictionaries: pagecache.NewOwner()}
 }
 
 func (r *records) Schema() (*arrow.Schema, error) {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+
 	"laltweb/internal/format/columnar"
 	"laltweb/internal/pool"
 	"laltweb/internal/storage"
@@ -147,4 +149,24 @@ func (s *stream) checkEnd() error {
 		return fmt.Errorf("the batches stop at byte %d, but the footer starts at %d; the file is corrupt there", s.offset, s.cursor.End)
 	}
 	return nil
+}
+
+// walk lists the batches and dictionaries up to the end, or up to the damage that it returns.
+// It shows each record batch to add, which returns the intact rows so far.
+func (s *stream) walk(advance func(bytes int64), add func(batch *message) (rows int64, err error)) (places []place, damage error) {
+	for rows := int64(0); ; {
+		at := s.offset
+		m, err := s.next()
+		if err == nil && m.kind == recordBatch {
+			rows, err = add(m)
+		}
+		if m != nil && m.kind != ipc.MessageSchema {
+			places = append(places, placeOf(m, at, rows))
+		}
+		if advance(s.offset - at); errors.Is(err, errEnd) {
+			return places, s.checkEnd()
+		} else if err != nil {
+			return places, fmt.Errorf("the record batch at byte %d: %w", at, err)
+		}
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -12,7 +13,9 @@ import (
 
 	"laltweb/internal/dataset"
 	"laltweb/internal/format/columnar"
+	"laltweb/internal/format/pagecache"
 	"laltweb/internal/pool"
+	"laltweb/internal/storage"
 )
 
 // records implements [dataset.Table]. It decodes only the pages that hold the
@@ -23,6 +26,11 @@ type records struct {
 	// directories has a *lazyDirectory for each column chunk that has been read, by its first byte and its column.
 	directories sync.Map
 	large       columnar.LargePages
+}
+
+// OpenTable returns a file that need not hold ids, and a run that covers its rows.
+func OpenTable(file *storage.File) (dataset.Table, dataset.Run, error) {
+	return &records{table: table{file, pagecache.NewOwner()}}, dataset.Run{End: math.MaxInt64}, nil
 }
 
 func (r *records) Schema() (*arrow.Schema, error) {

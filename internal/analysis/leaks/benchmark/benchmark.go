@@ -1,5 +1,5 @@
 // Package benchmark reads the items of a test set from files of plain text, as
-// people save them: a line an item, JSONL, JSON, CSV or Parquet.
+// people save them: a line an item, JSONL, JSON, CSV, Parquet or Arrow.
 package benchmark
 
 import (
@@ -121,8 +121,12 @@ func (a *allowance) spend(bytes int) error {
 
 func (b *Benchmark) readFile(ctx context.Context, file *storage.File, room *allowance) ([][]field, error) {
 	_, extension, compression := splitName(file.Name())
-	if extension == ".parquet" {
-		return b.readParquet(ctx, file, room)
+	if open := tables[extension]; open != nil {
+		table, rows, err := open(file)
+		if err != nil {
+			return nil, err
+		}
+		return b.readTable(ctx, table, rows, room)
 	}
 	stored, err := file.ReadAll(room.limit)
 	if err != nil {

@@ -8,6 +8,10 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/parquet-go/parquet-go"
 
 	"laltweb/internal/storage"
@@ -50,6 +54,33 @@ func parquetFile(t *testing.T) string {
 	return file.String()
 }
 
+func arrowFile(t *testing.T, text arrow.DataType) string {
+	schema := arrow.NewSchema([]arrow.Field{{Name: "id", Type: arrow.PrimitiveTypes.Int64}, {Name: "q", Type: text}, {Name: "a", Type: arrow.ListOf(text)}}, nil)
+	var file bytes.Buffer
+	w := ipc.NewWriter(&file, ipc.WithSchema(schema))
+	for _, row := range []string{`[{"id":1,"q":"` + first + `","a":["two"]}]`, `[{"id":2,"q":"` + second + `","a":["Rímac"]}]`} {
+		batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, schema, strings.NewReader(row))
+		if err != nil {
+			t.Fatal(err)
+		} else if err := w.Write(batch); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := w.Close(); err != nil {
+		t.Fatal(err)
+	}
+	return file.String()
+}
+
+func TestACutArrowFileIsRefused(t *testing.T) {
+	whole := arrowFile(t, arrow.BinaryTypes.String)
+	for size := range len(whole) {
+		if got, err := read(t, "a.arrow", whole[:size]); err == nil && len(got.Items) < 2 {
+			t.Errorf("%d of %d bytes give %q", size, len(whole), got.Items)
+		}
+	}
+}
+
 func TestEveryWayToSaveTheSameItems(t *testing.T) {
 	fill := strings.NewReplacer("$1", first, "$2", second).Replace
 	lines := fill(`{"id":1,"q":"$1","a":"two"}` + "\n\n" + `{"id":2,"q":"$2","a":"Rímac"}`)
@@ -71,6 +102,8 @@ func TestEveryWayToSaveTheSameItems(t *testing.T) {
 		"mac.csv":         fill("q, a\r\"$1\", \"two\"\r$2, Rímac\r"),
 		"tabs.tsv":        fill("q\ta\n$1\ttwo\n$2\tRímac\n"),
 		"table.parquet":   parquetFile(t),
+		"datasets.arrow":  arrowFile(t, arrow.BinaryTypes.String),
+		"polars.feather":  arrowFile(t, arrow.BinaryTypes.StringView),
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, test := range []struct {

@@ -7,7 +7,7 @@ import (
 )
 
 // Formats lists, for a message, those that [Read] takes.
-const Formats = "text, JSONL, JSON, CSV or Parquet"
+const Formats = "text, JSONL, JSON, CSV, Parquet or Arrow"
 
 // Stem returns the name of the file at a path, less its extensions.
 func Stem(filePath string) string {
@@ -18,7 +18,7 @@ func Stem(filePath string) string {
 // HasKnownFormat reports whether a file's extension is that of a benchmark.
 func HasKnownFormat(name string) bool {
 	_, extension, _ := splitName(name)
-	return readers[extension] != nil || extension == ".parquet"
+	return readers[extension] != nil || tables[extension] != nil
 }
 
 // IsCompanion reports whether a file that lies among a benchmark's only describes or loads it.
