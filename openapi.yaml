@@ -1009,17 +1009,19 @@ paths:
                     items:
                       type: object
                       additionalProperties: false
-                      required: [item, index, score, text, n_samples, samples]
+                      required: [item, index, score, text, truncated, n_samples, samples]
                       properties:
                         item: {type: integer, minimum: 0, description: "Its number among the items. It differs from `index` only where rows are packed."}
                         index: {type: integer, minimum: 0, description: "Its sample, or its record in a benchmark, from 0."}
                         score: {type: number, description: The share of its best part's words that lie in an n-gram of the dataset.}
                         text: {type: string, description: "That part, up to 4,000 bytes."}
+                        truncated: {type: boolean, description: Whether the part is longer than `text`.}
                         n_samples: {$ref: "#/components/schemas/Count"}
                         samples: {type: array, description: "The first 1,000.", items: {$ref: "#/components/schemas/LeakPlace"}}
               example:
                 {total: 1, next: null, n_items: 1319, n_leaked: 1, n_too_short: 0, n_samples: 1, ngram: 8, threshold: 0.5, note: null,
-                 items: [{item: 7, index: 7, score: 1, text: "What walks on four legs in the morning?", n_samples: 1, samples: [{index: 90, start: 2, end: 10}]}]}
+                 items: [{item: 7, index: 7, score: 1, text: "What walks on four legs in the morning?", truncated: false,
+                          n_samples: 1, samples: [{index: 90, start: 2, end: 10}]}]}
         "202": {$ref: "#/components/responses/Pending"}
         "304": {$ref: "#/components/responses/NotModified"}
         default: {$ref: "#/components/responses/Problem"}

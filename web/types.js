@@ -114,6 +114,7 @@
  * @property {number} index
  * @property {number} score
  * @property {string} text
+ * @property {boolean} truncated
  * @property {number} n_samples
  * @property {(Range & {index: number})[]} samples
  */

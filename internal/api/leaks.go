@@ -18,10 +18,10 @@ const (
 )
 
 type leakedItem struct {
-	Item    int64         `json:"item"`
-	Index   int64         `json:"index"`
-	Score   float64       `json:"score"`
-	Text    string        `json:"text"`
+	Item  int64   `json:"item"`
+	Index int64   `json:"index"`
+	Score float64 `json:"score"`
+	leaks.Excerpt
 	Count   int           `json:"n_samples"`
 	Samples []leaks.Place `json:"samples"`
 }
@@ -96,14 +96,14 @@ func listLeaks(rq *request) error {
 	var bytes int64
 	for _, leak := range report.Leaks[from:to] {
 		places := report.Places[leak.List]
-		item := leakedItem{leak.Item, report.Source.Index(leak.Item), leak.Score, "", len(places), places[:min(len(places), listedPlaces)]}
+		item := leakedItem{leak.Item, report.Source.Index(leak.Item), leak.Score, leaks.Excerpt{}, len(places), places[:min(len(places), listedPlaces)]}
 		reply.Items, bytes = append(reply.Items, item), bytes+leakBytes+placeBytes*int64(len(item.Samples))
 	}
 	if err := rq.reserve(bytes, "give a smaller limit"); err != nil {
 		return err
 	}
 	for i, leak := range report.Leaks[from:to] {
-		if reply.Items[i].Text, err = report.Source.Text(leak.Item, leak.Part); err != nil {
+		if reply.Items[i].Excerpt, err = report.Source.Text(leak.Item, leak.Part); err != nil {
 			return err
 		}
 	}

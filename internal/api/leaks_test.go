@@ -41,7 +41,7 @@ func TestLeaks(t *testing.T) {
 	for _, other := range []string{"quiz", "web_test"} {
 		s.wantJSON("web_train/leaks/"+other, `{"total":1,"next":null,"n_items":2,"n_leaked":1,"n_too_short":1,"n_samples":2,"ngram":8,"threshold":0.5,
 			"note":"1 item of `+other+` could not be looked for, with under 8 distinctive words",
-			"items":[{"item":1,"index":1,"score":1,"text":"`+riddle+`","n_samples":2,"samples":[{"index":1,"start":3,"end":60},{"index":2,"start":0,"end":57}]}]}`)
+			"items":[{"item":1,"index":1,"score":1,"text":"`+riddle+`", "truncated": false,"n_samples":2,"samples":[{"index":1,"start":3,"end":60},{"index":2,"start":0,"end":57}]}]}`)
 		for filter, want := range map[string][]int64{"leaking=": {1, 2}, "not_leaking=": {0}} {
 			if got := indicesOf(s, "web_train/samples?"+filter+other); !slices.Equal(got, want) {
 				t.Errorf("%s%s: got %v", filter, other, got)

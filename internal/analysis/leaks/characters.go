@@ -44,16 +44,19 @@ func newCharacterPage(first rune) *[pageRunes][]character {
 	page, fold := new([pageRunes][]character), cases.Fold()
 	for i := range page {
 		for _, r := range norm.NFKD.String(fold.String(norm.NFKD.String(string(first + rune(i))))) {
-			page[i] = append(page[i], character{uint32(mix(uint64(r)) >> 32), kindOf(r)})
+			if !isInvisible(r) {
+				page[i] = append(page[i], character{uint32(mix(uint64(r)) >> 32), kindOf(r)})
+			}
 		}
 	}
 	return page
 }
 
+// isInvisible reports whether r only guides the layout, as a soft hyphen or a joiner does. Web pages have those inside words.
+func isInvisible(r rune) bool { return unicode.In(r, unicode.Cf, unicode.Variation_Selector) }
+
 func kindOf(r rune) characterKind {
 	switch {
-	case unicode.Is(unicode.Variation_Selector, r):
-		return separator
 	case unicode.IsMark(r):
 		return accent
 	case !unicode.IsLetter(r) && !unicode.IsNumber(r):

@@ -26,7 +26,7 @@ type Items interface {
 	// Index returns the line, row or sample that holds an item.
 	Index(item int64) int64
 	// Text returns the start of one of an item's parts.
-	Text(item int64, part int) (string, error)
+	Text(item int64, part int) (Excerpt, error)
 	// maxWords is about the most words that all items can have.
 	maxWords() int64
 	// read calls visit with the words of each item's parts, from first on, until
@@ -44,15 +44,22 @@ func (t Texts) Len() int64 { return int64(len(t)) }
 func (t Texts) Index(item int64) int64 { return item }
 
 // Text returns the start of a field.
-func (t Texts) Text(item int64, part int) (string, error) { return clip(t[item][part], false), nil }
+func (t Texts) Text(item int64, part int) (Excerpt, error) { return clip(t[item][part], false), nil }
 
-// clip ends a text with an ellipsis if it is too long, or was cut already.
-func clip(text string, wasCut bool) string {
+// An Excerpt is the start of a text. If that is not all of it, it ends in an ellipsis.
+type Excerpt struct {
+	Text      string `json:"text"`
+	Truncated bool   `json:"truncated"`
+}
+
+// clip cuts a text that is too long, or was cut already.
+func clip(text string, wasCut bool) Excerpt {
 	const ellipsis = "…"
-	if wasCut || len(text) > maxShownBytes {
+	truncated := wasCut || len(text) > maxShownBytes
+	if truncated {
 		text = text[:min(len(text), maxShownBytes-len(ellipsis))] + ellipsis
 	}
-	return strings.ToValidUTF8(text, "")
+	return Excerpt{strings.ToValidUTF8(text, ""), truncated}
 }
 
 func (t Texts) maxWords() (words int64) {
@@ -105,14 +112,14 @@ func (s *samples) Index(item int64) int64 {
 	return row
 }
 
-func (s *samples) Text(item int64, part int) (string, error) {
+func (s *samples) Text(item int64, part int) (Excerpt, error) {
 	read := []dataset.Sample{s.examples.Find(item, 0, math.MaxInt64)}
 	if s.examples.Chat == nil && !read[0].Shard.MarksPadding() {
 		read[0] = s.examples.Find(item, 0, maxShownTokens+1)
 	}
 	var reader dataset.Reader
 	if err := cmp.Or(reader.Read(read, dataset.Extras{Attention: true}), reader.Check()); err != nil {
-		return "", err
+		return Excerpt{}, err
 	}
 	ids := s.partsOf(&read[0])[part]
 	isCut := len(ids) > maxShownTokens

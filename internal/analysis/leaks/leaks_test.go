@@ -285,8 +285,25 @@ func TestItemsOfAnotherDataset(t *testing.T) {
 	for _, memory := range []int64{1 << 30, 1 << 15} {
 		wantNamed(t, must(Find(t.Context(), d, items, Options{}, budget.NewAccount(memory), nil)), "map[7:[100] 250:[3] 299:[100]]")
 	}
-	if text := must(items.Text(250, 0)); text != tests[250]+"<|endoftext|>" {
-		t.Errorf("the item's text is %q", text)
+	if text := must(items.Text(250, 0)); text != (Excerpt{Text: tests[250] + "<|endoftext|>"}) {
+		t.Errorf("the item's text is %+v", text)
+	}
+}
+
+func TestOnlyACutTextIsTruncated(t *testing.T) {
+	items := Texts{{"and so on…", strings.Repeat("é", maxShownBytes)}}
+	if whole, cut := must(items.Text(0, 0)), must(items.Text(0, 1)); whole.Truncated || !cut.Truncated || len(cut.Text) > maxShownBytes {
+		t.Errorf("got %+v and %.20v", whole, cut)
+	}
+}
+
+func TestInvisibleCharactersHideNoLeak(t *testing.T) {
+	const item = "international agreements concerning maritime boundaries remain controversial among neighbouring governments"
+	gpt2 := newTokenizer(t, "gpt2")
+	for _, invisible := range []string{"\u00AD", "\u200B", "\u200D", "\u2060", "\uFEFF", "\uFE0F"} {
+		marked := strings.NewReplacer("n", "n"+invisible, " ", " "+invisible).Replace(item)
+		wantNamed(t, find(t, gpt2.dataset(t, "other words", marked), Texts{{item}}), "map[0:[1]]")
+		wantNamed(t, find(t, gpt2.dataset(t, "other words", item), Texts{{marked}}), "map[0:[1]]")
 	}
 }
 

@@ -1,7 +1,12 @@
 // Finds the words that two texts share, by the rule of the search for leaks: case, spacing and punctuation do not count.
 
 const IDEOGRAPH = "[\\p{Script=Han}\\p{Script=Hiragana}\\p{Script=Katakana}]";
-const WORD = new RegExp(`(${IDEOGRAPH}|(?:(?!${IDEOGRAPH})[\\p{L}\\p{N}\\p{M}])+)`, "u");
+const INVISIBLE = /[\p{Cf}\p{Variation_Selector}]/gu;
+const LETTER = `(?!${IDEOGRAPH}|\\p{Variation_Selector})[\\p{L}\\p{N}\\p{M}]`;
+const WORD = new RegExp(`(${IDEOGRAPH}|(?:${LETTER}${INVISIBLE.source}*)+)`, "u");
+
+/** @param {string} word */
+const fold = (word) => word.replace(INVISIBLE, "").normalize("NFKC").toLowerCase();
 
 /** @typedef {{text: string, isShared: boolean}} Passage */
 
@@ -15,7 +20,7 @@ const WORD = new RegExp(`(${IDEOGRAPH}|(?:(?!${IDEOGRAPH})[\\p{L}\\p{N}\\p{M}])+
 export function sharedPassages(first, second, n) {
   // Splitting leaves the words at the odd places, and what parts them at the even ones.
   const pieces = [first, second].map((text) => text.split(WORD));
-  const words = pieces.map((list) => list.filter((_, i) => i % 2).map((word) => word.normalize("NFKC").toLowerCase()));
+  const words = pieces.map((list) => list.filter((_, i) => i % 2).map(fold));
   const size = Math.max(1, Math.min(n, words[0].length, words[1].length));
   const runs = words.map((list) => list.slice(size - 1).map((_, i) => list.slice(i, i + size).join(" ")));
   return pieces.map((list, side) => {

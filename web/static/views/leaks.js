@@ -127,7 +127,7 @@ function results(
  * @param {Leak} item
  * @param {number} ngram
  */
-async function sideBySide(get, dataset, other, { index, score, text, samples }, ngram) {
+async function sideBySide(get, dataset, other, { index, score, text, truncated, samples }, ngram) {
   const [first] = samples;
   const name = [literal(other), ` ${count(index)}`];
   const title = catalog.find(other) ? h("a", { href: sampleLink({ name: other }, index) }, name) : name;
@@ -138,7 +138,7 @@ async function sideBySide(get, dataset, other, { index, score, text, samples }, 
   );
   return wordMarks(
     [
-      { title: [title, h("small", ` ${percent(score, 1)} of its words occur`)], text, isCut: text.endsWith("…") },
+      { title: [title, h("small", ` ${percent(score, 1)} of its words occur`)], text, isCut: truncated },
       { title: sample, ...(await getPassage(get, dataset, samples)) },
     ],
     ngram,
