@@ -63,10 +63,13 @@ type bench struct {
 
 func main() {
 	log.SetFlags(log.Ltime)
-	if len(os.Args) == 3 && os.Args[1] == emptyServerCommand {
-		log.Fatal(serveNothing(os.Args[2]))
-	} else if len(os.Args) == 3 && os.Args[1] == probeCommand {
-		probe(os.Args[2])
+	switch args := os.Args[1:]; {
+	case len(args) == 1 && args[0] == emptyServerCommand:
+		log.Fatal(serveNothing())
+	case len(args) == 2 && args[0] == fixedServerCommand:
+		log.Fatal(serveCopy(args[1]))
+	case len(args) == 2 && args[0] == probeCommand:
+		probe(args[1])
 		return
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)

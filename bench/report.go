@@ -35,7 +35,10 @@ func threeDigits(value float64) string {
 
 // compare records a figure beside a peer's, and whether the ratio reaches the goal.
 func (r *report) compare(work string, in unit, ours float64, peer string, theirs, goal float64) {
-	verdict := threeDigits(goal) + "x"
+	var verdict string
+	if goal > 0 {
+		verdict = threeDigits(goal) + "x"
+	}
 	if theirs/ours < goal {
 		verdict += ", **missed**"
 	}

@@ -2,20 +2,52 @@ package main
 
 import (
 	"fmt"
+	"io"
+	"maps"
 	"net"
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
-const emptyServerCommand = "serve-nothing"
+const (
+	emptyServerCommand = "serve-nothing"
+	fixedServerCommand = "serve-copy"
+	// meanServedLength is that of long's samples at max_len=512.
+	meanServedLength = 330
+)
 
 // serveNothing is the empty net/http handler that polling is held against.
-func serveNothing(address string) error {
-	listener := must(net.Listen("tcp", address)) //nolint:noctx // The process ends with the run.
+func serveNothing() error { return serveOnLoopback(func(http.ResponseWriter, *http.Request) {}) }
+
+// serveCopy answers every request with the reply that a URL gave once. No handler that sends as much can be faster.
+func serveCopy(url string) error {
+	reply := must(client.Get(url)) //nolint:noctx // The process ends with the run.
+	body := must(io.ReadAll(reply.Body))
+	check(reply.Body.Close())
+	reply.Header.Del("Date")
+	names := slices.Collect(maps.Keys(reply.Header))
+	return serveOnLoopback(func(w http.ResponseWriter, _ *http.Request) {
+		header := w.Header()
+		for _, name := range names {
+			header[name] = reply.Header[name]
+		}
+		_, _ = w.Write(body)
+	})
+}
+
+func serveOnLoopback(handler http.HandlerFunc) error {
+	listener := must(net.Listen("tcp", "127.0.0.1:0")) //nolint:noctx // The process ends with the run.
 	fmt.Println("http://" + listener.Addr().String())
-	return http.Serve(listener, http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	return http.Serve(listener, handler)
+}
+
+// typicalSample returns the URL of a sample whose reply is of the mean size.
+func typicalSample(s *server) string {
+	index := s.field(fmt.Sprintf("long/samples?length=%d..%[1]d&limit=1&max_len=0", meanServedLength), "index")
+	return s.url(fmt.Sprintf("long/samples/%.0f?max_len=512", index))
 }
 
 func (b *bench) startOnOneCore(args ...string) *server {
@@ -45,8 +77,10 @@ func (b *bench) serving() {
 	defer ours.stop()
 	peer := b.startOnOneCore(b.python("server.py", filepath.Join(long, "long.bin"))...)
 	defer peer.stop()
-	empty := b.startOnOneCore(must(os.Executable()), emptyServerCommand, "127.0.0.1:0")
+	empty := b.startOnOneCore(must(os.Executable()), emptyServerCommand)
 	defer empty.stop()
+	fixed := b.startOnOneCore(must(os.Executable()), fixedServerCommand, typicalSample(ours))
+	defer fixed.stop()
 	samples := int(ours.field("long", "n_samples"))
 	ours.time("short")
 	agree("a sample's length", ours.field("long/samples/77?max_len=1", "length"), peer.field("long/samples/77?max_len=1", "length"))
@@ -60,8 +94,9 @@ func (b *bench) serving() {
 		b.report.compare(row[0], rate, times[0], "FastAPI", times[1], 2)
 	}
 	times := b.medians(b.load(empty, "/", 1), b.load(ours, "short", 1), b.load(ours, "short/histogram", 1),
-		b.load(ours, "long/samples/%d?max_len=512", samples))
+		b.load(ours, "long/samples/%d?max_len=512", samples), b.load(fixed, "long/samples/%d?max_len=512", samples))
 	b.report.compare("One sample over HTTP", rate, times[3], "empty handler", times[0], 0.7)
+	b.report.compare("A fixed copy of that reply, from a bare handler", rate, times[4], "empty handler", times[0], 0)
 	b.report.compare("Polling stats, short", rate, times[1], "empty handler", times[0], 0.6)
 	b.report.compare("Polling a histogram, short", rate, times[2], "empty handler", times[0], 0.6)
 	b.memory(short)
