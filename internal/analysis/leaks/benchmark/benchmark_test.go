@@ -54,7 +54,7 @@ func parquetFile(t *testing.T) string {
 	return file.String()
 }
 
-func arrowFile(t *testing.T, text arrow.DataType) string {
+func arrowFile(t testing.TB, text arrow.DataType) string {
 	schema := arrow.NewSchema([]arrow.Field{{Name: "id", Type: arrow.PrimitiveTypes.Int64}, {Name: "q", Type: text}, {Name: "a", Type: arrow.ListOf(text)}}, nil)
 	var file bytes.Buffer
 	w := ipc.NewWriter(&file, ipc.WithSchema(schema))
@@ -167,8 +167,10 @@ func TestUnusableFiles(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add(`{"q":{"0":"a b"},"a":["c"]}`)
 	f.Add("title;\nq;a\n\"b\";c")
+	f.Add(`{"q":"a","n":[NaN,-Infinity]}`)
+	f.Add(arrowFile(f, arrow.BinaryTypes.String))
 	f.Fuzz(func(t *testing.T, content string) {
-		for _, name := range []string{"a.txt", "a.json", "a.jsonl", "a.csv"} {
+		for _, name := range []string{"a.txt", "a.json", "a.jsonl", "a.csv", "a.arrow"} {
 			if got, err := read(t, name, content); err == nil && len(got.Items) == 0 {
 				t.Errorf("%s has no items, and no error", name)
 			}
