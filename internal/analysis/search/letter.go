@@ -24,10 +24,9 @@ type letterMatcher struct {
 	// matchesIn is nil until it is first needed.
 	matchesIn *[traitSlots]uint8
 	// frequent says that matches were frequent in the last block.
-	frequent bool
-	// counts has the matches in each token of the block, and totals those before each.
-	counts []uint8
-	totals []int32
+	frequent    bool
+	counts      matchCounts
+	inLastToken []uint8
 }
 
 // countMatches returns the number of matches in each token.
@@ -55,37 +54,38 @@ func (m *letterMatcher) countEveryToken(b *dataset.Block, c *counter) bool {
 	if m.matchesIn == nil {
 		m.matchesIn = m.pattern.countMatches()
 	}
-	m.counts, m.totals = tensor.Resize(m.counts, len(ids)), tensor.Resize(m.totals, len(ids)+1)
-	lookUpTraits(m.counts, ids, m.matchesIn)
-	if len(ids) == 0 || !haveSlots(ids) || bytes.IndexByte(m.counts, uncountable) >= 0 {
+	counts := m.counts.resize(len(ids))
+	lookUpTraits(counts, ids, m.matchesIn)
+	if len(ids) == 0 || !haveSlots(ids) || bytes.IndexByte(counts, uncountable) >= 0 {
 		return false
 	}
-	followers := (*[traitSlots]int64)(c.followers.dense)
+	m.takeLastTokens(b, counts)
 	c.followers.unlisted = true
-	addUp(m.totals, followers, m.counts, ids)
+	uncounted := m.counts.creditFollowers((*[traitSlots]int64)(c.followers.dense), ids)
+
+	// It is enough to know which samples have matches, and how many the block has. So each is given one.
 	for sample, start := range b.Starts {
-		end, next := b.Ends[sample], int32(len(ids)-1)
-		if sample+1 < b.Len() {
-			next = min(next, b.Starts[sample+1])
+		last := int64(m.inLastToken[sample])
+		if m.counts.hasAny(start, b.Ends[sample]) || last > 0 {
+			c.add(b, sample, 1)
+			uncounted += last - 1
 		}
-		// Nothing follows a sample's last token, and what lies between samples has no matches.
-		for at := max(end-1, start); at < next; at++ {
-			followers[ids[at+1]] -= int64(m.counts[at])
-		}
-		c.add(b, sample, int64(m.totals[end]-m.totals[start]))
 	}
+	c.addToLastStretch(uncounted)
 	return true
 }
 
-// addUp fills in the totals, and adds each token's matches to the count of the token after it.
-func addUp(totals []int32, followers *[traitSlots]int64, counts []uint8, ids []int32) {
-	var total, last int32
-	counts, after := counts[:len(ids)], totals[1:][:len(ids)]
-	totals[0] = 0
-	for i, id := range ids {
-		followers[id&(traitSlots-1)] += int64(last)
-		last = int32(counts[i])
-		total += last
-		after[i] = total
+// takeLastTokens moves the count of each sample's last token, which nothing follows, to
+// inLastToken. It clears the counts of what lies between samples.
+func (m *letterMatcher) takeLastTokens(b *dataset.Block, counts []uint8) {
+	m.inLastToken = tensor.Zeros(m.inLastToken, b.Len())
+	inLastToken, ends, at := m.inLastToken, b.Ends[:b.Len()], int32(0)
+	for sample, start := range b.Starts {
+		for ; at < start; at++ {
+			counts[at] = 0
+		}
+		if at = ends[sample]; at > start {
+			inLastToken[sample], counts[at-1] = counts[at-1], 0
+		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -324,5 +325,33 @@ func TestNoiseDoesNotGrowTheFollowers(t *testing.T) {
 	got := must(must(New(d, Query{IDs: []int64{5}})).Count(t.Context(), nil, nil))
 	if got.Matches != maxSparse+3 || !slices.Equal(got.NextTokens, []analysis.TokenCount{{ID: 6, Count: 1}}) {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestMatchCountsAgreeWithLoops(t *testing.T) {
+	var m matchCounts
+	got := new([traitSlots]int64)
+	for seed := range uint64(200) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		ids, spacing := make([]int32, 1+r.IntN(3*groupTokens)), 1+r.IntN(1<<r.IntN(9))
+		counts, want, sum := m.resize(len(ids)), make([]int64, 9), int64(0)
+		clear(counts)
+		for i := 1; i < len(ids); i++ {
+			if ids[i] = r.Int32N(9); r.IntN(spacing) == 0 {
+				counts[i-1] = uint8(1 + r.IntN(uncountable-1))
+				want[ids[i]], sum = want[ids[i]]+int64(counts[i-1]), sum+int64(counts[i-1])
+			}
+		}
+		clear(got[:9])
+		if matches := m.creditFollowers(got, ids); matches != sum || !slices.Equal(got[:9], want) {
+			t.Fatalf("seed %d: %d matches before %v, want %d before %v", seed, matches, got[:9], sum, want)
+		}
+		for range 100 {
+			start := r.IntN(len(ids))
+			end := start + r.IntN(len(ids)-start+1)
+			if m.hasAny(int32(start), int32(end)) != slices.ContainsFunc(counts[start:end], func(n uint8) bool { return n > 0 }) {
+				t.Fatalf("seed %d: wrong from %d to %d", seed, start, end)
+			}
+		}
 	}
 }

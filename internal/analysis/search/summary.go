@@ -86,6 +86,14 @@ func (c *counter) add(b *dataset.Block, sample int, matches int64) {
 	}
 }
 
+// addToLastStretch counts more matches in samples of the current block that have some already.
+func (c *counter) addToLastStretch(matches int64) {
+	if matches > 0 {
+		c.stretches[len(c.stretches)-1].matches += matches
+		c.matches += matches
+	}
+}
+
 // A storedSummary heads a cache entry. The other two sections are int64s: first,
 // end and matches for each stretch, and id and count for each follower.
 type storedSummary struct {

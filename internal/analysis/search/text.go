@@ -131,9 +131,8 @@ func lookUpTraits(dst []uint8, ids []int32, traits *[traitSlots]uint8) {
 // markEight returns a bit for each of the eight tokens after the first, set if it is a
 // candidate. It works on their traits side by side in one word.
 func markEight(traits []uint8) uint64 {
-	const lowBits, packBits = 0x0101010101010101, 0x0102040810204080
 	before, own := binary.LittleEndian.Uint64(traits), binary.LittleEndian.Uint64(traits[1:])
-	return (before/opensMatch&(own/continuesMatch) | own/holdsMatch) & lowBits * packBits >> 56
+	return uint64(packLowBits(before/opensMatch&(own/continuesMatch) | own/holdsMatch))
 }
 
 func (m *textFinder) confirm(dst []ending, b *dataset.Block, sample int, candidates []int32) []ending {
