@@ -22,6 +22,10 @@ var fineTuningFiles = map[string][]byte{
 	"offsets.jsonl": []byte(`{"input_ids": [2, 0], "attention_mask": [1, 0], "offset_mapping": [[0, 3], [0, 0]]}`),
 	"scores.jsonl": []byte(`{"input_ids": [2, 0], "attention_mask": [1, 0], "votes": [7, 8], "weights": [1, 0]}` + "\n" +
 		`{"input_ids": [3, 0], "attention_mask": [1, 0], "votes": [9], "weights": [2, 0]}`),
+	"w_00.jsonl": []byte(`{"input_ids": [0, 2], "attention_mask": [0, 1], "w": [9]}`),
+	"w_01.jsonl": []byte(`{"input_ids": [0, 3], "attention_mask": [0, 1], "w": [0, 8]}`),
+	"late.jsonl": []byte(`{"input_ids": [1], "attention_mask": [1], "w": [1, 1]}` + strings.Repeat("\n"+`{"input_ids": [1], "attention_mask": [1], "w": null}`, 1200) + "\n" +
+		`{"input_ids": [0, 2], "attention_mask": [0, 1], "w": [6, 7]}`),
 	"hashes.jsonl": []byte(`{"input_ids": [1], "hash": 9223372036854775813}` + "\n" + `{"input_ids": [2], "hash": -1}`),
 	"a.ds":         {1, 0, 2, 0}, "a.ds.index": {2, 0, 0, 0, 0, 0, 0, 0}, "a.ds.metadata": []byte("|2"), "a.ds.loss": {0, 1},
 	"b.ds": {1, 0, 2, 0}, "b.ds.index": {2, 0, 0, 0, 0, 0, 0, 0}, "b.ds.metadata": []byte("|2"), "b.ds.loss": {0},
@@ -63,7 +67,9 @@ func TestExportLosesNothingUnasked(t *testing.T) {
 		"packed.jsonl -o - --include examples":                 {0, `"examples":[{"start":0,"end":2},{"start":2,"end":3}]`},
 		"padded.jsonl -o - --strip-padding":                    {0, `"tokens":[2],"attention_mask":[1],"token_type_ids":[5],"scores":[7]}`},
 		"scores.jsonl -o - --strip-padding":                    {0, `"votes":[7,8],"weights":[1]}`},
-		"scores.jsonl -o out.parquet --strip-padding":          {0, `"weights" has a value for each token`},
+		"scores.jsonl -o out.parquet --strip-padding":          {0, `"weights" is cut to match`},
+		"w_*.jsonl -o - --strip-padding":                       {0, `"tokens":[3],"attention_mask":[1],"w":[8]}`},
+		"late.jsonl -o - --strip-padding":                      {0, `"w":[6,7]}`},
 		"filled.jsonl -o - --strip-padding --include examples": {0, `"input_ids":[1,2,3,4,0,0],"position_ids":[0,1,0,1,0,0]`},
 		"packed.jsonl -o - --unpack":                           {0, `"tokens":[3],"labels":[3],"source":"web"}`},
 		"pairs.jsonl -o out.jsonl --length ..2":                {0, "Wrote 1 of 2"},

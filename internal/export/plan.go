@@ -111,7 +111,11 @@ func (p *Plan) Size() (bytes int64) {
 	return bytes + 40*int64(len(p.shards))
 }
 
-func (p *Plan) note(text string, args ...any) { p.Notes = append(p.Notes, fmt.Sprintf(text, args...)) }
+func (p *Plan) note(text string, args ...any) {
+	if note := fmt.Sprintf(text, args...); !slices.Contains(p.Notes, note) {
+		p.Notes = append(p.Notes, note)
+	}
+}
 
 // Damage describes what a damaged dataset lacks, or returns "" for a sound one. A copy of it is partial.
 func Damage(d *dataset.Dataset) string {

@@ -34,7 +34,7 @@ type rowLayout struct {
 	copied []arrow.Field
 	// cutsLists is set where a sample is a part of its row, so the columns in perToken are cut to match.
 	cutsLists bool
-	perToken  map[string]bool
+	perToken  map[shardColumn]bool
 	// keepsPadding is set where rows are copied whole although their samples lack the padding.
 	keepsPadding bool
 	schema       *arrow.Schema

@@ -109,7 +109,7 @@ func (s *outputShard) storedColumns(ctx context.Context, p *piece) ([]arrow.Arra
 	columns := make([]arrow.Array, len(s.rows.copied))
 	for i := 0; i < len(names) && err == nil; i++ {
 		column := stored[i]
-		if element, ok := s.rows.cutElement(names[i], column.DataType()); ok {
+		if element, ok := listElement(column.DataType()); ok && s.rows.perToken[shardColumn{p.shard, names[i]}] {
 			column, err = cutLists(p, column.(array.ListLike), element)
 		}
 		columns[indexOfField(s.rows.copied, names[i])] = column

@@ -2,7 +2,7 @@ package export
 
 import (
 	"context"
-	"maps"
+	"errors"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -11,10 +11,20 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"laltweb/internal/dataset"
+	"laltweb/internal/pool"
 )
 
-// A shard's first rows, up to so many and so many tokens, tell which lists have a value for each token.
-const surveyedRows, surveyedTokens = 1000, 1 << 20
+// surveyedLists is how many of a shard's lists tell whether their column has a value for each token.
+const surveyedLists = 1000
+
+// tokenizerColumns are those that Hugging Face's tokenizers and collators give each token.
+var tokenizerColumns = []string{"token_type_ids", "special_tokens_mask", "offset_mapping", "position_ids"}
+
+// A shardColumn is a column of one shard.
+type shardColumn struct {
+	shard *dataset.Shard
+	name  string
+}
 
 // mayBePerToken reports whether a column is lists of numbers, or of a tokenizer's pairs of
 // offsets. Other lists, such as an image's patches, may be as long as a padded row by chance.
@@ -23,12 +33,13 @@ func mayBePerToken(field arrow.Field) bool {
 	return ok && (arrow.IsInteger(element.ID()) || arrow.IsFloating(element.ID()) || element.ID() == arrow.BOOL || field.Name == "offset_mapping")
 }
 
-// findPerTokenLists returns the columns that are to be cut with the samples. A list
-// of scores may be as long as its row by chance, so a column counts only if most of its lists are.
-func (p *Plan) findPerTokenLists(ctx context.Context) (map[string]bool, error) {
-	perToken, others := map[string]bool{}, map[string]*listSurvey{}
+// findPerTokenLists returns the columns that are to be cut with the samples. A list of scores
+// may be as long as its row by chance, so a shard's column counts only if most of its lists are.
+func (p *Plan) findPerTokenLists(ctx context.Context) (map[shardColumn]bool, error) {
+	perToken := map[shardColumn]bool{}
+	var doubtful []shardColumn
 	for _, shard := range p.Data.Shards {
-		if !hasRows(shard) || shard.Table == nil {
+		if !hasRows(shard) {
 			continue
 		}
 		schema, err := shard.Schema()
@@ -36,60 +47,53 @@ func (p *Plan) findPerTokenLists(ctx context.Context) (map[string]bool, error) {
 			return nil, err
 		}
 		for _, field := range schema.Fields() {
-			switch name := field.Name; {
+			switch column := (shardColumn{shard, field.Name}); {
 			case !mayBePerToken(field):
-			case isUsed(shard, name):
-				perToken[name] = true
-			case others[name] == nil || others[name].lists == 0:
-				if others[name], err = surveyLists(ctx, shard, name); err != nil {
-					return nil, err
-				}
+			case isUsed(shard, field.Name) || slices.Contains(tokenizerColumns, field.Name):
+				perToken[column] = true
+			default:
+				doubtful = append(doubtful, column)
 			}
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(others)) {
-		if found := others[name]; found.lists == 0 || 2*found.asLongAsRow > found.lists {
-			perToken[name] = true
-			if found.lists > 0 && !slices.Contains(tokenizerColumns, name) {
-				p.note("the column %q has a value for each token, so it is cut to match the samples", name)
-			}
+	surveys := make([]listSurvey, len(doubtful))
+	err := pool.Each(ctx, len(doubtful), pool.Workers(), func(ctx context.Context, _, i int) error { return surveys[i].read(ctx, doubtful[i]) })
+	for i, column := range doubtful {
+		if perToken[column] = 2*surveys[i].asLongAsRow > surveys[i].lists; perToken[column] {
+			p.note("the column %q is cut to match the samples where it has a value for each token", column.name)
+		} else if surveys[i].asLongAsRow > 0 {
+			p.note("the column %q is copied whole where at most half of its lists have a value for each token", column.name)
 		}
 	}
-	return perToken, nil
+	return perToken, err
 }
 
-// tokenizerColumns are those that Hugging Face's tokenizers and collators give each token.
-var tokenizerColumns = []string{"token_type_ids", "special_tokens_mask", "offset_mapping", "position_ids"}
-
-// A listSurvey counts a column's lists that are not empty.
+// A listSurvey counts a column's first lists that are not empty.
 type listSurvey struct{ lists, asLongAsRow int }
 
-func surveyLists(ctx context.Context, shard *dataset.Shard, column string) (*listSurvey, error) {
-	rows := dataset.Run{End: min(shard.Index.Len(), surveyedRows)}
-	if shard.Index.Tokens() > surveyedTokens {
-		last, _ := shard.Index.Locate(surveyedTokens)
-		rows.End = min(rows.End, last+1)
-	}
-	survey, row := &listSurvey{}, int64(0)
-	return survey, shard.Records(ctx, rows, []string{column}, func(batch arrow.RecordBatch) error {
+var errSurveyed = errors.New("enough lists have been seen")
+
+func (s *listSurvey) read(ctx context.Context, column shardColumn) error {
+	rows, first := column.shard.Index, int64(0)
+	err := column.shard.Records(ctx, dataset.Run{End: rows.Len()}, []string{column.name}, func(batch arrow.RecordBatch) error {
 		lists := batch.Column(0).(array.ListLike)
 		for i := range lists.Len() {
-			_, rowLength := shard.Index.Span(row + int64(i))
 			if from, to := lists.ValueOffsets(i); lists.IsValid(i) && to > from {
-				if survey.lists++; to-from == rowLength {
-					survey.asLongAsRow++
+				if _, rowLength := rows.Span(first + int64(i)); to-from == rowLength {
+					s.asLongAsRow++
+				}
+				if s.lists++; s.lists == surveyedLists {
+					return errSurveyed
 				}
 			}
 		}
-		row += batch.NumRows()
+		first += batch.NumRows()
 		return nil
 	})
-}
-
-// cutElement returns the type of the elements of a column that is cut with the samples.
-func (l *rowLayout) cutElement(name string, t arrow.DataType) (element arrow.DataType, isCut bool) {
-	element, isList := listElement(t)
-	return element, isList && l.perToken[name]
+	if errors.Is(err, errSurveyed) {
+		return nil
+	}
+	return err
 }
 
 // cutLists cuts each list that has a value for each token of its row to the part that the sample is.

@@ -33,7 +33,7 @@ func (p *Plan) commonColumns(l *rowLayout, onlyOthers bool) (fields []arrow.Fiel
 			if onlyOthers && !marksPadding && (isUsed(shard, field.Name) || indexOfField(l.made, field.Name) >= 0) {
 				continue
 			}
-			if element, ok := l.cutElement(field.Name, field.Type); ok {
+			if element, ok := listElement(field.Type); ok && l.perToken[shardColumn{shard, field.Name}] {
 				field.Type = arrow.ListOf(element)
 			}
 			if p.Format == "arrow" {
