@@ -96,10 +96,14 @@ func TestAManifestSaysWhichShardsMakeADataset(t *testing.T) {
 func TestACutMergedManifestIsAFault(t *testing.T) {
 	const whole = `{"shards": [{"column_encodings": ["bytes"], "column_names": ["tokens"], "column_sizes": [null], "format": "mds",
 		"raw_data": {"basename": "shard.00000.mds"}}], "version": 2}`
-	for merged, wantFailed := range map[string]bool{whole[:60]: true, `{"shards": ["another program's`: false} {
-		found := run(t, files{"index.json": []byte(merged), "a/index.json": []byte(whole), "a/shard.00000.mds": {0, 0, 0, 0, 8, 0, 0, 0}}.inFolder())
-		if failed := slices.ContainsFunc(found.Groups, func(g *Group) bool { return g.Members[0].Err != nil }); failed != wantFailed {
-			t.Errorf("with %s: found %s", merged, summary(found))
+	merged := strings.Replace(whole, "shard.0", "a/shard.0", 1)
+	for _, test := range []struct {
+		outer, inner string
+		wantFailed   bool
+	}{{merged[:60], whole, true}, {"", whole, true}, {`["another program's"]`, whole, false}, {merged, whole[:60], false}} {
+		found := run(t, files{"index.json": []byte(test.outer), "a/index.json": []byte(test.inner), "a/shard.00000.mds": {0, 0, 0, 0, 8, 0, 0, 0}}.inFolder())
+		if failed := slices.ContainsFunc(found.Groups, func(g *Group) bool { return g.Members[0].Err != nil }); failed != test.wantFailed {
+			t.Errorf("with %+v: found %s", test, summary(found))
 		}
 	}
 }

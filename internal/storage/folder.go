@@ -70,6 +70,16 @@ func (f *Folder) Names() []string {
 	return names
 }
 
+// Subfolders returns the folders inside this one, in order.
+func (f *Folder) Subfolders() (folders []*Folder) {
+	for _, e := range f.entries() {
+		if e.isFolder {
+			folders = append(folders, f.Sub(e.name))
+		}
+	}
+	return folders
+}
+
 // File returns the file of that name, in any letter case, or nil.
 func (f *Folder) File(name string) *File {
 	e, ok := find(f.entries(), name)

@@ -3,10 +3,11 @@ package streaming
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -22,8 +23,6 @@ const (
 	// maxIndexSize is enough for half a million shards.
 	maxIndexSize = 256 << 20
 )
-
-var manifestStart = regexp.MustCompile(`^\W*("version":\s*2,\s*)?"(shards|chunks)":\s*\[\s*\{\s*"(column_|chunk_)`)
 
 // IsManifest reports whether [Probe] wants to see a JSON file of this name.
 func IsManifest(name string) bool { return strings.EqualFold(name, indexName) }
@@ -166,17 +165,38 @@ func Probe(c *format.Candidate) (*format.Header, error) {
 }
 
 // checkManifest fails on an index.json none of whose shards are there. Other programs use the
-// name too, so one that does not parse is let be unless it starts as these writers' do.
+// name too, so one that does not parse is let be unless it is a merged one that was cut.
 func checkManifest(c *format.Candidate) error {
 	switch m, err := readManifest(c, c.File.Folder()); {
-	case storage.IsReadError(err) || err != nil && (m != nil || manifestStart.Match(c.Head)):
+	case storage.IsReadError(err) || m != nil && err != nil:
 		return err
+	case isCutMergedIndex(c, err):
+		return errors.New("it should join the sets in the sub-folders, but is cut short or corrupt; merge their indexes again")
 	case m == nil:
 		return nil
 	case len(m.Shards) == 0:
 		return fmt.Errorf("%s (%d missing in all)", m.Missing[0], len(m.Missing))
 	}
 	return format.NotData("the index of an MDS or litdata set (give its folder)")
+}
+
+// isCutMergedIndex reports whether an index.json that gave err lies above sets, with no index above to stand
+// for it. One that lies beside shards needs no report of its own, as they fail with its error.
+func isCutMergedIndex(c *format.Candidate, err error) bool {
+	hasManifest := func(folder *storage.Folder) bool {
+		m, err := readManifest(c, folder)
+		return m != nil && err == nil
+	}
+	folder := c.File.Folder()
+	if _, isCut := errors.AsType[*json.SyntaxError](err); !isCut || !slices.ContainsFunc(folder.Subfolders(), hasManifest) {
+		return false
+	}
+	for c.Root != nil && folder != c.Root && folder != folder.Parent() {
+		if folder = folder.Parent(); hasManifest(folder) {
+			return false
+		}
+	}
+	return true
 }
 
 // newHeader leaves a shard's faults to its reader, so that it stays in its dataset.
