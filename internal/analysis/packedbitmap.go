@@ -4,7 +4,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 
 	"laltweb/internal/dataset"
 	"laltweb/internal/tensor"
@@ -18,11 +18,11 @@ type PackedBitmap struct {
 
 // PackBitmap compresses a bitmap whose first bit stands for the sample first.
 func PackBitmap(b dataset.Bitmap, first int64) PackedBitmap {
-	return PackedBitmap{first, slices.Clone(s2.Encode(nil, tensor.Bytes(b)))}
+	return PackedBitmap{first, slices.Clone(snappy.Encode(nil, tensor.Bytes(b)))}
 }
 
 // Samples yields the members in order.
 func (p PackedBitmap) Samples() iter.Seq[int64] {
-	data, _ := s2.Decode(nil, p.Bits) // It comes from PackBitmap, or through the cache's checksum.
+	data, _ := snappy.Decode(nil, p.Bits) // It comes from PackBitmap, or through the cache's checksum.
 	return dataset.Bitmap(tensor.Cast[uint64](data)).From(p.First)
 }

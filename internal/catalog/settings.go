@@ -35,7 +35,7 @@ type Settings struct {
 	StripPadding *bool   `help:"Leave out the padding that the attention mask or the pad id marks, so that lengths are the real ones."`
 	Model        string  `help:"Weights to check the ids against: a safetensors, ONNX, .tet or .npy file, or a model's folder." type:"location" placeholder:"PATH"`
 	Embedding    string  `help:"The name of the model's embedding table. Default: found by its name, or by its rows." placeholder:"NAME"`
-	Against      Strings `help:"A test set to look for in the data: text with an item a line, JSONL, JSON, CSV, Parquet, or a folder of them. Repeat it for more." sep:"none" placeholder:"PATH"`
+	Against      Strings `help:"A test set to look for in the data: text with an item a line, JSONL, JSON, CSV, Parquet, Arrow, or a folder of them. Repeat it for more." sep:"none" placeholder:"PATH"`
 	AgainstField Strings `help:"The fields of its items to look for, such as question. Default: all that hold text." placeholder:"NAME"`
 }
 

@@ -53,7 +53,11 @@ func newCharacterPage(first rune) *[pageRunes][]character {
 }
 
 // isInvisible reports whether r only guides the layout, as a soft hyphen or a joiner does. Web pages have those inside words.
-func isInvisible(r rune) bool { return unicode.In(r, unicode.Cf, unicode.Variation_Selector) }
+// The two exceptions stand where other texts have a space, as in Thai and Persian.
+func isInvisible(r rune) bool {
+	const zeroWidthSpace, nonJoiner = '\u200B', '\u200C'
+	return r != zeroWidthSpace && r != nonJoiner && unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+}
 
 func kindOf(r rune) characterKind {
 	switch {

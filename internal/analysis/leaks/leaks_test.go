@@ -300,10 +300,13 @@ func TestOnlyACutTextIsTruncated(t *testing.T) {
 func TestInvisibleCharactersHideNoLeak(t *testing.T) {
 	const item = "international agreements concerning maritime boundaries remain controversial among neighbouring governments"
 	gpt2 := newTokenizer(t, "gpt2")
-	for _, invisible := range []string{"\u00AD", "\u200B", "\u200D", "\u2060", "\uFEFF", "\uFE0F"} {
+	for _, invisible := range []string{"\u00AD", "\u034F", "\u200D", "\u2060", "\uFEFF", "\uFE0F"} {
 		marked := strings.NewReplacer("n", "n"+invisible, " ", " "+invisible).Replace(item)
 		wantNamed(t, find(t, gpt2.dataset(t, "other words", marked), Texts{{item}}), "map[0:[1]]")
 		wantNamed(t, find(t, gpt2.dataset(t, "other words", item), Texts{{marked}}), "map[0:[1]]")
+	}
+	for _, space := range []string{"\u200B", "\u200C"} {
+		wantNamed(t, find(t, gpt2.dataset(t, strings.ReplaceAll(item, " ", space)), Texts{{item}}), "map[0:[0]]")
 	}
 }
 

@@ -1,6 +1,7 @@
 package arrow
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"laltweb/internal/dataset"
+	"laltweb/internal/format"
 	"laltweb/internal/format/columnar"
 	"laltweb/internal/format/pagecache"
 	"laltweb/internal/storage"
@@ -56,11 +58,13 @@ type records struct {
 
 // OpenTable returns a file that need not hold ids, and a run that covers its rows. Any damage is an error.
 func OpenTable(file *storage.File) (dataset.Table, dataset.Run, error) {
-	head, err := file.Head(len(fileMagic))
-	if err != nil {
+	head, err := file.Head(format.HeadSize)
+	if err = cmp.Or(err, storage.CheckNotPlaceholder("it", head)); err != nil {
 		return nil, dataset.Run{}, err
+	} else if bytes.HasPrefix(head, []byte("FEA1")) {
+		return nil, dataset.Run{}, errors.New("it is in Feather's first version; save it again with a current pyarrow")
 	}
-	t := &table{file: file, framed: string(head) == fileMagic, owner: pagecache.NewOwner()}
+	t := &table{file: file, framed: bytes.HasPrefix(head, []byte(fileMagic)), owner: pagecache.NewOwner()}
 	schema, err := t.schema()
 	if err != nil {
 		return nil, dataset.Run{}, err

@@ -1,9 +1,9 @@
 // Finds the words that two texts share, by the rule of the search for leaks: case, spacing and punctuation do not count.
 
 const IDEOGRAPH = "[\\p{Script=Han}\\p{Script=Hiragana}\\p{Script=Katakana}]";
-const INVISIBLE = /[\p{Cf}\p{Variation_Selector}]/gu;
-const LETTER = `(?!${IDEOGRAPH}|\\p{Variation_Selector})[\\p{L}\\p{N}\\p{M}]`;
-const WORD = new RegExp(`(${IDEOGRAPH}|(?:${LETTER}${INVISIBLE.source}*)+)`, "u");
+const INVISIBLE = /(?![\u200B\u200C])[\p{Cf}\p{Default_Ignorable_Code_Point}]/gu;
+const LETTER = `(?!${IDEOGRAPH}|${INVISIBLE.source})[\\p{L}\\p{N}\\p{M}]`;
+const WORD = new RegExp(`(${IDEOGRAPH}|(?:${LETTER}(?:${INVISIBLE.source})*)+)`, "u");
 
 /** @param {string} word */
 const fold = (word) => word.replace(INVISIBLE, "").normalize("NFKC").toLowerCase();

@@ -122,6 +122,9 @@ func (a *allowance) spend(bytes int) error {
 func (b *Benchmark) readFile(ctx context.Context, file *storage.File, room *allowance) ([][]field, error) {
 	_, extension, compression := splitName(file.Name())
 	if open := tables[extension]; open != nil {
+		if compression != "" {
+			return nil, errors.New("it is compressed; decompress it first")
+		}
 		table, rows, err := open(file)
 		if err != nil {
 			return nil, err

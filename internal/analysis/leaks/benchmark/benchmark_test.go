@@ -145,6 +145,12 @@ func TestAColumnOfBytesIsNamed(t *testing.T) {
 	}
 }
 
+func TestHuggingFacesCachesAreNoItems(t *testing.T) {
+	if !IsCompanion("cache-3427fa48d732a1df.arrow") || IsCompanion("data-00000-of-00001.arrow") {
+		t.Error("the data and its cache are not told apart")
+	}
+}
+
 func TestUnusableFiles(t *testing.T) {
 	for _, test := range []struct{ name, content, field, want string }{
 		{"a.txt", "\n \n", "", "no text"},
@@ -156,6 +162,9 @@ func TestUnusableFiles(t *testing.T) {
 		{"a.txt", "one\ncaf\xe9", "", "line 2 is not UTF-8"},
 		{"a.bin", "LALT\x01\x00", "", "not text"},
 		{"a.parquet", "PAR1", "", "a.parquet"},
+		{"a.feather", "FEA1\x00\x00\x00\x00", "", "first version"},
+		{"a.arrow", "version https://git-lfs.github.com/spec/v1\n", "", "LFS"},
+		{"a.arrow.gz", gzipped(arrowFile(t, arrow.BinaryTypes.String)), "", "decompress it"},
 		{"a.txt.gz", gzipped(strings.Repeat("a", 1<<17)), "", "raise --memory"},
 	} {
 		if _, err := read(t, test.name, test.content, strings.Fields(test.field)...); err == nil || !strings.Contains(err.Error(), test.want) {

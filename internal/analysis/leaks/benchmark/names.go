@@ -21,13 +21,15 @@ func HasKnownFormat(name string) bool {
 	return readers[extension] != nil || tables[extension] != nil
 }
 
-// IsCompanion reports whether a file that lies among a benchmark's only describes or loads it.
+// IsCompanion reports whether a file that lies among a benchmark's only describes, loads or repeats it.
 // Taken for items, a licence would be a leak in any corpus of code.
 func IsCompanion(name string) bool {
 	stem, extension, _ := splitName(strings.ToLower(name))
 	switch extension {
 	case ".py", ".sh", ".yaml", ".yml", ".cff":
 		return true
+	case ".arrow":
+		return strings.HasPrefix(stem, "cache-") // Hugging Face's map and filter leave their results so.
 	case "", ".txt", ".md":
 		return slices.Contains([]string{"readme", "license", "licence"}, stem)
 	}
