@@ -3,6 +3,7 @@ package columnar
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"sync"
 	"sync/atomic"
 
@@ -62,21 +63,34 @@ func newLargePage(file *storage.File, page Page) *LargePage {
 
 // LargePages keeps what has been learnt of a file's large pages, which is a few
 // bytes for each slab. The zero value is ready to use.
-type LargePages struct{ byOffset sync.Map }
+type LargePages struct{ opened sync.Map }
+
+// OpenLarge returns what open makes of a page that has passed [Page.Check], and keeps that for the next caller.
+func OpenLarge[T any](l *LargePages, file *storage.File, page Page, open func(*LargePage) T) T {
+	key := largeKey{page.Offset, reflect.TypeFor[T]()}
+	found, ok := l.opened.Load(key)
+	if !ok {
+		found, _ = l.opened.LoadOrStore(key, open(newLargePage(file, page)))
+	}
+	return found.(T)
+}
+
+// A largeKey has the type too, since a corrupt file can give one page to two columns.
+type largeKey struct {
+	offset int64
+	opened reflect.Type
+}
 
 // Values returns those of a page that has passed [Page.Check]. It reads nothing.
 func (l *LargePages) Values(file *storage.File, page Page, dtype tensor.DType, decoders Decoders, dictionary func() (Values, error)) Values {
-	if found, ok := l.byOffset.Load(page.Offset); ok {
-		return found.(Values)
-	}
-	values := decoders.Large(page, dtype, newLargePage(file, page), dictionary)
-	if values == nil {
-		values = newWindowed(page.Values*int64(dtype.Size()), func() (Values, error) {
+	return OpenLarge(l, file, page, func(data *LargePage) Values {
+		if values := decoders.Large(page, dtype, data, dictionary); values != nil {
+			return values
+		}
+		return newWindowed(page.Values*int64(dtype.Size()), func() (Values, error) {
 			return page.decode(file, new(Inflater), dtype, decoders.Whole, dictionary)
 		})
-	}
-	found, _ := l.byOffset.LoadOrStore(page.Offset, values)
-	return found.(Values)
+	})
 }
 
 // Size implements [Values]. The slabs count for themselves.

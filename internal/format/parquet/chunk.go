@@ -82,7 +82,7 @@ type decodedPage struct {
 	// rowStarts has the place of each row that starts in the page, and then the page's end.
 	rowStarts []entryPlace
 	numbers   columnar.Values
-	texts     [][]byte
+	texts     texts
 	size      int
 }
 
@@ -166,15 +166,21 @@ func (c *chunk) decodeValues(p *decodedPage, page columnar.Page, inflater *colum
 			p.numbers = c.large.Values(c.file, page, l.stored, decoders, c.dictionaryNumbers)
 			return nil
 		}
+	} else if pq.Encoding(page.Encoding) == pq.Plain && page.IsLarge(l.stored) {
+		p.texts = columnar.OpenLarge(&c.large, c.file, page, func(data *columnar.LargePage) *largeTexts {
+			return newLargeTexts(data, l.width, page.Values)
+		})
+		return nil
 	}
 	data, err := inflater.First(page.Size)
 	if err != nil {
 		return err
 	}
 	if l.stored == 0 {
-		var held int
-		p.texts, held, err = decodeTexts(page, l.width, data[page.Skip:], dictionary.texts)
-		p.size += cap(data) + held + 24*len(p.texts)
+		entries, _ := dictionary.texts.(textDictionary) // It is nil where there is no dictionary, or an empty one.
+		if p.texts, err = decodeTexts(page, l.width, data[page.Skip:], entries); err == nil {
+			p.size += p.texts.Size()
+		}
 	} else if p.numbers, err = decode(page, l.stored, data[page.Skip:], dictionary.numbers); err == nil {
 		p.size += p.numbers.Size()
 	}

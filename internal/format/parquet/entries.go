@@ -34,7 +34,8 @@ func (e *entries) append(page *decodedPage, l *leaf, from, to entryPlace) (err e
 	switch n, size, have := int(to.value-from.value), l.stored.Size(), len(e.numbers); {
 	case n == 0:
 	case l.stored == 0:
-		e.texts = append(e.texts, page.texts[from.value:to.value]...)
+		e.texts = slices.Grow(e.texts, n)[:len(e.texts)+n]
+		return page.texts.read(e.texts[len(e.texts)-n:], int64(from.value))
 	default:
 		e.numbers = slices.Grow(e.numbers, n*size)[:have+n*size]
 		return page.numbers.Read(e.numbers[have:], int64(from.value)*int64(size))

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"sort"
 
@@ -96,10 +97,42 @@ func newHybrid(data []byte, width uint, count int64) (*hybrid, error) {
 
 func (h *hybrid) Size() int { return cap(h.data) + 16*cap(h.marks) }
 
+// markBefore returns the last mark that is not past a value.
+func (h *hybrid) markBefore(value int64) mark {
+	return h.marks[sort.Search(len(h.marks), func(i int) bool { return h.marks[i].first > value })-1]
+}
+
+// values yields n values from first on, for a dictionary that is too large for [lookUp].
+func (h *hybrid) values(first, n int64) iter.Seq[uint32] {
+	return func(yield func(uint32) bool) {
+		var group [8]int32
+		for m := h.markBefore(first); m.first < first+n; {
+			r, size := parseRun(h.data[m.at:], h.width)
+			from := max(first-m.first, 0)
+			for i := from; i < min(r.count, first+n-m.first); i++ {
+				if r.packed != nil {
+					if i == from || i%8 == 0 {
+						bitpack.Unpack(group[:min(r.count-i/8*8, 8)], r.packed[i/8*int64(h.width):], h.width)
+					}
+					r.value = uint32(group[i%8])
+				}
+				if !yield(r.value) {
+					return
+				}
+			}
+			m = mark{m.first + r.count, m.at + size}
+		}
+	}
+}
+
+func errBeyondDictionary(size int64) error {
+	return fmt.Errorf("it is corrupt: an index is beyond its dictionary of %d values", size)
+}
+
 // lookUp sets each of dst to the entry of dictionary that the values from first on name.
 func lookUp[T any](h *hybrid, dst, dictionary []T, first int64) error {
 	var batch [unpackBatch]int32
-	m := h.marks[sort.Search(len(h.marks), func(i int) bool { return h.marks[i].first > first })-1]
+	m := h.markBefore(first)
 	for skip := first - m.first; len(dst) > 0; {
 		r, size := parseRun(h.data[m.at:], h.width)
 		m.at += size
@@ -115,7 +148,7 @@ func lookUp[T any](h *hybrid, dst, dictionary []T, first int64) error {
 				ok = gather(dst[:n], dictionary, batch[lead:lead+n])
 			}
 			if !ok {
-				return fmt.Errorf("it is corrupt: an index is beyond its dictionary of %d values", len(dictionary))
+				return errBeyondDictionary(int64(len(dictionary)))
 			}
 			dst, skip = dst[n:], skip+n
 		}

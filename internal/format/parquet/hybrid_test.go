@@ -40,6 +40,10 @@ func TestLookUpAnyStretch(t *testing.T) {
 			if err != nil || !slices.EqualFunc(got, indices[first:][:len(got)], func(value, index int32) bool { return value == -index }) {
 				t.Fatalf("width %d, %d values from %d: %v", width, len(got), first, err)
 			}
+			values := slices.Collect(runs.values(int64(first), int64(len(got))))
+			if !slices.EqualFunc(values, indices[first:][:len(got)], func(value uint32, index int32) bool { return int32(value) == index }) {
+				t.Fatalf("width %d: the %d indices from %d are wrong", width, len(got), first)
+			}
 		}
 	}
 }
