@@ -14,6 +14,7 @@ import (
 var loadCases = []suite{
 	{"feather", (*bench).featherShards},
 	{"page", (*bench).onePage},
+	{"books", (*bench).longDocuments},
 	{"datasets", (*bench).manyDatasets},
 	{"batches", (*bench).manyBatches},
 	{"exports", (*bench).manyExports},
@@ -36,6 +37,17 @@ func (b *bench) featherShards() {
 func (b *bench) onePage() {
 	b.underLoad("The first sample of a Parquet file that is one page", []string{b.loadData("page")}, func(s *server) {
 		b.report.record("That sample", seconds, s.time("page/samples/0"), 0)
+	})
+}
+
+func (b *bench) longDocuments() {
+	clients := 64 * b.Scale
+	label := fmt.Sprintf("%d samples with their columns at once, from %d Parquet pages of 60 MB", clients, 40*b.Scale)
+	b.underLoad(label, []string{"d=" + b.loadData("books")}, func(s *server) {
+		samples := int(s.field("d", "n_samples"))
+		b.probeWhile(s, clients, "", func(client int) string {
+			return fmt.Sprintf("d/samples/%d?include=columns", (client+1)*(samples-1)/clients)
+		})
 	})
 }
 
@@ -75,13 +87,18 @@ func (b *bench) manyCompressed() {
 func (b *bench) manyClients(clients int, what, path, encoding string) {
 	serve := []string{"d=" + b.warmData("megatron"), "--tokenizer", filepath.Join(b.data("tokenizer"), "bpe.model")}
 	b.underLoad(fmt.Sprint(clients, " ", what, " at once"), serve, func(s *server) {
-		stop := b.startProbe(s)
-		refused := s.together(b.ctx, clients, 8*time.Second, encoding, func(client int) string { return fmt.Sprintf(path, client) })
-		probed := stop()
-		b.report.record("Meanwhile, the slowest `/healthz` or sample", seconds, probed.SlowestUnpaused, 0.05)
-		b.report.record("The same, with the hypervisor's pauses", seconds, probed.Slowest, 0)
-		b.report.record("Refused with a 503", count, refused, 0)
+		b.probeWhile(s, clients, encoding, func(client int) string { return fmt.Sprintf(path, client) })
 	})
+}
+
+// probeWhile times small requests while each client asks for its path.
+func (b *bench) probeWhile(s *server, clients int, encoding string, path func(client int) string) {
+	stop := b.startProbe(s)
+	refused := s.together(b.ctx, clients, 8*time.Second, encoding, path)
+	probed := stop()
+	b.report.record("Meanwhile, the slowest `/healthz` or sample", seconds, probed.SlowestUnpaused, 0.05)
+	b.report.record("The same, with the hypervisor's pauses", seconds, probed.Slowest, 0)
+	b.report.record("Refused with a 503", count, refused, 0)
 }
 
 func (b *bench) stalledClients() {

@@ -46,6 +46,17 @@ def page(folder: Path, scale: int) -> None:
     pq.write_table(rows, folder / "page.parquet", data_page_size=1 << 30, **whole)
 
 
+def books(folder: Path, scale: int) -> None:
+    """Links to one file of long documents with their text. By pyarrow's defaults, 1,024 of them are one page of 60 MB."""
+    first = folder / "part-0000.parquet"
+    random = np.random.default_rng(1)
+    words = np.array([letters(number) for number in random.integers(10**6, size=3000)])
+    texts = [" ".join(random.choice(words, 8700)) for _ in range(1024)]
+    pq.write_table(table(len(texts)).append_column("text", [texts]), first)
+    for i in range(1, 40 * scale):
+        os.link(first, folder / f"part-{i:04}.parquet")
+
+
 def stream(folder: Path, scale: int) -> None:
     """200 MB of documents with no header, which a job can append to."""
     with (folder / "stream.bin").open("wb") as file:
@@ -56,7 +67,7 @@ def stream(folder: Path, scale: int) -> None:
 def main(out: str, name: str, scale: str) -> None:
     unfinished = Path(out + ".unfinished")
     unfinished.mkdir(parents=True)
-    {make.__name__: make for make in (feather, datasets, tree, page, stream)}[name](unfinished, int(scale))
+    {make.__name__: make for make in (feather, datasets, tree, page, books, stream)}[name](unfinished, int(scale))
     unfinished.rename(out)
 
 

@@ -47,8 +47,9 @@ type server struct {
 	metrics     *metrics
 	replies     *replyCache
 	compressors compressors
-	// turns has a slot for each large reply that may be computing, and sampleTurns for each single sample.
-	turns, sampleTurns chan struct{}
+	// turns has a slot for each large reply that may be computing, sampleTurns
+	// for each single sample, and rowTurns for each single sample with its columns.
+	turns, sampleTurns, rowTurns chan struct{}
 }
 
 // New returns a server that is ready to Serve. Its Handler also works alone,
@@ -65,6 +66,7 @@ func newServer(c *catalog.Catalog, options Options) *server {
 		Options: options, catalog: c, started: time.Now(), router: router{patterns: chi.NewRouter(), routes: map[routeKey]*route{}},
 		metrics: newMetrics(c), replies: newReplyCache(), compressors: newCompressors(),
 		turns: make(chan struct{}, pool.Workers()), sampleTurns: make(chan struct{}, pool.Workers()),
+		rowTurns: make(chan struct{}, pool.Workers()),
 	}
 	s.CORSOrigins = cleanOrigins(s.CORSOrigins)
 	s.addRoutes()
