@@ -23,6 +23,8 @@ const (
 	parquetPageBytes = 256 << 10
 	// maxRowGroupBytes is of encoded data. Decoded, that is near the 100 MB that Hugging Face aims at.
 	maxRowGroupBytes = 24 << 20
+	// maxStatisticBytes leaves out the least and greatest of long texts, which the writer holds for each page until the file ends.
+	maxStatisticBytes = 128
 	// arrowSchemaKey has the types that Parquet's own schema cannot tell apart, such as list and large_list.
 	arrowSchemaKey = "ARROW:schema"
 )
@@ -54,14 +56,16 @@ func (s *outputShard) writeParquet(ctx context.Context, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	buffered := bufio.NewWriterSize(out, writeBufferSize)
-	writer, err := file.NewParquetWriterWithError(buffered, root, file.WithWriterProps(parquetProperties(leaves)), file.WithWriteMetadata(keyValues))
+	buffered, allocator := bufio.NewWriterSize(out, writeBufferSize), new(chunkAllocator)
+	properties := parquetProperties(leaves, allocator)
+	writer, err := file.NewParquetWriterWithError(buffered, root, file.WithWriterProps(properties), file.WithWriteMetadata(keyValues))
 	if err != nil {
 		return err
 	}
 	var group file.BufferedRowGroupWriter
 	err = s.writeBatches(ctx, func(batch arrow.RecordBatch) (err error) {
 		if group == nil || group.TotalBytesWritten() >= min(maxRowGroupBytes, s.memory/4) {
+			allocator.dropSpare()
 			if group, err = writer.AppendBufferedRowGroupChecked(); err != nil {
 				return err
 			}
@@ -92,10 +96,10 @@ func (s *outputShard) writeParquet(ctx context.Context, out io.Writer) error {
 
 // parquetProperties stores lists of integers as deltas. That is twice as fast as a
 // dictionary, and a tenth larger. They get no statistics, as no query uses them.
-func parquetProperties(leaves []*leaf) *parquet.WriterProperties {
+func parquetProperties(leaves []*leaf, allocator *chunkAllocator) *parquet.WriterProperties {
 	properties := []parquet.WriterProperty{
-		parquet.WithCreatedBy("laltweb"), parquet.WithCompression(compress.Codecs.Snappy), parquet.WithAllocator(new(chunkAllocator)),
-		parquet.WithDataPageSize(parquetPageBytes), parquet.WithBatchSize(8 << 10),
+		parquet.WithCreatedBy("laltweb"), parquet.WithCompression(compress.Codecs.Snappy), parquet.WithAllocator(allocator),
+		parquet.WithDataPageSize(parquetPageBytes), parquet.WithBatchSize(8 << 10), parquet.WithMaxStatsSize(maxStatisticBytes),
 		parquet.WithPageIndexEnabled(true), // This also makes each page start with a row.
 	}
 	for _, l := range leaves {

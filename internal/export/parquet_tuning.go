@@ -49,6 +49,14 @@ func (a *chunkAllocator) Reallocate(size int, old []byte) []byte {
 	return reused
 }
 
+// dropSpare forgets the buffers that a row group did not take. Those of its
+// dictionaries, which never grow, would otherwise pile up until the file ends.
+func (a *chunkAllocator) dropSpare() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.spare = nil
+}
+
 // Free implements [memory.Allocator].
 func (a *chunkAllocator) Free(buffer []byte) {
 	if cap(buffer) >= largeChunkBytes {
