@@ -42,6 +42,20 @@ func TestASmallBudgetChangesNoReply(t *testing.T) {
 	}
 }
 
+func TestASmallBudgetChangesNoColumn(t *testing.T) {
+	var lines strings.Builder
+	for i := range 30 {
+		fmt.Fprintf(&lines, `{"input_ids":[%d,5],"text":"%d%s"}`+"\n", i, i, strings.Repeat(" word", 20_000))
+	}
+	s := serveFiles(t, files{"books.jsonl": []byte(lines.String())})
+	const path = "books/batch?size=30&seed=1&include=columns"
+	want := s.get(path).body
+	withBudget(t, 1<<20)
+	if got := s.get(path).body; !bytes.Equal(want, got) || bytes.Count(got, []byte(" word")) != 30*20_000 {
+		t.Errorf("the reply has %d bytes, not %d", len(got), len(want))
+	}
+}
+
 // stall sends the start of an exchange, and then neither writes nor reads more than the reply's first line.
 func (s *site) stall(request, wantStatus string) {
 	s.Helper()

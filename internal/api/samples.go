@@ -9,8 +9,11 @@ import (
 	"laltweb/internal/query"
 )
 
-// urgentTokens is the length up to which a single sample waits for no large reply.
-const urgentTokens = 16 << 10
+// Up to these sizes, a single sample waits for no large reply.
+const (
+	urgentTokens      = 16 << 10
+	urgentColumnBytes = 1 << 20
+)
 
 func (p *params) view() query.View {
 	return query.View{MaxLen: p.integer("max_len", unlimited, 0, unlimited), Include: p.include()}
@@ -81,7 +84,7 @@ func (rq *request) sendSamples(indices []int64, v query.View, opening, closing s
 		return err
 	}
 	chunk := chunkMemory()
-	if len(indices) == 1 && list.Tokens <= urgentTokens {
+	if len(indices) == 1 && list.Tokens <= urgentTokens && list.ColumnBytes <= urgentColumnBytes {
 		err = rq.goAhead(&list)
 	} else {
 		err = rq.reserveToRead(list.Data, list.Memory(chunk))

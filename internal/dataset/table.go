@@ -75,6 +75,19 @@ func (s *Shard) AllFields() []Field {
 	return fields
 }
 
+// RowBytes estimates the size of a row once it is decoded, from that of the files. It reads nothing.
+func (s *Shard) RowBytes() int64 {
+	const compression = 4 // About what zstd makes of prose.
+	if s.Table == nil {
+		return 0
+	}
+	bytes := s.Bytes() / max(s.Index.Len(), 1)
+	if decodes(s.IDs.Source) {
+		return compression * bytes
+	}
+	return bytes
+}
+
 // OtherFields returns the columns of any shard that are not ids, labels, masks or boundaries.
 func (d *Dataset) OtherFields() (fields []Field) {
 	seen := map[string]bool{}

@@ -20,6 +20,8 @@ const (
 	piecesAtOnce = 4
 	// placeBytes is the memory that keeps track of one sample of a shuffled round.
 	placeBytes = 64
+	// shuffledBatchRows is what Hugging Face puts in a batch.
+	shuffledBatchRows = 1000
 )
 
 // A slot is a piece and what it was loaded as. The memory of both is reused.
@@ -141,6 +143,12 @@ func (p *pipeline[T]) heldBytes(samples, tokens int64) int64 {
 
 // roundBytes shares the memory between a shuffled round that is loaded and one that is written.
 func (p *pipeline[T]) roundBytes() int64 { return max(p.memory/2, 1) }
+
+// shuffledBatchLen returns how many of a shuffle's samples to join at a time. The writer copies them again.
+func (p *pipeline[T]) shuffledBatchLen() int {
+	meanBytes := p.heldBytes(1, p.tokens/max(p.samples, 1))
+	return int(min(shuffledBatchRows, 1+p.roundBytes()/2/meanBytes))
+}
 
 // pieceBytes shares the memory among two rounds' pieces, half for their tokens and half for the rest.
 func (p *pipeline[T]) pieceBytes() int64 { return p.memory / (4 * piecesAtOnce) }

@@ -22,8 +22,6 @@ const (
 	rowTokenBytes = 40
 	// rowPieceTokens is large, so that few of the input's pages are split between two pieces.
 	rowPieceTokens = 512 << 10
-	// shuffledBatchRows is what Hugging Face puts in a batch.
-	shuffledBatchRows = 1000
 )
 
 // A rowLayout says where the columns of the output's rows come from.
@@ -119,7 +117,7 @@ func (p *Plan) storedRowBytes() (bytes int64) {
 		return 0
 	}
 	for _, shard := range p.Data.Shards {
-		bytes += shard.Bytes()
+		bytes += shard.RowBytes() * shard.Samples().Len()
 	}
 	return bytes / p.Data.Len()
 }
@@ -140,7 +138,7 @@ func (s *outputShard) writeBatches(ctx context.Context, write func(arrow.RecordB
 	p.write = func(_ context.Context, stretches []stretch[[]arrow.Array]) error {
 		perBatch := 1
 		if s.Shuffle {
-			perBatch = shuffledBatchRows
+			perBatch = p.shuffledBatchLen()
 		}
 		for group := range slices.Chunk(stretches, perBatch) {
 			columns, err := sliceRows(group).join()

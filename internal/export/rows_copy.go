@@ -11,8 +11,11 @@ import (
 	"laltweb/internal/dataset"
 )
 
-// nearbyTokens is the largest gap between two wanted rows that one read passes over.
-const nearbyTokens = 32 << 10
+// The largest gap between two wanted rows that one read passes over, in tokens and in whole rows.
+const (
+	nearbyTokens = 32 << 10
+	nearbyBytes  = 512 << 10
+)
 
 // rows returns the stored row of each of the piece's samples.
 func (p *piece) rows() []int64 {
@@ -25,11 +28,11 @@ func (p *piece) rows() []int64 {
 
 // firstRun returns the run of rows that has the first of some, and all that follow close behind.
 func firstRun(shard *dataset.Shard, rows []int64) dataset.Run {
-	run := dataset.Run{First: rows[0], End: rows[0] + 1}
+	run, rowBytes := dataset.Run{First: rows[0], End: rows[0] + 1}, shard.RowBytes()
 	for _, row := range rows[1:] {
 		if row > run.End {
 			from, _ := shard.Index.Span(run.End)
-			if to, _ := shard.Index.Span(row); to-from+row-run.End > nearbyTokens {
+			if to, _ := shard.Index.Span(row); to-from+row-run.End > nearbyTokens || (row-run.End)*rowBytes > nearbyBytes {
 				break
 			}
 		}

@@ -58,6 +58,8 @@ type SampleList struct {
 	View
 	// Tokens counts those in view, and Longest is the most that one sample has of them.
 	Tokens, Longest int64
+	// ColumnBytes estimates the size of the rows' other columns, if they are included.
+	ColumnBytes int64
 
 	entry  *catalog.Entry
 	places []checks.Place
@@ -80,11 +82,20 @@ func ListSamples(ctx context.Context, e *catalog.Entry, indices []int64, view Vi
 		_, length := d.Span(number)
 		count := min(max(length-view.Start, 0), view.MaxLen)
 		l.Tokens, l.Longest = l.Tokens+count, max(l.Longest, count)
+		l.ColumnBytes += l.columnBytes(number)
 	}
 	if err = awaitInclude(ctx, e, d, view.Include); view.Finding != "" && err == nil {
 		l.places, err = FindingPlaces(ctx, e, view.Finding, indices)
 	}
 	return l, err
+}
+
+func (l *SampleList) columnBytes(sample int64) int64 {
+	if !l.Include.Columns {
+		return 0
+	}
+	shard, _ := l.Data.ShardOf(sample)
+	return l.Data.Shards[shard].RowBytes()
 }
 
 // Buffers are the memory that samples are read into. The zero value is ready to use, and to reuse.
@@ -116,7 +127,8 @@ func ReadMemory(samples, tokens int64, extras dataset.Extras) int64 {
 // Memory returns about the bytes that [SampleList.Encode] holds, given its limit.
 func (l *SampleList) Memory(limit int64) int64 {
 	extras := l.Include.Extras()
-	read := min(ReadMemory(int64(len(l.Indices)), l.Tokens, extras), max(limit, ReadMemory(1, export.WindowTokens, extras)))
+	least := ReadMemory(1, export.WindowTokens, extras) + l.ColumnBytes/max(int64(len(l.Indices)), 1)
+	read := min(ReadMemory(int64(len(l.Indices)), l.Tokens, extras)+l.ColumnBytes, max(limit, least))
 	if l.Include.Text || l.Include.Spans {
 		const textPerToken, mostBuffered = 48, 1 << 20
 		return read + min(l.Tokens*textPerToken, mostBuffered)
@@ -170,7 +182,7 @@ func (l *SampleList) find(buffers *Buffers, indices []int64, limit int64) {
 	buffers.Samples = slices.Grow(buffers.Samples[:0], int(expected))
 	for i, index := range indices {
 		sample := l.Data.Find(index, l.Start, l.MaxLen)
-		if limit -= ReadMemory(1, sample.Count(), extras); limit < 0 && i > 0 {
+		if limit -= ReadMemory(1, sample.Count(), extras) + l.columnBytes(index); limit < 0 && i > 0 {
 			break
 		}
 		buffers.Samples = append(buffers.Samples, sample)
