@@ -1680,7 +1680,9 @@ components:
                   additionalProperties: false
                   required: [value, n_samples, n_tokens, n_trained_tokens, findings]
                   properties:
-                    value: {type: [string, number, boolean, "null"]}
+                    value:
+                      description: A text of over 256 bytes is its start, `…` and a hash of the whole. `where` takes that in its place.
+                      type: [string, number, boolean, "null"]
                     n_samples: {$ref: "#/components/schemas/Count"}
                     n_tokens: {$ref: "#/components/schemas/Count"}
                     n_trained_tokens: {$ref: "#/components/schemas/Count"}

@@ -40,14 +40,22 @@ func (b *bench) onePage() {
 	})
 }
 
+// longDocuments has rows whose text is far larger than their ids.
 func (b *bench) longDocuments() {
-	clients := 64 * b.Scale
-	label := fmt.Sprintf("%d samples with their columns at once, from %d Parquet pages of 60 MB", clients, 40*b.Scale)
+	b.manyOnBooks(64, "samples with their columns", func(sample int) string { return fmt.Sprintf("d/samples/%d?include=columns", sample) })
+	b.manyOnBooks(100, "batches of 200 with their columns", func(seed int) string { return fmt.Sprint("d/batch?size=200&include=columns&seed=", seed) })
+	b.manyOnBooks(16, "Parquet exports", func(int) string { return "d/export?format=parquet" })
+	b.manyOnBooks(16, "shuffled Parquet exports", func(seed int) string { return fmt.Sprint("d/export?format=parquet&where=index<1024&shuffle=", seed) })
+	b.manyOnBooks(16, "groupings by their text", func(sample int) string { return fmt.Sprint("d/groups?by=text&where=index<", sample) })
+}
+
+// manyOnBooks gives each client a number, and spreads those evenly over the samples.
+func (b *bench) manyOnBooks(clients int, what string, path func(number int) string) {
+	clients *= b.Scale
+	label := fmt.Sprintf("%d Parquet pages of 60 MB of text, %d %s at once", 40*b.Scale, clients, what)
 	b.underLoad(label, []string{"d=" + b.loadData("books")}, func(s *server) {
 		samples := int(s.field("d", "n_samples"))
-		b.probeWhile(s, clients, "", func(client int) string {
-			return fmt.Sprintf("d/samples/%d?include=columns", (client+1)*(samples-1)/clients)
-		})
+		b.probeWhile(s, clients, "", func(client int) string { return path((client + 1) * (samples - 1) / clients) })
 	})
 }
 

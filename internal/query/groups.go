@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"laltweb/internal/analysis/measure"
+	"laltweb/internal/budget"
 	"laltweb/internal/catalog"
 	"laltweb/internal/dataset"
 )
@@ -18,15 +19,19 @@ type Groups struct {
 	Skipped []string
 }
 
+// groupBytes is about the memory of a group whose value is a long text.
+const groupBytes = 512
+
 // Size returns about the bytes of memory that the groups hold.
-func (g Groups) Size() int64 { return 256 * int64(len(g.List)) }
+func (g Groups) Size() int64 { return groupBytes * int64(len(g.List)) }
 
 // Groups adds up the kept samples by a column or a measure, the largest group first, or by shard in file order.
 func (s Subset) Groups(ctx context.Context, by string) (Groups, error) {
 	e := s.entry
 	return compute(ctx, e, fmt.Sprintf("groups %s %q %s", s.tag, by, FindingsTag(e)), func(ctx context.Context, d *dataset.Dataset, _ *dataset.Progress) (groups Groups, err error) {
-		series := measure.ByShard(d)
+		series, mostGroups := measure.ByShard(d), int64(len(d.Shards))
 		if by != series.Name {
+			mostGroups = min(s.Len(), measure.MaxGroups)
 			if series, err = loadSeries(ctx, e, by); err != nil {
 				return groups, fmt.Errorf("by takes shard, a column or a measure: %w", err)
 			}
@@ -39,11 +44,19 @@ func (s Subset) Groups(ctx context.Context, by string) (Groups, error) {
 		if err != nil {
 			return groups, err
 		}
+		release, err := budget.Analyses.Reserve(ctx, mostGroups*groupBytes)
+		if err != nil {
+			return groups, err
+		}
+		defer release()
 		list, err := series.Groups(ctx, s.Selection, trained, findings)
+		if err != nil {
+			return groups, asInvalid(err)
+		}
 		if by != "shard" {
 			slices.SortStableFunc(list, func(a, b *measure.Group) int { return cmp.Compare(b.Samples, a.Samples) })
 		}
-		return Groups{list, skipped}, asInvalid(err)
+		return Groups{list, skipped}, nil
 	})
 }
 

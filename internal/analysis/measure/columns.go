@@ -78,7 +78,7 @@ func columnSeries(in Inputs, column string, kind Kind) *Series {
 		return builder.finish(), cmp.Or(task.Shard.Check(), err)
 	}
 	return newSeries(ColumnName(column), kind, in.Data, scan.Analysis[Values]{
-		Store:      scan.Store[Values]{Cache: cache, Key: fmt.Sprint("column ", kind, " ", column)},
+		Store:      scan.Store[Values]{Cache: cache, Key: fmt.Sprint("column ", kind, " ", maxTextBytes, " ", column)},
 		NewVisitor: func() scan.Visitor[Values] { return visit },
 	})
 }
@@ -110,7 +110,7 @@ func (c *columnBuilder) add(_ int64, value dataset.Value) {
 	case value.Kind == dataset.Null || value.Kind == dataset.String && !c.asText:
 		number = math.NaN()
 	case value.Kind == dataset.String:
-		number = c.placeOf(value.Text)
+		number = c.placeOf(shorten(value.Text))
 	case value.Kind == dataset.Integer && c.asText:
 		number = c.placeOf(fmt.Sprint(exactly(value.Int, value.Float)))
 	case c.asText:

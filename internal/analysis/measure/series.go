@@ -53,8 +53,13 @@ type Series struct {
 	size int64
 }
 
-// partsAtOnce bounds the values that a pass holds, at 2 MiB a part.
-const partsAtOnce = 16
+// partsAtOnce bounds the values that a pass holds. A part has up to 2 MiB of numbers, but can have far more of texts.
+func (s *Series) partsAtOnce() int {
+	if s.Kind == Text {
+		return 2
+	}
+	return 16
+}
 
 func newSeries(name string, kind Kind, d *dataset.Dataset, analysis scan.Analysis[Values]) *Series {
 	analysis.Encode, analysis.Decode = Values.encode, decodeValues
@@ -91,8 +96,8 @@ type run struct {
 
 // each calls visit with the values of one part after another.
 func (s *Series) each(ctx context.Context, visit func(run) error) error {
-	for from := 0; from < len(s.parts); from += partsAtOnce {
-		parts := s.parts[from:min(from+partsAtOnce, len(s.parts))]
+	for from := 0; from < len(s.parts); from += s.partsAtOnce() {
+		parts := s.parts[from:min(from+s.partsAtOnce(), len(s.parts))]
 		values, err := s.read(ctx, from, len(parts))
 		if err != nil {
 			return err

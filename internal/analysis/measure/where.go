@@ -84,7 +84,7 @@ type test struct {
 const noValue = 3
 
 func (s *Series) newTest(c Comparison) (test, error) {
-	t := test{text: c.Operand, number: parseNumber(c.Operand)}
+	t := test{text: shorten(c.Operand), number: parseNumber(c.Operand)}
 	kept := operators[c.Operator]
 	below, equal, above := kept[0], kept[1], kept[2]
 	outcomes := [4]bool{below, equal, above, below && above}
@@ -105,6 +105,8 @@ func (s *Series) newTest(c Comparison) (test, error) {
 		}
 	case s.Kind != Text && math.IsNaN(t.number):
 		return t, Unavailable(fmt.Sprintf("%s holds numbers, and %.60q is none; give one such as 10 or 0.5", s.Name, c.Operand))
+	case s.Kind == Text && below != above && len(c.Operand) > keptTextBytes:
+		return t, Unavailable(fmt.Sprintf("%s takes a text of at most %d bytes; give its start", c.Operator, keptTextBytes))
 	case s.Kind == Real32:
 		t.number = float64(float32(t.number))
 	}
