@@ -3,8 +3,11 @@ package columnar
 import (
 	"cmp"
 	"encoding/binary"
+	"sync"
 
 	"github.com/klauspost/compress/snappy"
+
+	"laltweb/internal/tensor"
 )
 
 // A Snappy block is its length as a varint, then elements. The low two bits of
@@ -69,15 +72,19 @@ func snappyPrefix(out, src []byte, at, n int) ([]byte, int, error) {
 	return out, at, nil
 }
 
+var snappyBlocks = sync.Pool{New: func() any { return new([]byte) }}
+
 // decodeSnappySlab gives the library the slab's elements as a block of their own.
 func (l *LargePage) decodeSnappySlab(slab []byte, number int64) error {
 	start, end, err := l.findSnappySlab(number)
 	if err != nil {
 		return err
 	}
-	block := binary.AppendUvarint(nil, uint64(len(slab)))
-	prefix := len(block)
-	block = append(block, make([]byte, end-start)...)
+	buffer := snappyBlocks.Get().(*[]byte)
+	defer snappyBlocks.Put(buffer)
+	*buffer = tensor.Resize(*buffer, binary.MaxVarintLen64+int(end-start))
+	prefix := binary.PutUvarint(*buffer, uint64(len(slab)))
+	block := (*buffer)[:prefix+int(end-start)]
 	if err := l.file.ReadFull(block[prefix:], l.page.Offset+start); err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"laltweb/internal/format/columnar"
 	"laltweb/internal/format/pagecache"
+	"laltweb/internal/tensor"
 )
 
 // segmentSize is about how many bytes of a large page are decoded together.
@@ -38,8 +39,8 @@ func loadSegment[T pagecache.Page](s *segments, value int64, decode func(data []
 		return segment, 0, 0, err
 	}
 	segment, err = pagecache.Get(s.owner, int64(start.at), func() (none T, _ error) {
-		data, err := s.read(start.at, next.at-start.at)
-		if err != nil {
+		data := make([]byte, next.at-start.at, next.at-start.at+columnar.Padding)
+		if err := s.data.Read(data, int64(start.at)); err != nil {
 			return none, err
 		}
 		return decode(data, next.first-start.first)
@@ -47,18 +48,13 @@ func loadSegment[T pagecache.Page](s *segments, value int64, decode func(data []
 	return segment, start.first, next.first, err
 }
 
-// read returns n bytes from an offset, with padding after them.
-func (s *segments) read(offset, n int) ([]byte, error) {
-	data := make([]byte, n, n+columnar.Padding)
-	return data, s.data.Read(data, int64(offset))
-}
-
 // find returns the ends of the segment that holds a value.
 func (s *segments) find(value int64) (start, end mark, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	var buffer []byte
 	for last := s.marks[len(s.marks)-1]; last.first <= value; s.marks = append(s.marks, last) {
-		if last, err = s.segmentEnd(last); err != nil {
+		if last, err = s.segmentEnd(last, &buffer); err != nil {
 			return start, end, err
 		}
 	}
@@ -67,11 +63,12 @@ func (s *segments) find(value int64) (start, end mark, err error) {
 }
 
 // segmentEnd steps over the whole items in the segmentSize bytes from start on, or over one that is longer.
-func (s *segments) segmentEnd(start mark) (mark, error) {
+func (s *segments) segmentEnd(start mark, buffer *[]byte) (mark, error) {
 	left := int(s.data.Len()) - start.at
 	for size := segmentSize; ; size *= 2 {
-		data, err := s.read(start.at, min(size, left))
-		if err != nil {
+		*buffer = tensor.Resize(*buffer, min(size, left)+columnar.Padding)
+		data := (*buffer)[:min(size, left)]
+		if err := s.data.Read(data, int64(start.at)); err != nil {
 			return start, err
 		}
 		end := start
