@@ -57,14 +57,15 @@ func (s *outputShard) writeParquet(ctx context.Context, out io.Writer) error {
 		return err
 	}
 	buffered, allocator := bufio.NewWriterSize(out, writeBufferSize), new(chunkAllocator)
-	properties := parquetProperties(leaves, allocator)
+	groupBytes := min(maxRowGroupBytes, s.memory/4)
+	properties := parquetProperties(leaves, groupBytes, allocator)
 	writer, err := file.NewParquetWriterWithError(buffered, root, file.WithWriterProps(properties), file.WithWriteMetadata(keyValues))
 	if err != nil {
 		return err
 	}
 	var group file.BufferedRowGroupWriter
 	err = s.writeBatches(ctx, func(batch arrow.RecordBatch) (err error) {
-		if group == nil || group.TotalBytesWritten() >= min(maxRowGroupBytes, s.memory/4) {
+		if group == nil || group.TotalBytesWritten() >= groupBytes {
 			allocator.dropSpare()
 			if group, err = writer.AppendBufferedRowGroupChecked(); err != nil {
 				return err
@@ -96,10 +97,11 @@ func (s *outputShard) writeParquet(ctx context.Context, out io.Writer) error {
 
 // parquetProperties stores lists of integers as deltas. That is twice as fast as a
 // dictionary, and a tenth larger. They get no statistics, as no query uses them.
-func parquetProperties(leaves []*leaf, allocator *chunkAllocator) *parquet.WriterProperties {
+func parquetProperties(leaves []*leaf, groupBytes int64, allocator *chunkAllocator) *parquet.WriterProperties {
 	properties := []parquet.WriterProperty{
 		parquet.WithCreatedBy("laltweb"), parquet.WithCompression(compress.Codecs.Snappy), parquet.WithAllocator(allocator),
 		parquet.WithDataPageSize(parquetPageBytes), parquet.WithBatchSize(8 << 10), parquet.WithMaxStatsSize(maxStatisticBytes),
+		parquet.WithDictionaryPageSizeLimit(min(parquet.DefaultDictionaryPageSizeLimit, groupBytes/4)), // A group's size leaves it out.
 		parquet.WithPageIndexEnabled(true), // This also makes each page start with a row.
 	}
 	for _, l := range leaves {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sort"
 
+	"laltweb/internal/pool"
 	"laltweb/internal/tensor"
 )
 
@@ -71,7 +72,9 @@ func (p *pipeline[T]) makeSpool(ctx context.Context) (*spool[T], error) {
 
 	p.progress.Expect(whole.tokens)
 	filler := &pipeline[T]{outputShard: p.outputShard, stages: p.stages}
-	filler.write = func(_ context.Context, stretches []stretch[T]) error { return p.addToSpool(s, stretches) }
+	filler.write = func(ctx context.Context, stretches []stretch[T]) error {
+		return pool.Run(ctx, func() error { return p.addToSpool(s, stretches) })
+	}
 	var places []place
 	for _, run := range runs {
 		places = places[:0]
