@@ -15,14 +15,18 @@ def letters(number: int) -> str:
     return "".join(chr(ord("g") + int(digit)) for digit in str(number))
 
 
+def link_shards(first: Path, count: int) -> None:
+    for i in range(1, count):
+        os.link(first, first.with_stem(f"part-{i:04}"))
+
+
 def feather(folder: Path, scale: int) -> None:
     """Links to one file as write_feather writes it by default: LZ4, and 65,536 rows a batch."""
     first = folder / "part-0000.arrow"
     rows = table(65_536).combine_chunks()
     with pa.ipc.new_file(first, rows.schema, options=pa.ipc.IpcWriteOptions(compression="lz4")) as writer:
         writer.write_table(rows)
-    for i in range(1, 40 * scale):
-        os.link(first, folder / f"part-{i:04}.arrow")
+    link_shards(first, 40 * scale)
 
 
 def datasets(folder: Path, scale: int) -> None:
@@ -53,8 +57,7 @@ def books(folder: Path, scale: int) -> None:
     words = np.array([letters(number) for number in random.integers(10**6, size=3000)])
     texts = [" ".join(random.choice(words, 8700)) for _ in range(1024)]
     pq.write_table(table(len(texts)).append_column("text", [texts]), first)
-    for i in range(1, 40 * scale):
-        os.link(first, folder / f"part-{i:04}.parquet")
+    link_shards(first, 40 * scale)
 
 
 def stream(folder: Path, scale: int) -> None:

@@ -68,15 +68,14 @@ func (rq *request) takeTurnFor(bytes int64) error {
 // a copy, it takes turns with its like, so that a flood of them leaves a thread for the others.
 func (rq *request) goAhead(list *query.SampleList) error {
 	rq.turn.give()
+	rq.turn.slots = nil
 	switch d := list.Data; {
 	case d.MayWait:
-		rq.turn.slots = nil
+		return nil
 	case list.Include.Columns: // Few tokens say nothing of what the row's other columns cost.
 		rq.turn.slots = rq.server.rowTurns
 	case d.Decodes || list.Include.Text || list.Include.Spans:
 		rq.turn.slots = rq.server.sampleTurns
-	default:
-		rq.turn.slots = nil
 	}
 	return rq.awaitTurn()
 }

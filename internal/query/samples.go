@@ -82,20 +82,15 @@ func ListSamples(ctx context.Context, e *catalog.Entry, indices []int64, view Vi
 		_, length := d.Span(number)
 		count := min(max(length-view.Start, 0), view.MaxLen)
 		l.Tokens, l.Longest = l.Tokens+count, max(l.Longest, count)
-		l.ColumnBytes += l.columnBytes(number)
+		if view.Include.Columns {
+			shard, _ := d.ShardOf(number)
+			l.ColumnBytes += d.Shards[shard].RowBytes()
+		}
 	}
 	if err = awaitInclude(ctx, e, d, view.Include); view.Finding != "" && err == nil {
 		l.places, err = FindingPlaces(ctx, e, view.Finding, indices)
 	}
 	return l, err
-}
-
-func (l *SampleList) columnBytes(sample int64) int64 {
-	if !l.Include.Columns {
-		return 0
-	}
-	shard, _ := l.Data.ShardOf(sample)
-	return l.Data.Shards[shard].RowBytes()
 }
 
 // Buffers are the memory that samples are read into. The zero value is ready to use, and to reuse.
@@ -182,7 +177,10 @@ func (l *SampleList) find(buffers *Buffers, indices []int64, limit int64) {
 	buffers.Samples = slices.Grow(buffers.Samples[:0], int(expected))
 	for i, index := range indices {
 		sample := l.Data.Find(index, l.Start, l.MaxLen)
-		if limit -= ReadMemory(1, sample.Count(), extras) + l.columnBytes(index); limit < 0 && i > 0 {
+		if l.Include.Columns {
+			limit -= sample.Shard.RowBytes()
+		}
+		if limit -= ReadMemory(1, sample.Count(), extras); limit < 0 && i > 0 {
 			break
 		}
 		buffers.Samples = append(buffers.Samples, sample)

@@ -75,6 +75,11 @@ type mark struct {
 	at    int
 }
 
+// markBefore returns the place of the last mark that is not past a value.
+func markBefore(marks []mark, value int64) int {
+	return sort.Search(len(marks), func(i int) bool { return marks[i].first > value }) - 1
+}
+
 // newHybrid checks that data has count values. Padding must follow it.
 func newHybrid(data []byte, width uint, count int64) (*hybrid, error) {
 	if width > 32 {
@@ -97,16 +102,11 @@ func newHybrid(data []byte, width uint, count int64) (*hybrid, error) {
 
 func (h *hybrid) Size() int { return cap(h.data) + 16*cap(h.marks) }
 
-// markBefore returns the last mark that is not past a value.
-func (h *hybrid) markBefore(value int64) mark {
-	return h.marks[sort.Search(len(h.marks), func(i int) bool { return h.marks[i].first > value })-1]
-}
-
 // values yields n values from first on, for a dictionary that is too large for [lookUp].
 func (h *hybrid) values(first, n int64) iter.Seq[uint32] {
 	return func(yield func(uint32) bool) {
 		var group [8]int32
-		for m := h.markBefore(first); m.first < first+n; {
+		for m := h.marks[markBefore(h.marks, first)]; m.first < first+n; {
 			r, size := parseRun(h.data[m.at:], h.width)
 			from := max(first-m.first, 0)
 			for i := from; i < min(r.count, first+n-m.first); i++ {
@@ -132,7 +132,7 @@ func errBeyondDictionary(size int64) error {
 // lookUp sets each of dst to the entry of dictionary that the values from first on name.
 func lookUp[T any](h *hybrid, dst, dictionary []T, first int64) error {
 	var batch [unpackBatch]int32
-	m := h.markBefore(first)
+	m := h.marks[markBefore(h.marks, first)]
 	for skip := first - m.first; len(dst) > 0; {
 		r, size := parseRun(h.data[m.at:], h.width)
 		m.at += size

@@ -2,7 +2,6 @@ package parquet
 
 import (
 	"fmt"
-	"sort"
 	"sync"
 
 	"laltweb/internal/format/columnar"
@@ -58,8 +57,8 @@ func (s *segments) find(value int64) (start, end mark, err error) {
 			return start, end, err
 		}
 	}
-	i := sort.Search(len(s.marks), func(i int) bool { return s.marks[i].first > value })
-	return s.marks[i-1], s.marks[i], nil
+	i := markBefore(s.marks, value)
+	return s.marks[i], s.marks[i+1], nil
 }
 
 // segmentEnd steps over the whole items in the segmentSize bytes from start on, or over one that is longer.
